@@ -1,0 +1,81 @@
+"""What every verb shares: the common options, the exit codes and the handling of errors."""
+
+import functools
+from collections.abc import Callable
+from enum import IntEnum
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from poisson_tasks.cli.session import Session
+from poisson_tasks.errors import Refusal
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Exit(IntEnum):
+    """What a verb may return. Returning nothing is `DONE`."""
+
+    DONE = 0
+    REFUSED = 1
+    WRONG_COMMAND_LINE = 2
+    STOPPED = 3
+    CHECK_FAILED = 4
+    INTERRUPTED = 130
+
+
+def common_options(function: F) -> F:
+    """Add the options that may stand before a verb or after it."""
+    for option in (
+        click.option("--debug", is_flag=True, help="Show the traceback of an error."),
+        click.option("--plain", is_flag=True, help="Use no colour and no progress bar."),
+        click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object."),
+        click.option("--config", type=Path, metavar="FILE", help="The settings file. [default: tasks.toml]"),
+    ):
+        function = option(function)
+    return function
+
+
+def verb(name: str, *examples: str) -> Callable[[Callable[..., Exit | None]], click.Command]:
+    """Make a command of a function that takes a `Session` and its own options."""
+
+    def decorate(function: Callable[..., Exit | None]) -> click.Command:
+        @functools.wraps(function)
+        def invoke(**options: Any) -> None:
+            context = click.get_current_context()
+            before = context.find_root().params
+            common = ("config", "as_json", "plain", "debug")
+            session = Session(*(options.pop(key, None) or before.get(key) for key in common))  # type: ignore[arg-type]
+            context.exit(_guarded(session, lambda: function(session, **options)))
+
+        lines = "".join(f"\n  poisson-tasks {example}" for example in examples)
+        command = click.command(name, epilog=f"\b\nExamples:{lines}")(invoke)
+        return common_options(command)
+
+    return decorate
+
+
+def _guarded(session: Session, act: Callable[[], Exit | None]) -> Exit:
+    try:
+        return act() or Exit.DONE
+    except (KeyboardInterrupt, click.Abort):
+        session.error("interrupted")
+        return Exit.INTERRUPTED
+    except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
+        raise
+    except Exception as error:
+        if session.debug:
+            import traceback
+
+            session.note(traceback.format_exc().rstrip())
+        session.error(_explained(error))
+        return Exit.REFUSED
+
+
+def _explained(error: Exception) -> str:
+    if isinstance(error, Refusal):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return f"unexpected {type(error).__name__}: {error} (--debug shows where)"

@@ -1,0 +1,68 @@
+"""Randomness addressed by name.
+
+A draw is a hash of the salt, the split, the seed and a name, and never of the arm, the level or the
+order of use. So two arms agree on all that a dial did not touch. Whatever comes as a list begins
+the same however long it is, which makes each level a superset of the one below.
+"""
+
+import struct
+from collections.abc import Sequence
+from hashlib import shake_128
+from typing import TypeVar
+
+from poisson_tasks.jsontext import encode
+
+T = TypeVar("T")
+
+SPLITS = ("eval", "train")
+
+
+class Draws:
+    """The draws of one task."""
+
+    __slots__ = ("_key", "_parity")
+
+    def __init__(self, salt: str, split: str, seed: int) -> None:
+        self._key = encode((salt, split, seed))
+        self._parity = SPLITS.index(split)
+
+    def numbers(self, name: str, count: int) -> tuple[int, ...]:
+        """`count` independent 64-bit numbers."""
+        return struct.unpack(f"<{count}Q", shake_128(self._key + name.encode()).digest(8 * count))
+
+    def below(self, name: str, limit: int) -> int:
+        """A number from 0 to `limit - 1`."""
+        return int.from_bytes(shake_128(self._key + name.encode()).digest(16)) % limit
+
+    def pick(self, name: str, choices: Sequence[T]) -> T:
+        """One of `choices`."""
+        return choices[self.below(name, len(choices))]
+
+    def sample(self, name: str, choices: Sequence[T], count: int) -> list[T]:
+        """`count` of `choices` without repeats, or all of them if there are fewer."""
+        pool = list(choices)
+        size = len(pool)
+        for place, number in enumerate(self.numbers(name, min(count, size))):
+            other = place + number % (size - place)
+            pool[place], pool[other] = pool[other], pool[place]
+        return pool[:count]
+
+    def ranked(self, name: str, items: Sequence[T]) -> list[T]:
+        """`items` shuffled so that adding to their end keeps the order of those before."""
+        ranks = self.numbers(name, len(items))
+        return [items[place] for place in sorted(range(len(items)), key=ranks.__getitem__)]
+
+    def codes(self, name: str, count: int, digits: int, prefix: str = "") -> list[str]:
+        """`count` distinct codes of up to 18 digits. No code of one split occurs in the other."""
+        lowest = 10 ** (digits - 1)
+        span, first = 9 * lowest // 2, lowest + self._parity
+        if count > span // 2:
+            raise ValueError(f"{digits} digits are too few for {count} codes")
+        drawn = count
+        while len(found := {number % span: None for number in self.numbers(name, drawn)}) < count:
+            drawn += count - len(found)
+        return [f"{prefix}{first + 2 * number}" for number in found]
+
+    def code(self, name: str, digits: int, prefix: str = "") -> str:
+        """The first of `codes`."""
+        return self.codes(name, 1, digits, prefix)[0]

@@ -1,0 +1,52 @@
+"""The judgement of one episode."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from poisson_tasks.outcomes import INSTRUMENT_FAILURES, Label
+
+#: Findings that explain a failure without being one: a call that was refused, a read that missed
+#: the one asked for, and a reply that ran into the token limit.
+Remark = Literal["refused_call", "missed_read", "cut_off"]
+
+
+class Finding(Struct, frozen=True, omit_defaults=True):
+    """One thing that went wrong."""
+
+    kind: Label | Remark
+    reason: str
+    #: Which of the episode's calls, counted from 0.
+    call: int | None = None
+    #: The tool's family, which is the same on every seed.
+    tool: str | None = None
+    argument: str | None = None
+    #: Which of the four clauses makes a call malformed.
+    clause: int | None = None
+
+
+class Verdict(Struct, frozen=True):
+    """`strict_label` is the first label that matches; `label` also heeds the arm's strictness."""
+
+    label: Label
+    strict_label: Label
+    leaky_pass: bool
+    findings: tuple[Finding, ...] = ()
+    #: The share of goal steps that landed.
+    progress: float = 0.0
+    calls: int = 0
+    wasted_calls: int = 0
+
+    @property
+    def strict_pass(self) -> bool:
+        return self.strict_label == "passed"
+
+    @property
+    def scored(self) -> bool:
+        """Whether the episode counts in a rate, which an instrument failure never does."""
+        return self.strict_label not in INSTRUMENT_FAILURES
+
+    @property
+    def first_wrong_call(self) -> Finding | None:
+        """The finding about the earliest call that was wrong."""
+        return next((finding for finding in self.findings if finding.call is not None), None)

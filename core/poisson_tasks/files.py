@@ -1,0 +1,44 @@
+"""Reading a user's file, and writing one that is either whole or absent."""
+
+import importlib.util
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from poisson_tasks.errors import Refusal
+
+
+def read_text(path: Path) -> str:
+    """The file as UTF-8 text, without a byte-order mark and with plain newlines."""
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise Refusal(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    except OSError as error:
+        raise Refusal(f"cannot read {path}: {error.strerror}") from None
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file to write that takes the name `path` only once the block ends without an error."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        with partial.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def litellm_file(name: str) -> Path:
+    """A data file that litellm installs, found without the seconds that importing it takes."""
+    spec = importlib.util.find_spec("litellm")
+    path = Path(spec.origin).parent / name if spec and spec.origin else None
+    if path is None or not path.is_file():
+        raise Refusal(f"litellm's {name} is missing; run `pip install --force-reinstall litellm`")
+    return path

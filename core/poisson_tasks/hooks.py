@@ -1,0 +1,50 @@
+"""The five hooks. A plugin is a module that implements any of them, marked with `hookimpl`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import pluggy
+
+if TYPE_CHECKING:
+    from poisson_tasks.cards import CardRenderer
+    from poisson_tasks.export import Exporter
+    from poisson_tasks.knobs import Knob
+    from poisson_tasks.own import ToolSource
+    from poisson_tasks.runs import Provider
+
+PROJECT = "poisson_tasks"
+
+hookspec = pluggy.HookspecMarker(PROJECT)
+hookimpl = pluggy.HookimplMarker(PROJECT)
+
+
+@hookspec
+def poisson_knobs() -> Iterable[Knob]:
+    """Dials, each of which makes a task harder in one way."""
+    return ()
+
+
+@hookspec
+def poisson_tool_sources() -> Iterable[ToolSource]:
+    """Readers of tool files, chosen by a file's shape or by `--own-format`."""
+    return ()
+
+
+@hookspec
+def poisson_providers() -> Iterable[Provider]:
+    """Ways to call a model, chosen by `--provider`."""
+    return ()
+
+
+@hookspec
+def poisson_exporters() -> Iterable[Exporter]:
+    """Writers of tasks for other programs, chosen by `export --to`."""
+    return ()
+
+
+@hookspec
+def poisson_card_renderers() -> Iterable[CardRenderer]:
+    """Formats for a card, chosen by `card --format`."""
+    return ()

@@ -1,0 +1,43 @@
+"""The ten labels that an episode can earn, in the order in which they are tried."""
+
+from typing import Literal
+
+from poisson_tasks.errors import Refusal, suggest
+
+Label = Literal[
+    "verifier_error",
+    "replay_mismatch",
+    "api_error",
+    "wall_timeout",
+    "malformed_call",
+    "turn_limit",
+    "overshoot",
+    "wrong_state",
+    "collateral_mutation",
+    "passed",
+]
+
+_SENTENCES: dict[Label, str] = {
+    "verifier_error": "The verifier could not judge the episode; this is not the model's failure.",
+    "replay_mismatch": "The recorded tool answers are not this task's; this is not the model's failure.",
+    "api_error": "The model's server failed; this is not the model's failure.",
+    "wall_timeout": "The episode ran out of time; this is not the model's failure.",
+    "malformed_call": "The model made a tool call that could not be carried out as written.",
+    "turn_limit": "The model had not stopped when its allowance of calls ran out.",
+    "overshoot": "The model reached the goal and went past it.",
+    "wrong_state": "The model stopped without reaching the goal.",
+    "collateral_mutation": "The model reached the goal, but also changed something else.",
+    "passed": "The model reached the goal, changed nothing else, and stopped.",
+}
+
+LABELS: tuple[Label, ...] = tuple(_SENTENCES)
+#: Failures of the measurement, which are never counted in a rate.
+INSTRUMENT_FAILURES: frozenset[Label] = frozenset(LABELS[:4])
+
+
+def describe(label: str) -> str:
+    """The plain sentence that every report prints for `label`."""
+    for known, sentence in _SENTENCES.items():
+        if known == label:
+            return sentence
+    raise Refusal(f"no label is called {label!r}; {suggest(label, LABELS)}")
