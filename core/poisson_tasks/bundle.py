@@ -69,6 +69,11 @@ class Tool(Struct, frozen=True, omit_defaults=True):
     sample: Any = None
     echoes: dict[str, Echo] = {}
 
+    @property
+    def schema(self) -> Schema:
+        """What calls are checked against."""
+        return self.parameters if self.checked is None else self.checked
+
     def definition(self) -> dict[str, Any]:
         """The tool as Chat Completions takes it."""
         function = {"name": self.name, "description": self.description, "parameters": self.parameters}
@@ -94,7 +99,7 @@ class Step(Struct, frozen=True, omit_defaults=True):
     role: Role = "goal"
     needs: tuple[str, ...] = ()
     part: str = ROUTE
-    #: Other values that an argument may take instead.
+    #: All the values that an argument may take, where it may take several.
     among: dict[str, tuple[Any, ...]] = {}
     #: What an unasked argument may be besides null, by path, as in "options.retries" or "items[].unit".
     defaults: dict[str, Any] = {}

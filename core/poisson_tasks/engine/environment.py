@@ -62,7 +62,7 @@ class Environment:
             return self._malformed(2, name, "the arguments are not a JSON object")
         if tool is None:
             return self._malformed(3, name, "no such tool is on offer")
-        if broken := violation(tool.parameters if tool.checked is None else tool.checked, arguments):
+        if broken := violation(tool.schema, arguments):
             return self._malformed(4, name, *broken)
         steps = [step for step in self.bundle.steps if step.tool == name]
         matched = None

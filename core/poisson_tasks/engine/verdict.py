@@ -24,6 +24,10 @@ class Finding(Struct, frozen=True, omit_defaults=True):
     #: Which of the four clauses makes a call malformed.
     clause: int | None = None
 
+    def __str__(self) -> str:
+        place = ".".join(name for name in (self.tool, self.argument) if name)
+        return f"{place}: {self.reason}" if place else self.reason
+
 
 class Verdict(Struct, frozen=True):
     """`strict_label` is the first label that matches; `label` also heeds the arm's strictness."""

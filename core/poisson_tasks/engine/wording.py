@@ -9,7 +9,7 @@ from typing import Any
 from poisson_tasks.bundle import Answer, Idiom, Status, Tool
 from poisson_tasks.engine.matching import same
 from poisson_tasks.jsontext import dumps
-from poisson_tasks.schemas import violation
+from poisson_tasks.schemas import fits
 
 _HTTP_CODES: dict[Status, int] = {"invalid": 400, "refused": 409, "unavailable": 503, "timed_out": 504}
 
@@ -45,7 +45,7 @@ def sample_text(tool: Tool, arguments: dict[str, Any], writes: Iterable[dict[str
     known |= arguments
     sample = copy.deepcopy(tool.sample)
     for name, echo in tool.echoes.items():
-        if known.get(name) is not None and violation(echo.schema, known[name]) is None:
+        if known.get(name) is not None and fits(echo.schema, known[name]):
             holder = sample
             for key in echo.path[:-1]:
                 holder = holder[key]

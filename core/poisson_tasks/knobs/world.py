@@ -29,11 +29,17 @@ class Plan:
     runway: bool = False
     #: How many stages a route with a runway has before its closing step. None is the world's own.
     stages: int | None = None
-    #: The most tools on offer; a world with fewer offers what it has.
-    block_size: int = 16
+    #: The block's size, unless a dial fixes it.
+    usual_block_size: int = 16
+    fixed_block_size: int | None = None
     #: The most of each material that any level will ask for. A world picks its scenario by this, so
     #: that all levels of a dial share one.
     wants: dict[Material, int] = field(default_factory=dict)
+
+    @property
+    def block_size(self) -> int:
+        """The most tools on offer; a world with fewer offers what it has."""
+        return self.fixed_block_size or self.usual_block_size
 
 
 class Route(NamedTuple):

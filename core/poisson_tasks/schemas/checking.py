@@ -17,6 +17,11 @@ class Violation(NamedTuple):
     argument: str | None
 
 
+def fits(schema: Schema, value: Any) -> bool:
+    """Whether `value` fits `schema`."""
+    return _validator(encode(schema)).is_valid(value)
+
+
 def violation(schema: Schema, value: Any) -> Violation | None:
     """The first way in which `value` does not fit `schema`, or None if it fits."""
     validator = _validator(encode(schema))

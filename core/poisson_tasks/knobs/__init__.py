@@ -1,0 +1,34 @@
+"""All that a dial is written with: `Knob`, the `Draft` that it edits, arms, and the pin ledger."""
+
+from poisson_tasks.knobs.arm import DEFAULT_GENERATOR_VERSION, ArmSpec, Dials, dials_of
+from poisson_tasks.knobs.draft import Draft, strings, variant
+from poisson_tasks.knobs.history import earlier_work, history_tokens
+from poisson_tasks.knobs.ids import arm_from_id, arm_id
+from poisson_tasks.knobs.knob import Knob
+from poisson_tasks.knobs.pins import Difference, PinReport, check_pins
+from poisson_tasks.knobs.world import Decoy, Fact, Plan, Read, Route, Spare, World
+
+__all__ = [
+    "DEFAULT_GENERATOR_VERSION",
+    "ArmSpec",
+    "Decoy",
+    "Dials",
+    "Difference",
+    "Draft",
+    "Fact",
+    "Knob",
+    "PinReport",
+    "Plan",
+    "Read",
+    "Route",
+    "Spare",
+    "World",
+    "arm_from_id",
+    "arm_id",
+    "check_pins",
+    "dials_of",
+    "earlier_work",
+    "history_tokens",
+    "strings",
+    "variant",
+]

@@ -1,0 +1,164 @@
+"""A task while it is being generated, and the verbs that dials edit it with."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from poisson_tasks.bundle import ROUTE, Answer, Call, Exchange, Schema, Step, Tool
+from poisson_tasks.draws import Draws
+from poisson_tasks.errors import Refusal
+from poisson_tasks.knobs.world import RESERVED_READS, Fact, Plan, Read, Spare, World
+
+_LONGEST_TOOL_NAME = 64
+
+
+def strings(*names: str) -> Schema:
+    """The parameters of a tool that takes just these arguments, all of them text."""
+    properties = {name: {"type": "string"} for name in names}
+    return {"type": "object", "properties": properties, "required": [*names], "additionalProperties": False}
+
+
+def variant(tool: Tool, suffix: str, note: str) -> Tool:
+    """`tool` with `suffix` added to its name and `note` to its description."""
+    name = f"{tool.name[: _LONGEST_TOOL_NAME - len(suffix) - 1]}_{suffix}"
+    return replace(tool, name=name, description=f"{tool.description} {note}")
+
+
+class Draft:
+    """The world's route, open to change. Draw only from `draws`, under names that hold no level."""
+
+    def __init__(self, world: World, plan: Plan, draws: Draws) -> None:
+        route = world.lay(plan)
+        self.world, self.plan, self.draws = world, plan, draws
+        #: The dial at work; what it adds is marked as its part.
+        self.part = ROUTE
+        self.system_prompt = route.system_prompt
+        self.idiom = route.idiom
+        self.spans = dict(route.spans)
+        self.history: list[Exchange] = []
+        #: The route's tools and those that dials offered, by name.
+        self.tools = {tool.name: tool for tool in route.tools}
+        #: The names of the tools that can do each stage.
+        self.stages = [[tool.name] for tool in route.tools]
+        self.steps = {step.name: step for step in route.steps}
+        #: The reference solution, as the name of the step that each call makes.
+        self.solution = [step.name for step in route.steps if step.role == "goal"]
+        #: The filler tools that must be on offer.
+        self.reserved: Sequence[Tool] = ()
+        #: Every tool on offer, in order. Empty until the context stage.
+        self.block: list[Tool] = []
+
+    @property
+    def route(self) -> list[Step]:
+        """The route's goal steps, in the order of the solution."""
+        return [step for step in self.steps.values() if step.role == "goal" and step.part == ROUTE]
+
+    @property
+    def opening_tools(self) -> list[Tool]:
+        """The tools of the first two stages, which every length of route offers alike."""
+        return [self.tools[name] for names in self.stages[:2] for name in names]
+
+    def say(self, text: str, span: str | None = None) -> None:
+        """Add a line to the request, or replace one. The span is named after the dial by default."""
+        self.spans[span or self.part] = text
+
+    def withhold(self, fact: Fact, instead: str) -> None:
+        """Take a value out of the request, and say `instead` how to come by it."""
+        self.spans[fact.span] = instead
+
+    def reads(self) -> Iterator[Read]:
+        """Distinct harmless calls, to filler tools that are now sure to be on offer."""
+        self.reserve_reads()
+        return self.world.reads(self.part, self.reserved)
+
+    def reserve_reads(self) -> None:
+        """Keep room in the block for the reads that `reads` calls. Do so before the context stage."""
+        self.reserved = [tool for tool in self.world.filler(RESERVED_READS) if not tool.writes]
+        if not self.reserved:
+            raise Refusal(f"{self.part} needs a tool that only reads; mark one with --own-read")
+
+    def offer(self, tool: Tool, like: str | None = None, group: str = "") -> None:
+        """Offer `tool`. With `like`, it takes the calls that that tool takes, as strays.
+
+        The tools of one `group` open each other's stages, as those that they are like do.
+        """
+        if tool.name in self.tools:
+            raise Refusal(f"{self.part} cannot offer {tool.name}: another tool has that name")
+        self.tools[tool.name] = replace(tool, part=self.part)
+        if like is not None:
+            models = [step for step in self.steps.values() if step.tool == like and not step.among]
+            self.mimic(models, group or tool.name, tool=tool.name)
+
+    def mimic(self, steps: Sequence[Step], group: str, **changes: Any) -> None:
+        """Add a stray copy of each of `steps`, with `changes` to its fields. A copy never fails."""
+        among = changes.get("among", {})
+        for step in steps:
+            needs = [copy if (copy := f"{group}/{need}") in self.steps else need for need in step.needs]
+            name = f"{group}/{step.name}"
+            self.steps[name] = replace(
+                step,
+                name=name,
+                role="stray",
+                part=self.part,
+                needs=tuple(needs),
+                answers=step.answers[-1:],
+                arguments=step.arguments | {argument: values[0] for argument, values in among.items()},
+                **changes,
+            )
+
+    def branch(self, variants: Sequence[Tool], right: int) -> None:
+        """Replace the first stage's tool with `variants` that all work, of which one is `right`."""
+        (old,), chosen = self.stages[0], variants[right].name
+        del self.tools[old]
+        self.tools = {tool.name: tool for tool in variants} | self.tools
+        self.stages[0] = [tool.name for tool in variants]
+        moved = [self.change(step, tool=chosen) for step in self.steps.values() if step.tool == old]
+        for tool in variants:
+            if tool.name != chosen:
+                self.mimic(moved, tool.name, tool=tool.name)
+
+    def require(self, spares: Sequence[Spare]) -> None:
+        """Make every call to each spare argument's tools give it."""
+        values = {}
+        for name, tool in self.tools.items():
+            taken = [spare for spare in spares if name in spare.tools]
+            values[name] = {spare.name: spare.value for spare in taken}
+            if new := {spare.name: spare.schema for spare in taken if spare.schema is not None}:
+                old = tool.parameters
+                added = {"properties": old["properties"] | new, "required": [*old["required"], *new]}
+                self.tools[name] = replace(tool, parameters=old | added)
+        for step in self.steps.values():
+            self.change(step, arguments=step.arguments | values.get(step.tool, {}))
+
+    def fetch(self, name: str, call: Call, answer: str, needed: bool = False) -> None:
+        """Plan a read that the solution makes before the route. A `needed` one is part of the goal."""
+        route = self.route
+        step = self.add_read(name, call, answer)
+        self.solution.insert(self.solution.index(route[0].name), step.name)
+        if needed:
+            self.change(step, role="goal")
+            self.change(route[0], needs=(*route[0].needs, step.name))
+
+    def add_read(self, name: str, call: Call, answer: str) -> Step:
+        """Plan the answer to a read that the solution does not make, or not yet."""
+        key = f"{self.part}/{name}"
+        self.steps[key] = Step(key, *call, (Answer(answer),), "aid", part=self.part, loose=True)
+        return self.steps[key]
+
+    def fail(self, step: Step, answer: Answer, then: Step | None = None) -> None:
+        """Have `step` give `answer` before it would succeed.
+
+        The solution then makes the read `then`, and repeats the step unless the answer landed.
+        """
+        planned = self.steps[step.name].answers
+        turn = next(turn for turn, old in enumerate(planned) if old.lands)
+        self.change(step, answers=(*planned[:turn], answer, *planned[turn:]))
+        place = [place for place, name in enumerate(self.solution) if name == step.name][turn] + 1
+        follow = [then.name] if then else []
+        self.solution[place:place] = follow if answer.lands else [*follow, step.name]
+
+    def change(self, step: Step, **changes: Any) -> Step:
+        """Change fields of a step, and return it as it now is."""
+        changed = self.steps[step.name] = replace(self.steps[step.name], **changes)
+        return changed

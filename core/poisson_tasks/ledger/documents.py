@@ -1,0 +1,47 @@
+"""The ledger world's filler: tools that read office documents and change nothing."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from poisson_tasks.bundle import Call, Tool
+from poisson_tasks.draws import Draws
+from poisson_tasks.knobs import Read, strings
+from poisson_tasks.ledger.vocabulary import DEEDS, DOCUMENTS, MONTHS, PEOPLE, READ_VERBS
+
+_PARAMETERS = strings("id")
+_REQUESTS = ("Look up {} {}.", "Check {} {}.", "Fetch {} {}.", "Pull up {} {}.")
+
+
+@cache
+def _reader(verb: str, document: str) -> Tool:
+    description = f"{verb.capitalize()} one {document} by its id."
+    return Tool(f"{verb}_{document}", description, _PARAMETERS, family=f"{verb}_{document}", sample="no news")
+
+
+def filler(draws: Draws, count: int) -> list[Tool]:
+    """Up to `count` readers, no two for one kind of document until the kinds run out."""
+    documents = draws.sample("filler", DOCUMENTS, count)
+    verbs = draws.numbers("filler-verbs", len(documents))
+    return [
+        _reader(READ_VERBS[(verb + lap) % len(READ_VERBS)], document)
+        for lap in range(min(len(READ_VERBS), count // len(DOCUMENTS) + 1))
+        for verb, document in zip(verbs, documents, strict=True)
+    ][:count]
+
+
+def reads(draws: Draws, name: str, tools: Sequence[Tool]) -> Iterator[Read]:
+    """Calls to `tools` without end, each for another document."""
+    done, count = 0, 16
+    while tools:
+        ids, numbers = draws.codes(f"{name}-ids", count, 6, "D"), draws.numbers(f"{name}-reads", count)
+        for id, number in zip(ids[done:], numbers[done:], strict=True):
+            tool = tools[number % len(tools)]
+            request = _REQUESTS[(number >> 8) % len(_REQUESTS)].format(tool.name.partition("_")[2], id)
+            deed, person = DEEDS[(number >> 16) % len(DEEDS)], PEOPLE[(number >> 24) % len(PEOPLE)]
+            day = f"{(number >> 32) % 28 + 1} {MONTHS[(number >> 48) % len(MONTHS)]}"
+            yield Read(Call(tool.name, {"id": id}), request, f"{deed} by {person} on {day}", _showing)
+        done, count = count, count * 2
+
+
+def _showing(field: str, value: str) -> str:
+    return f"{field}={value}"

@@ -1,0 +1,33 @@
+"""Generating tasks, playing them and judging episodes."""
+
+from poisson_tasks.bundle import Bundle, Call, Turn
+from poisson_tasks.engine import DEFAULT_FORMAT, Environment, Finding, FormatSpec, Verdict, verify
+from poisson_tasks.knobs.rows import block_tokens, task_tokens
+from poisson_tasks.tasks.checks import self_check
+from poisson_tasks.tasks.contrasts import allowance, checked_tasks, contrasts, control_arms, describe_pins
+from poisson_tasks.tasks.source import TaskSource, generate
+from poisson_tasks.tasks.storage import decode_bundle, read_bundles
+
+__all__ = [
+    "DEFAULT_FORMAT",
+    "Bundle",
+    "Call",
+    "Environment",
+    "Finding",
+    "FormatSpec",
+    "TaskSource",
+    "Turn",
+    "Verdict",
+    "allowance",
+    "block_tokens",
+    "checked_tasks",
+    "contrasts",
+    "control_arms",
+    "decode_bundle",
+    "describe_pins",
+    "generate",
+    "read_bundles",
+    "self_check",
+    "task_tokens",
+    "verify",
+]

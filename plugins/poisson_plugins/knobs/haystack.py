@@ -1,0 +1,112 @@
+"""Haystack: the rows of a paged listing among which the record, described but not named, must be found.
+
+Some rows are superseded copies of the right one, and some differ from it in one field. Acting on any of
+them works, and is collateral.
+"""
+
+from typing import Any
+
+from poisson_tasks import hookimpl
+from poisson_tasks.bundle import Bundle, Call, Tool
+from poisson_tasks.jsontext import dumps
+from poisson_tasks.knobs import Draft, Knob, Plan, strings
+
+PAGE = 50
+FIELDS = {
+    "owner": (
+        "Abe",
+        "Bea",
+        "Cy",
+        "Dot",
+        "Eli",
+        "Fay",
+        "Gil",
+        "Hal",
+        "Ida",
+        "Jo",
+        "Kit",
+        "Lou",
+        "Max",
+        "Nell",
+    ),
+    "city": ("Oslo", "Lima", "Cairo", "Delhi", "Paris", "Quito", "Seoul", "Tunis", "Rome", "Perth", "Accra"),
+    "kind": ("crate", "drum", "sack", "box", "reel", "tank", "case", "pallet", "tube", "tray"),
+}
+#: Of every ten wrong rows, the first is a superseded copy and these many more are near-duplicates.
+NEAR_DUPLICATES = 3
+
+LISTING = Tool(
+    "list_register",
+    "List one page of the register. Pages are numbered from 1.",
+    strings("page") | {"properties": {"page": {"type": "integer"}}},
+    family="list_register",
+    sample="no such page",
+)
+
+
+class Haystack(Knob):
+    name = "haystack"
+    prefix = "n"
+    varies = "rows of a paged listing among which the record must be found"
+    levels = (1, 10, 100, 1000)
+    span = range(1, 10_001)
+    moves = ("steps.haystack", "reference.length")
+    pads = "history"
+
+    def plan(self, plan: Plan, level: int) -> None:
+        plan.wants["subject"] = max(self.levels)
+
+    def steps(self, draft: Draft, level: int) -> None:
+        subject, others = draft.world.subject(), draft.world.others(level - 1)
+        wanted = [draft.draws.pick(f"wanted-{field}", values) for field, values in FIELDS.items()]
+        right = _row(subject.value, wanted, current=True)
+        numbers = draft.draws.numbers("rows", len(others))
+        rows = [_row(other, *_wrong(wanted, place, numbers[place])) for place, other in enumerate(others)]
+        rows = draft.draws.ranked("row-order", [right, *rows])
+
+        draft.offer(LISTING)
+        pages, found = -(-level // PAGE), rows.index(right) // PAGE + 1
+        for page in range(1, pages + 1):
+            heading = f"page {page} of {pages}: id {' '.join(FIELDS)} state"
+            text = "\n".join([heading, *rows[(page - 1) * PAGE : page * PAGE]])
+            plan = draft.fetch if page <= found else draft.add_read
+            plan(f"page-{page}", Call(LISTING.name, {"page": page}), text)
+
+        described = ", ".join(f"{field} {value}" for field, value in zip(FIELDS, wanted, strict=True))
+        draft.withhold(
+            subject, f"The {subject.label} is the id of the register's current row with {described}."
+        )
+        if others:
+            chain = [
+                step for step in draft.steps.values() if step.arguments.get(subject.argument) == subject.value
+            ]
+            draft.mimic(chain, self.name, among={subject.argument: tuple(others)})
+
+    def read_level(self, bundle: Bundle) -> int:
+        return sum(step.answers[0].text.count("\n") for step in bundle.steps if step.tool == LISTING.name)
+
+
+def _row(id: Any, fields: list[str], current: bool) -> str:
+    shown = id if isinstance(id, str) and id.isalnum() else dumps(id)
+    return f"{shown} {' '.join(fields)} {'current' if current else 'superseded'}"
+
+
+def _wrong(wanted: list[str], place: int, number: int) -> tuple[list[str], bool]:
+    """The fields of a wrong row, and whether it is current."""
+    if place % 10 == 0:
+        return wanted, False
+    fields, differing = list(wanted), number % len(FIELDS)
+    for column, values in enumerate(FIELDS.values()):
+        drawn = (number >> 8 + 16 * column) & 0xFFFF
+        if column == differing:
+            fields[column] = values[
+                (values.index(wanted[column]) + 1 + drawn % (len(values) - 1)) % len(values)
+            ]
+        elif place % 10 > NEAR_DUPLICATES:
+            fields[column] = values[drawn % len(values)]
+    return fields, number >> 60 > 2
+
+
+@hookimpl
+def poisson_knobs() -> list[Knob]:
+    return [Haystack()]

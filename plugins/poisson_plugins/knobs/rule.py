@@ -1,0 +1,83 @@
+"""Rule: how many conditions the policy has that decides which of four working tools is right.
+
+The facts and the right tool are the same at every level. The line that decides is drawn evenly, and
+the lines name the channels in turn, so that neither a line's place nor a channel's count gives it away.
+"""
+
+from poisson_tasks import hookimpl
+from poisson_tasks.bundle import Bundle, Call, Tool
+from poisson_tasks.knobs import Draft, Knob, strings, variant
+
+CHANNELS = ("amber", "blue", "green", "violet", "red", "white", "black", "orange", "yellow", "grey", "pink")
+CHOICES = 4
+FACTS = (
+    "weight",
+    "age",
+    "risk",
+    "value",
+    "size",
+    "delay",
+    "volume",
+    "priority",
+    "distance",
+    "height",
+    "cost",
+)
+FACTS_SHOWN = 8
+
+READER = Tool(
+    "read_case_facts",
+    "Read the facts of a case.",
+    strings("case_id"),
+    family="read_case_facts",
+)
+
+
+class Rule(Knob):
+    name = "rule"
+    prefix = "c"
+    varies = "conditions in the policy that picks the right tool"
+    levels = (0, 1, 2, 4, 8)
+    span = range(65)
+    moves = ("request.rule",)
+    pads = "request"
+
+    def steps(self, draft: Draft, level: int) -> None:
+        draws = draft.draws
+        channels, right = draws.sample("channels", CHANNELS, CHOICES), draws.below("right-channel", CHOICES)
+        tool = draft.opening_tools[0]
+        draft.branch([variant(tool, channel, f"Uses the {channel} channel.") for channel in channels], right)
+
+        names, numbers = draws.sample("facts", FACTS, FACTS_SHOWN), draws.numbers("fact-values", FACTS_SHOWN)
+        facts = [(name, 30 + number % 40) for name, number in zip(names, numbers, strict=True)]
+        case = draws.code("case", 6, "C")
+        shown = " ".join(f"{name}={value}" for name, value in sorted(facts))
+        draft.offer(READER)
+        draft.fetch("facts", Call(READER.name, {"case_id": case}), shown)
+
+        deciding = draws.below("deciding-line", level + 1)
+        turns = draws.ranked("channel-turns", channels)
+        named = [
+            turns[(turns.index(channels[right]) + line - deciding) % CHOICES] for line in range(level + 1)
+        ]
+        lines = [f"The facts are in case {case}. To choose a channel, obey the first line that applies:"]
+        for line, number in enumerate(draws.numbers("conditions", level)):
+            holds = line == deciding or (line > deciding and number & 2 == 0)
+            condition = _condition(*facts[line % FACTS_SHOWN], number, holds)
+            lines.append(f"- If {condition}, use the {named[line]} channel.")
+        lines.append(f"- In {'any other' if level else 'every'} case, use the {named[level]} channel.")
+        draft.say("\n".join(lines))
+
+    def read_level(self, bundle: Bundle) -> int:
+        return bundle.spans.get(self.name, "").count("\n- If ")
+
+
+def _condition(name: str, value: int, number: int, holds: bool) -> str:
+    over, margin = number & 1 == 0, 1 + (number >> 2) % 15
+    threshold = value - margin if over == holds else value + margin
+    return f"{name} is {'over' if over else 'under'} {threshold}"
+
+
+@hookimpl
+def poisson_knobs() -> list[Knob]:
+    return [Rule()]
