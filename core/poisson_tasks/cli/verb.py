@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import click
 
+from poisson_tasks.cli.numbers import NumbersCommand
 from poisson_tasks.cli.session import Session
 from poisson_tasks.errors import Refusal
 
@@ -50,7 +51,7 @@ def verb(name: str, *examples: str) -> Callable[[Callable[..., Exit | None]], cl
             context.exit(_guarded(session, lambda: function(session, **options)))
 
         lines = "".join(f"\n  poisson-tasks {example}" for example in examples)
-        command = click.command(name, epilog=f"\b\nExamples:{lines}")(invoke)
+        command = click.command(name, cls=NumbersCommand, epilog=f"\b\nExamples:{lines}")(invoke)
         return common_options(command)
 
     return decorate

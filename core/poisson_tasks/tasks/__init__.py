@@ -5,6 +5,7 @@ from poisson_tasks.engine import DEFAULT_FORMAT, Environment, Finding, FormatSpe
 from poisson_tasks.knobs.rows import block_tokens, task_tokens
 from poisson_tasks.tasks.checks import self_check
 from poisson_tasks.tasks.contrasts import allowance, checked_tasks, contrasts, control_arms, describe_pins
+from poisson_tasks.tasks.mix import Mix
 from poisson_tasks.tasks.source import TaskSource, generate
 from poisson_tasks.tasks.storage import decode_bundle, read_bundles
 
@@ -15,6 +16,7 @@ __all__ = [
     "Environment",
     "Finding",
     "FormatSpec",
+    "Mix",
     "TaskSource",
     "Turn",
     "Verdict",
