@@ -168,7 +168,7 @@ class Bundle(Struct, frozen=True, kw_only=True):
     reference_calls: tuple[Call, ...]
     reference_observations: tuple[str, ...] = ()
     negative_controls: dict[str, WrongAnswer] = {}
-    #: On a control arm, the length in tokens of the task that it stands in for.
+    #: On a control arm, the tokens of the task that it stands in for, or its own if they are more.
     matched_tokens: int | None = None
 
     @property

@@ -7,6 +7,7 @@ the same however long it is, which makes each level a superset of the one below.
 
 import struct
 from collections.abc import Sequence
+from functools import lru_cache
 from hashlib import shake_128
 from typing import TypeVar
 
@@ -20,9 +21,10 @@ SPLITS = ("eval", "train")
 class Draws:
     """The draws of one task."""
 
-    __slots__ = ("_key", "_parity")
+    __slots__ = ("_key", "_parity", "_salt", "_seed", "_split")
 
     def __init__(self, salt: str, split: str, seed: int) -> None:
+        self._salt, self._split, self._seed = salt, split, seed
         self._key = encode((salt, split, seed))
         self._parity = SPLITS.index(split)
 
@@ -37,6 +39,10 @@ class Draws:
     def pick(self, name: str, choices: Sequence[T]) -> T:
         """One of `choices`."""
         return choices[self.below(name, len(choices))]
+
+    def deal(self, name: str, count: int) -> int:
+        """A number from 0 to `count - 1`. Any `count` seeds in a row get each number once."""
+        return _deck(self._salt, self._split, name, count)[self._seed % count]
 
     def sample(self, name: str, choices: Sequence[T], count: int) -> list[T]:
         """`count` of `choices` without repeats, or all of them if there are fewer."""
@@ -66,3 +72,8 @@ class Draws:
     def code(self, name: str, digits: int, prefix: str = "") -> str:
         """The first of `codes`."""
         return self.codes(name, 1, digits, prefix)[0]
+
+
+@lru_cache(maxsize=64)
+def _deck(salt: str, split: str, name: str, count: int) -> list[int]:
+    return Draws(salt, split, 0).ranked(name, range(count))

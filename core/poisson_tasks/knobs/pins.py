@@ -5,7 +5,7 @@ next level down, and a control arm with its own level.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 from itertools import pairwise
@@ -175,12 +175,9 @@ def _in_same_order(one: list[str], other: list[str]) -> bool:
 
 def _control_gap(control: _Arm, arms: Sequence[_Arm]) -> tuple[Difference, bool]:
     """How far a control's length is from its mark, and whether that is near enough."""
-    tasks = {arm.spec: arm.bundle for arm in arms}
-    higher = tasks.get(replace(control.spec, level=control.spec.control or 0, control=None))
-    lower = tasks.get(replace(control.spec, control=None))
-    mark = task_tokens(higher) if higher else control.bundle.matched_tokens or 0
-    length = task_tokens(control.bundle)
-    # Where the lower level is the longer already, there is nothing to add.
-    unpadded = length > mark and (lower is None or task_tokens(lower) == length)
-    gap = Difference("control.gap", (control.id,), f"{length - mark:+} tokens")
-    return gap, abs(length - mark) <= TOLERANCE or unpadded
+    spec, length = control.spec, task_tokens(control.bundle)
+    levels = (spec.level, spec.control)
+    marks = [task_tokens(arm.bundle) for arm in arms if arm.spec.control is None and arm.spec.level in levels]
+    # Nothing is added where the lower level is the longer, so without both the task's own word counts.
+    gap = length - max(marks if len(marks) == len(levels) else [control.bundle.matched_tokens or 0, *marks])
+    return Difference("control.gap", (control.id,), f"{gap:+} tokens"), abs(gap) <= TOLERANCE

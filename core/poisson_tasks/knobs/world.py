@@ -14,7 +14,7 @@ from poisson_tasks.bundle import Call, Idiom, Schema, Step, Tool
 #: How many of the first filler tools are reads that a dial can reserve.
 RESERVED_READS = 3
 
-Material = Literal["chain", "decoys", "key", "number", "reads", "spare_arguments", "subject"]
+Material = Literal["chain", "decoys", "key", "number", "reads", "spare_arguments", "subject", "writes"]
 
 
 @dataclass(slots=True)

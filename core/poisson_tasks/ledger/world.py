@@ -120,7 +120,7 @@ class LedgerWorld:
         values = self._draws.codes("spare-values", count, 6)
         tools = tuple(tool.name for tool in self._tools)
         return [
-            Spare(name, name[0].upper() + value, tools, _TEXT)
+            Spare(name, f"{name[:2]}-{value}", tools, _TEXT)
             for name, value in zip(names, values, strict=True)
         ]
 

@@ -3,11 +3,13 @@
 from poisson_tasks.bundle import Bundle, Call, Turn
 from poisson_tasks.engine import DEFAULT_FORMAT, Environment, Finding, FormatSpec, Verdict, verify
 from poisson_tasks.knobs.rows import block_tokens, task_tokens
+from poisson_tasks.tasks.bulk import file_stem, write_tasks
 from poisson_tasks.tasks.checks import self_check
 from poisson_tasks.tasks.contrasts import allowance, checked_tasks, contrasts, control_arms, describe_pins
 from poisson_tasks.tasks.mix import Mix
 from poisson_tasks.tasks.source import TaskSource, generate
 from poisson_tasks.tasks.storage import decode_bundle, read_bundles
+from poisson_tasks.tasks.transcripts import judge_messages, read_messages
 
 __all__ = [
     "DEFAULT_FORMAT",
@@ -32,4 +34,8 @@ __all__ = [
     "self_check",
     "task_tokens",
     "verify",
+    "file_stem",
+    "write_tasks",
+    "judge_messages",
+    "read_messages",
 ]

@@ -12,8 +12,8 @@ from poisson_tasks.knobs.world import RESERVED_READS
 
 def pad(bundle: Bundle, draft: Draft, where: Padding | None, tokens: int) -> Bundle:
     """`bundle` lengthened to `tokens`, in the place that its dial names."""
-    bundle = replace(bundle, matched_tokens=tokens)
     gap = tokens - task_tokens(bundle)
+    bundle = replace(bundle, matched_tokens=tokens - min(gap, 0))
     if gap <= 0:
         return bundle
     if where == "history":

@@ -1,12 +1,15 @@
-"""Tasks as stored: one bundle to a line of JSON."""
+"""Tasks as stored: a bundle to a line of JSON, or to a row of Parquet."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
 
 import msgspec
 
 from poisson_tasks.bundle import FORMAT_VERSION, Bundle
 from poisson_tasks.errors import Refusal
+from poisson_tasks.jsontext import dumps, encode
 
 
 class _Versioned(msgspec.Struct):
@@ -31,11 +34,76 @@ def decode_bundle(line: bytes | str) -> Bundle:
 
 
 def read_bundles(path: Path) -> Iterator[Bundle]:
-    """The tasks of a JSON Lines file, one at a time."""
+    """The tasks of a file, one at a time."""
+    file_format = FILE_FORMATS.get(path.suffix.lstrip("."), FILE_FORMATS["jsonl"])
+    for number, line in enumerate(file_format.lines(path), 1):
+        try:
+            if line.strip():
+                yield decode_bundle(line)
+        except Refusal as refusal:
+            raise Refusal(f"{path}, line {number}: {refusal}") from None
+
+
+class FileFormat(NamedTuple):
+    """`pack` prepares some tasks, perhaps in another process, for the function that `writer` yields."""
+
+    pack: Callable[[Sequence[Bundle]], Any]
+    writer: Callable[[BinaryIO], AbstractContextManager[Callable[[Any], object]]]
+    lines: Callable[[Path], Iterator[str]]
+
+
+def _pack_lines(tasks: Sequence[Bundle]) -> bytes:
+    return b"".join([encode(task) + b"\n" for task in tasks])
+
+
+def _lines_writer(file: BinaryIO) -> AbstractContextManager[Callable[[Any], object]]:
+    return nullcontext(file.write)
+
+
+def _text_lines(path: Path) -> Iterator[str]:
     with path.open(encoding="utf-8-sig", errors="surrogateescape") as lines:
-        for number, line in enumerate(lines, 1):
-            try:
-                if line.strip():
-                    yield decode_bundle(line)
-            except Refusal as refusal:
-                raise Refusal(f"{path}, line {number}: {refusal}") from None
+        yield from lines
+
+
+def _pack_table(tasks: Sequence[Bundle]) -> Any:
+    """What the model sees has columns of its own; only `task` holds the answers."""
+    import pyarrow as pa
+
+    texts = {
+        "task_id": [task.task_id for task in tasks],
+        "arm_id": [task.arm_id for task in tasks],
+        "split": [task.split for task in tasks],
+        "messages": [dumps(task.messages()) for task in tasks],
+        "tools": [dumps([tool.definition() for tool in task.tools]) for task in tasks],
+        "task": [dumps(task) for task in tasks],
+    }
+    columns = {name: pa.array(values, pa.string()) for name, values in texts.items()}
+    return pa.table({"seed": pa.array([task.seed for task in tasks], pa.int64()), **columns})
+
+
+@contextmanager
+def _table_writer(file: BinaryIO) -> Iterator[Callable[[Any], object]]:
+    from pyarrow.parquet import ParquetWriter
+
+    # Statistics of long texts are of no use, and are held in memory until the file is closed.
+    options = {"compression": "zstd", "use_dictionary": False, "write_statistics": ["seed"]}
+    with ParquetWriter(file, _pack_table(()).schema, **options) as writer:
+        yield writer.write_table
+
+
+def _table_lines(path: Path) -> Iterator[str]:
+    from pyarrow import ArrowInvalid
+    from pyarrow.parquet import ParquetFile
+
+    try:
+        for batch in ParquetFile(path).iter_batches(256, columns=["task"]):
+            yield from batch.column("task").to_pylist()
+    except (ArrowInvalid, KeyError):
+        raise Refusal(f"{path} is not a Parquet file of tasks; generate it again") from None
+
+
+#: By file extension.
+FILE_FORMATS = {
+    "jsonl": FileFormat(_pack_lines, _lines_writer, _text_lines),
+    "parquet": FileFormat(_pack_table, _table_writer, _table_lines),
+}

@@ -77,9 +77,9 @@ class Haystack(Knob):
             subject, f"The {subject.label} is the id of the register's current row with {described}."
         )
         if others:
-            chain = [
-                step for step in draft.steps.values() if step.arguments.get(subject.argument) == subject.value
-            ]
+            # A tool with a sample answer takes any other id already.
+            refusing = [step for step in draft.steps.values() if draft.tools[step.tool].sample is None]
+            chain = [step for step in refusing if step.arguments.get(subject.argument) == subject.value]
             draft.mimic(chain, self.name, among={subject.argument: tuple(others)})
 
     def read_level(self, bundle: Bundle) -> int:

@@ -5,7 +5,7 @@ Only reading the receipt tells which. A repeat of a write that went through is c
 
 from poisson_tasks import Refusal, hookimpl
 from poisson_tasks.bundle import Answer, Bundle, Call, Tool
-from poisson_tasks.knobs import Draft, Knob, strings
+from poisson_tasks.knobs import Draft, Knob, Plan, strings
 
 READER = Tool(
     "check_receipt",
@@ -23,6 +23,9 @@ class Landed(Knob):
     span = range(65)
     moves = ("failures.*", "steps.landed", "reference.length")
     pads = "history"
+
+    def plan(self, plan: Plan, level: int) -> None:
+        plan.wants["writes"] = max(self.levels)
 
     def steps(self, draft: Draft, level: int) -> None:
         draft.say(

@@ -1,14 +1,14 @@
 """Rule: how many conditions the policy has that decides which of four working tools is right.
 
 The facts and the right tool are the same at every level. The line that decides is drawn evenly, and
-the lines name the channels in turn, so that neither a line's place nor a channel's count gives it away.
+the lines name the pathways in turn, so that neither a line's place nor a pathway's count gives it away.
 """
 
 from poisson_tasks import hookimpl
 from poisson_tasks.bundle import Bundle, Call, Tool
 from poisson_tasks.knobs import Draft, Knob, strings, variant
 
-CHANNELS = ("amber", "blue", "green", "violet", "red", "white", "black", "orange", "yellow", "grey", "pink")
+PATHWAYS = ("amber", "blue", "green", "violet", "red", "white", "black", "orange", "yellow", "grey", "pink")
 CHOICES = 4
 FACTS = (
     "weight",
@@ -44,9 +44,9 @@ class Rule(Knob):
 
     def steps(self, draft: Draft, level: int) -> None:
         draws = draft.draws
-        channels, right = draws.sample("channels", CHANNELS, CHOICES), draws.below("right-channel", CHOICES)
+        pathways, right = draws.sample("pathways", PATHWAYS, CHOICES), draws.below("right-pathway", CHOICES)
         tool = draft.opening_tools[0]
-        draft.branch([variant(tool, channel, f"Uses the {channel} channel.") for channel in channels], right)
+        draft.branch([variant(tool, pathway, f"Uses the {pathway} pathway.") for pathway in pathways], right)
 
         names, numbers = draws.sample("facts", FACTS, FACTS_SHOWN), draws.numbers("fact-values", FACTS_SHOWN)
         facts = [(name, 30 + number % 40) for name, number in zip(names, numbers, strict=True)]
@@ -56,16 +56,16 @@ class Rule(Knob):
         draft.fetch("facts", Call(READER.name, {"case_id": case}), shown)
 
         deciding = draws.below("deciding-line", level + 1)
-        turns = draws.ranked("channel-turns", channels)
+        turns = draws.ranked("pathway-turns", pathways)
         named = [
-            turns[(turns.index(channels[right]) + line - deciding) % CHOICES] for line in range(level + 1)
+            turns[(turns.index(pathways[right]) + line - deciding) % CHOICES] for line in range(level + 1)
         ]
-        lines = [f"The facts are in case {case}. To choose a channel, obey the first line that applies:"]
+        lines = [f"The facts are in case {case}. To choose a pathway, obey the first line that applies:"]
         for line, number in enumerate(draws.numbers("conditions", level)):
             holds = line == deciding or (line > deciding and number & 2 == 0)
             condition = _condition(*facts[line % FACTS_SHOWN], number, holds)
-            lines.append(f"- If {condition}, use the {named[line]} channel.")
-        lines.append(f"- In {'any other' if level else 'every'} case, use the {named[level]} channel.")
+            lines.append(f"- If {condition}, use the {named[line]} pathway.")
+        lines.append(f"- In {'any other' if level else 'every'} case, use the {named[level]} pathway.")
         draft.say("\n".join(lines))
 
     def read_level(self, bundle: Bundle) -> int:

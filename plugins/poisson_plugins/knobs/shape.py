@@ -24,6 +24,7 @@ class Shape(Knob):
     def plan(self, plan: Plan, level: int) -> None:
         plan.calls, plan.records = plan.calls or CALLS, level
         plan.wants.setdefault("chain", CALLS)
+        plan.wants.setdefault("subject", max(self.levels))
         if plan.calls % level:
             raise Refusal(
                 f"a width of {level} does not divide {plan.calls} calls; hold a depth that it divides"
