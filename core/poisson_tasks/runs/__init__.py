@@ -1,1 +1,81 @@
-"""Running a model on tasks: settings, the plan, the budget, the episode loop and the run folder."""
+"""Running a model on tasks: settings, the plan, the budget, the episode loop and the run folder.
+
+Each name is imported when it is first used, so that reading a run costs no pydantic or asyncio.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from poisson_tasks.runs.provider import Client, Provider, Target
+
+if TYPE_CHECKING:
+    from poisson_tasks.runs.conversation import Conversation
+    from poisson_tasks.runs.cookbook import recipes
+    from poisson_tasks.runs.faults import Fault, fault_of
+    from poisson_tasks.runs.folder import RunFolder
+    from poisson_tasks.runs.jobs import Job, Play, Played, Player, Stop
+    from poisson_tasks.runs.plan import Expectation, Plan, make_plan
+    from poisson_tasks.runs.prices import listing
+    from poisson_tasks.runs.records import Dial, Episode, Manifest, Usage
+    from poisson_tasks.runs.runner import Outcome, Run, open_run, run, run_async
+    from poisson_tasks.runs.settings import Settings
+    from poisson_tasks.runs.settings_file import load_settings
+    from poisson_tasks.runs.waiting import wait_for
+    from poisson_tasks.runs.wire import Wire, open_wire
+
+__all__ = [
+    "Client",
+    "Conversation",
+    "Dial",
+    "Episode",
+    "Expectation",
+    "Fault",
+    "Job",
+    "Manifest",
+    "Outcome",
+    "Plan",
+    "Play",
+    "Played",
+    "Player",
+    "Provider",
+    "Run",
+    "RunFolder",
+    "Settings",
+    "Stop",
+    "Target",
+    "Usage",
+    "Wire",
+    "fault_of",
+    "listing",
+    "load_settings",
+    "make_plan",
+    "open_run",
+    "open_wire",
+    "recipes",
+    "run",
+    "run_async",
+    "wait_for",
+]
+
+_HOMES = {
+    "conversation": "Conversation",
+    "faults": "Fault fault_of",
+    "folder": "RunFolder",
+    "jobs": "Job Play Played Player Stop",
+    "plan": "Expectation Plan make_plan",
+    "prices": "listing",
+    "cookbook": "recipes",
+    "records": "Dial Episode Manifest Usage",
+    "runner": "Outcome Run open_run run run_async",
+    "settings": "Settings",
+    "settings_file": "load_settings",
+    "waiting": "wait_for",
+    "wire": "Wire open_wire",
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names.split():
+            return getattr(importlib.import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from poisson_tasks.bundle import Bundle, Turn
 from poisson_tasks.engine import Finding, Verdict, verify
+from poisson_tasks.knobs import ArmSpec
 from poisson_tasks.outcomes import Label
 
 RUN_FORMAT_VERSION: Final = 1
@@ -20,6 +21,23 @@ class Usage(Struct, frozen=True, omit_defaults=True):
     reasoning_tokens: int = 0
     #: Whether the server left some usage out, so that it was counted here instead.
     estimated: bool = False
+    #: Prompt tokens that were written to the provider's cache, which some charge more for.
+    cache_write_tokens: int = 0
+
+    @property
+    def tokens(self) -> int:
+        """All tokens, each counted once."""
+        return self.prompt_tokens + self.completion_tokens
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.prompt_tokens + other.prompt_tokens,
+            self.completion_tokens + other.completion_tokens,
+            self.cached_tokens + other.cached_tokens,
+            self.reasoning_tokens + other.reasoning_tokens,
+            self.estimated or other.estimated,
+            self.cache_write_tokens + other.cache_write_tokens,
+        )
 
 
 class Episode(Struct, frozen=True, kw_only=True):
@@ -43,6 +61,13 @@ class Episode(Struct, frozen=True, kw_only=True):
         return verify(bundle, self.turns, turn_limit_hit=self.turn_limit_hit, failure=self.failure)
 
 
+class Dial(Struct, frozen=True):
+    """What a card needs to know of a varied dial when its plugin is not there to ask."""
+
+    varies: str
+    tests_stopping: bool = False
+
+
 class Manifest(Struct, frozen=True, kw_only=True):
     """What a run was planned to be, and what its results rest on."""
 
@@ -58,12 +83,19 @@ class Manifest(Struct, frozen=True, kw_only=True):
     #: The decoding settings as they were sent.
     decoding: dict[str, Any] = {}
     arms: tuple[str, ...]
+    #: Each of `arms`, parsed.
+    specs: tuple[ArmSpec, ...] = ()
+    dials: dict[str, Dial] = {}
     seeds: tuple[int, ...]
     attempts: int
     strictness: str = "strict"
     split: str = "eval"
     generator_version: str
     max_model_calls: int
+    #: A hash of the ids of all planned tasks.
+    tasks_id: str = ""
+    #: What the episodes are for, where that is not simply to play the whole plan.
+    purpose: str | None = None
     #: A hash of the salt, which is itself never stored; None without one.
     salt_id: str | None = None
     #: A hash of the user's system prompt; None for the world's own.
@@ -76,3 +108,11 @@ class Manifest(Struct, frozen=True, kw_only=True):
     #: The name and hash of the registration that the run follows.
     registration: str | None = None
     registration_id: str | None = None
+
+    def differences(self, other: "Manifest") -> list[str]:
+        """The fields that keep the two runs' episodes from being mixed."""
+        fields = (field for field in self.__struct_fields__ if field not in _INCIDENTAL)
+        return [field for field in fields if getattr(self, field) != getattr(other, field)]
+
+
+_INCIDENTAL = ("name", "started", "plugins", "dials", "specs")

@@ -1,0 +1,58 @@
+"""Ready-made plans, which cookbook.toml holds as data."""
+
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from poisson_tasks.errors import Refusal, suggest
+from poisson_tasks.knobs import ArmSpec, arm_from_id
+from poisson_tasks.registry import Registry
+
+#: The recipe that names no arms itself.
+CUSTOM = "custom"
+
+Levels = tuple[int, ...] | Literal["standard", "ends"]
+
+
+class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Arms, and how many tasks and attempts each gets."""
+
+    about: str
+    tasks_per_level: int
+    attempts: int
+    sweep: dict[str, Levels] = {}
+    every_dial: Levels | None = None
+    arms: tuple[str, ...] = ()
+
+    def specs(self, registry: Registry) -> list[ArmSpec]:
+        """Its arms, with the control arms last."""
+        arms = [arm_from_id(id, registry=registry) for id in self.arms]
+        sweep = dict.fromkeys(registry.knobs, self.every_dial) if self.every_dial else self.sweep
+        for name, levels in sweep.items():
+            arms += swept(name, levels, registry)
+        return sorted(arms, key=lambda arm: arm.control is not None)
+
+
+def swept(knob: str, levels: Levels, registry: Registry) -> list[ArmSpec]:
+    """An arm for each of a dial's `levels`."""
+    standard = registry.knobs.need(knob).levels
+    if isinstance(levels, str):
+        levels = standard if levels == "standard" else (standard[0], standard[-1])
+    return [ArmSpec(knob, level) for level in levels]
+
+
+@cache
+def recipes() -> dict[str, Recipe]:
+    """Every recipe by name, the default first."""
+    data = msgspec.toml.decode(Path(__file__).with_suffix(".toml").read_bytes())
+    listed, default = data.pop("recipes"), data.pop("default")
+    return {name: msgspec.convert(data | listed[name], Recipe) for name in (default, *listed)}
+
+
+def recipe_named(name: str) -> Recipe:
+    """The recipe, or a refusal that suggests one."""
+    if name not in recipes():
+        raise Refusal(f"no recipe is called {name!r}; {suggest(name, recipes())}")
+    return recipes()[name]

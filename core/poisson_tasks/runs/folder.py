@@ -1,0 +1,131 @@
+"""Reading a run: `runs/<name>/`, which holds its manifest, its tasks and its episodes.
+
+The tasks are stored whole, so a run opens with no plugin, tool file or salt. It may be read while it is
+being written: a last line that is not whole yet is left out.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+import msgspec
+
+from poisson_tasks.bundle import Bundle
+from poisson_tasks.errors import Refusal, suggest
+from poisson_tasks.files import read_text
+from poisson_tasks.runs.records import RUN_FORMAT_VERSION, Episode, Manifest
+from poisson_tasks.tasks import decode_bundle
+
+MANIFEST, TASKS, EPISODES = "run.json", "tasks.jsonl", "episodes.jsonl"
+
+decode_episode = msgspec.json.Decoder(Episode).decode
+#: What decoding raises on bytes that are not what they should be.
+UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
+
+
+class TaskHead(msgspec.Struct):
+    """What tells a stored task from the others."""
+
+    task_id: str
+    arm_id: str
+    seed: int
+
+
+_decode_head = msgspec.json.Decoder(TaskHead).decode
+
+
+class RunFolder:
+    """A stored run."""
+
+    def __init__(self, path: Path | str) -> None:
+        self.path = Path(path)
+        self.manifest = _read_manifest(self.path / MANIFEST)
+        # Episodes are stored seed by seed, so few tasks are in use at a time.
+        self._task = lru_cache(maxsize=256)(self._read_task)
+
+    @classmethod
+    def find(cls, name: Path | str | None = None, runs: Path = Path("runs")) -> "RunFolder":
+        """The run called `name` under `runs`, or at the path `name`. With no name, the one last played."""
+        known = run_paths(runs)
+        if name is None:
+            if not known:
+                raise Refusal(f"there is no run in {runs}; start one with `poisson-tasks run`")
+            return cls(known[0])
+        for path in (runs / name, Path(name)):
+            if (path / MANIFEST).is_file():
+                return cls(path)
+        raise Refusal(f"no run is called {str(name)!r}; {suggest(str(name), (path.name for path in known))}")
+
+    def episodes(self) -> Iterator[Episode]:
+        """Each finished episode, once, in the order in which they finished."""
+        path, seen = self.path / EPISODES, set()
+        for number, line in enumerate(lines_of(path), 1):
+            try:
+                episode = decode_episode(line)
+            except UNREADABLE as error:
+                if line.strip() and line.endswith(b"\n"):
+                    cure = "`poisson-tasks run` plays it again"
+                    raise Refusal(f"{path}, line {number}: not an episode ({error}); {cure}") from None
+                continue
+            if (key := (episode.arm, episode.seed, episode.attempt)) not in seen:
+                seen.add(key)
+                yield episode
+
+    __iter__ = episodes
+
+    def task(self, episode: Episode) -> Bundle:
+        """The task that `episode` was an attempt at."""
+        return self._task(episode.task_id)
+
+    @cached_property
+    def _offsets(self) -> dict[str, int]:
+        return {head.task_id: offset for head, offset, _ in stored_tasks(self.path / TASKS)}
+
+    def _read_task(self, task_id: str) -> Bundle:
+        path = self.path / TASKS
+        if task_id not in self._offsets:
+            del self._offsets  # The run may have gone on since.
+        try:
+            if task_id not in self._offsets:
+                raise Refusal(f"task {task_id[:12]} is missing; `poisson-tasks run` plays it again")
+            with path.open("rb") as file:
+                file.seek(self._offsets[task_id])
+                return decode_bundle(file.readline())
+        except Refusal as refusal:
+            raise Refusal(f"{path}: {refusal}") from None
+
+
+def run_paths(runs: Path) -> list[Path]:
+    """The runs under `runs`, the one last played first."""
+    manifests = [(path.stat().st_mtime_ns, path.parent) for path in runs.glob(f"*/{MANIFEST}")]
+    return [path for _, path in sorted(manifests, reverse=True)]
+
+
+def lines_of(path: Path) -> Iterator[bytes]:
+    """The lines of a file, or none if there is no file."""
+    if path.exists():
+        with path.open("rb", buffering=1 << 18) as file:
+            yield from file
+
+
+def stored_tasks(path: Path) -> Iterator[tuple[TaskHead, int, int]]:
+    """Each whole task in a file, with its line's offset and length."""
+    offset = 0
+    for line in lines_of(path):
+        try:
+            yield _decode_head(line), offset, len(line)
+        except UNREADABLE:
+            pass
+        offset += len(line)
+
+
+def _read_manifest(path: Path) -> Manifest:
+    try:
+        document = msgspec.json.decode(read_text(path), type=dict)
+        if (version := document.get("format_version")) != RUN_FORMAT_VERSION:
+            raise Refusal(
+                f"{path} has format {version}, and this release reads {RUN_FORMAT_VERSION}; upgrade"
+            )
+        return msgspec.convert(document, Manifest)
+    except UNREADABLE as error:
+        raise Refusal(f"{path} is not a run's manifest ({error}); restore it, or run again") from None

@@ -1,0 +1,70 @@
+"""A provider: a way to call a model, and the defaults that suit it.
+
+A provider only carries a conversation to a server and brings back the reply, in the shape of Chat
+Completions. Reading it, trying again, the cap and the clock are the runner's, and the same for all.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from poisson_tasks.runs.conversation import Conversation
+
+#: Makes one model call, and returns a Chat Completions response as plain data or raises a `Fault`.
+Client = Callable[["Conversation"], Awaitable[Any]]
+
+
+@dataclass(frozen=True)
+class Target:
+    """The model to call: the settings, with the provider's defaults filled in."""
+
+    model: str
+    base_url: str | None = None
+    #: Those of temperature, top_p, reasoning_effort and max_tokens that are set.
+    decoding: dict[str, Any] = field(default_factory=dict)
+    key_variable: str = ""
+    key: str = field(default="", repr=False)
+
+
+class Provider(ABC):
+    """Subclass this, set the attributes, and write `connect`."""
+
+    #: What `--provider` takes.
+    name: str
+    #: What `init` calls it when it asks.
+    title: str = ""
+    #: Where `init` lists it; lower is earlier.
+    rank: int = 50
+    #: A cheap, current model to offer, if there is one that every user has.
+    model: str | None = None
+    base_url: str | None = None
+    #: Whether a run is refused without a base URL.
+    needs_base_url: bool = False
+    #: The variable that holds the key, or "" if it takes none unless told.
+    key_variable: str = ""
+    concurrency: int = 8
+    call_seconds: float = 300
+    episode_seconds: float = 1800
+    #: Whether a script plays instead of a model, so that nothing is spent or measured.
+    scripted: bool = False
+
+    @abstractmethod
+    def connect(self, target: Target) -> AbstractAsyncContextManager[Client]:
+        """Open whatever calls share. Import heavy libraries here, not at the top of the module."""
+
+    def decoding(self, target: Target) -> dict[str, Any]:
+        """The decoding settings as they will be sent. Raise a `Refusal` rather than drop one."""
+        return target.decoding
+
+    def listed_as(self, model: str) -> list[str]:
+        """The names that litellm's table of prices may know `model` by."""
+        return []
+
+    async def models(self, target: Target) -> list[str] | None:
+        """The models that the endpoint serves, asked for free; None if it does not say. May raise a `Fault`."""
+        return None

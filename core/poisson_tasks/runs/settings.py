@@ -1,0 +1,181 @@
+"""The settings of a project: what tasks.toml says, and the arms, seeds and tasks that follow from it."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Final, Literal, get_args
+
+from pydantic import BaseModel, Field, PrivateAttr, ValidationError
+
+from poisson_tasks.errors import Refusal, suggest
+from poisson_tasks.files import read_text
+from poisson_tasks.knobs import ArmSpec, arm_from_id, arm_id
+from poisson_tasks.registry import Registry, installed
+from poisson_tasks.runs import tables
+from poisson_tasks.runs.cookbook import CUSTOM, Recipe, recipe_named, recipes, swept
+from poisson_tasks.tasks import TaskSource, control_arms
+
+if TYPE_CHECKING:
+    from pydantic_core import ErrorDetails
+
+    from poisson_tasks.own import Reading
+
+SETTINGS_VERSION: Final = 1
+
+#: The path to a key, as in ("model", "price", "input").
+Keys = tuple[str, ...]
+
+
+class Settings(tables.Table):
+    """Made by `load_settings`, or in code by `Settings().changed(model={"provider": ...})`."""
+
+    version: Literal[1] = Field(SETTINGS_VERSION, description="The version of this file's format.")
+    model: tables.ModelTable = Field(default_factory=tables.ModelTable)
+    measure: tables.MeasureTable = Field(default_factory=tables.MeasureTable)
+    tasks: tables.TasksTable = Field(default_factory=tables.TasksTable)
+    decoding: tables.DecodingTable = Field(default_factory=tables.DecodingTable)
+    limits: tables.LimitsTable = Field(default_factory=tables.LimitsTable)
+    output: tables.OutputTable = Field(default_factory=tables.OutputTable)
+    own: tables.OwnTable | None = None
+
+    _folder: Path = PrivateAttr(default_factory=Path)
+
+    @classmethod
+    def parse(cls, data: Any, folder: Path = Path(), place: Callable[[Keys], str] = ".".join) -> "Settings":
+        """From plain data, with paths relative to `folder`. `place` says where a wrong key was given."""
+        try:
+            settings = cls.model_validate(data)
+        except ValidationError as error:
+            # A misspelt key also leaves the right one missing, and the misspelling is the news.
+            first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
+            keys, fault = _explained(first)
+            raise Refusal(f"{place(keys)}: {fault}") from None
+        settings._folder = folder
+        return settings
+
+    def changed(self, **changes: dict[str, Any]) -> "Settings":
+        """A copy with keys replaced, table by table. None puts a key back to its default."""
+        data = self.data()
+        for table, keys in json.loads(json.dumps(changes, default=_plain)).items():
+            merged = data.get(table, {}) | keys
+            data[table] = {key: value for key, value in merged.items() if value is not None}
+        return self.parse(data, self._folder)
+
+    def data(self) -> dict[str, Any]:
+        """The keys that were given, as plain data."""
+        return self.model_dump(by_alias=True, exclude_unset=True, exclude_none=True)
+
+    def path(self, written: str) -> Path:
+        """A path from the settings, which is relative to their file."""
+        return self._folder / Path(written).expanduser()
+
+    def runs_folder(self) -> Path:
+        """Where runs are kept."""
+        return self.path(self.output.runs)
+
+    def recipe(self) -> Recipe:
+        """The recipe that is followed."""
+        custom = self.measure.knob or self.measure.arms
+        return recipe_named(self.measure.recipe or (CUSTOM if custom else next(iter(recipes()))))
+
+    def arms(self, registry: Registry | None = None) -> list[ArmSpec]:
+        """The arms to measure, each once."""
+        registry, measure = registry or installed(), self.measure
+        arms = self.recipe().specs(registry)
+        if measure.knob:
+            arms += swept(measure.knob, tuple(measure.levels) or "standard", registry)
+        arms += [arm_from_id(id, registry=registry) for id in measure.arms]
+        if measure.controls:
+            arms += control_arms(arms, registry)
+        split, version = self.tasks.split, self.tasks.generator_version
+        arms = [
+            replace(a, strictness=measure.strictness, split=split, generator_version=version) for a in arms
+        ]
+        return list({arm_id(arm, registry): arm for arm in arms}.values())
+
+    def seeds(self) -> Sequence[int]:
+        """The seeds of every arm."""
+        count = self.measure.tasks_per_level or self.recipe().tasks_per_level
+        return self.measure.seeds or range(1, count + 1)
+
+    def attempts(self) -> int:
+        """The episodes that each task gets."""
+        return self.measure.attempts or self.recipe().attempts
+
+    def reading(self, registry: Registry | None = None) -> "Reading | None":
+        """The user's tools as they were read, or None on the ledger."""
+        if (own := self.own) is None:
+            return None
+        from poisson_tasks.own import load_reading
+
+        return load_reading(
+            self.path(own.file),
+            name=own.name,
+            format=own.format,
+            read=own.read,
+            write=own.write,
+            intents=own.intents,
+            flows=[f"{flow.source}:{flow.to}" for flow in own.flow],
+            project=self._folder,
+            registry=registry,
+        )
+
+    def task_source(self, registry: Registry | None = None, reading: "Reading | None" = None) -> TaskSource:
+        """What generates the tasks. Pass `reading` to spare reading the tool file again."""
+        reading, file = reading or self.reading(registry), self.tasks.system_prompt_file
+        prompt = read_text(self.path(file)).strip() if file else None
+        if prompt == "":
+            raise Refusal(f"{file} is empty; write the system prompt in it, or drop system_prompt_file")
+        return TaskSource(reading.toolset if reading else None, self.tasks.salt, prompt, registry)
+
+
+def _plain(value: Any) -> Any:
+    return str(value) if isinstance(value, Path) else list(value)
+
+
+def known_keys(table: type[BaseModel] = Settings, above: Keys = ()) -> list[Keys]:
+    """Every key and table that settings can hold."""
+    found = []
+    for name, field in table.model_fields.items():
+        found.append(keys := (*above, field.alias or name))
+        for kind in (field.annotation, *get_args(field.annotation)):
+            if isinstance(kind, type) and issubclass(kind, BaseModel):
+                found += known_keys(kind, keys)
+    return found
+
+
+def meant(keys: Keys) -> list[Keys]:
+    """The known keys that an unknown one spells but for case and dashes, those of its own table first."""
+    alike = [known for known in known_keys() if known[-1] == keys[-1].lower().replace("-", "_")]
+    return [known for known in alike if known[:-1] == keys[:-1]] or alike
+
+
+_WORDING = {
+    "missing": "it is missing; add it",
+    "model_type": "should be a table, under a [heading] of its own",
+    "dict_type": "should be a table, under a [heading] of its own",
+    "list_type": "should be a list, in square brackets",
+    "string_type": "should be text, in quotes",
+    "string_too_short": "is empty; fill it in, or leave it out",
+    "int_type": "should be a whole number, with no quotes",
+    "float_type": "should be a number, with no quotes",
+    "bool_type": "should be true or false, with no quotes",
+}
+
+
+def _explained(error: "ErrorDetails") -> tuple[Keys, str]:
+    """Where an error is, and its cure. The value is never repeated, since it could be a key."""
+    keys = tuple(key for key in error["loc"] if isinstance(key, str) and not key.endswith(("Table", "]")))
+    if keys == ("version",):
+        return keys, f"this release reads version {SETTINGS_VERSION}; set that, or upgrade"
+    if error["type"] != "extra_forbidden":
+        said = error["msg"].removeprefix("Value error, ").removeprefix("Input ")
+        return keys, _WORDING.get(error["type"], said)
+    beside = [known[-1] for known in known_keys() if known[:-1] == keys[:-1]]
+    elsewhere = [known for known in meant(keys) if known[:-1] not in (keys[:-1], ())]
+    if len(elsewhere) == 1:
+        return keys, f"unknown key here; move it under [{'.'.join(elsewhere[0][:-1])}]"
+    if keys[-1] in beside or (len(keys) > 1 and (keys[-1],) in known_keys()):
+        return keys, f"unknown key; choose from {', '.join(beside)}"
+    return keys, f"unknown key; {suggest(keys[-1].lower(), beside)}"
