@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import chain, islice
 
 from poisson_tasks.bundle import Call, Tool
 from poisson_tasks.draws import Draws
 from poisson_tasks.knobs import Read, strings
+from poisson_tasks.knobs.world import RESERVED_READS
 from poisson_tasks.ledger.vocabulary import DEEDS, DOCUMENTS, MONTHS, PEOPLE, READ_VERBS
 
 _PARAMETERS = strings("id")
@@ -19,14 +21,16 @@ def _reader(verb: str, document: str) -> Tool:
 
 
 def filler(draws: Draws, count: int) -> list[Tool]:
-    """Up to `count` readers, no two for one kind of document until the kinds run out."""
+    """Up to `count` readers. A kind of document recurs once the kinds run out, unless a task may ask for it."""
     documents = draws.sample("filler", DOCUMENTS, count)
-    verbs = draws.numbers("filler-verbs", len(documents))
-    return [
-        _reader(READ_VERBS[(verb + lap) % len(READ_VERBS)], document)
-        for lap in range(min(len(READ_VERBS), count // len(DOCUMENTS) + 1))
-        for verb, document in zip(verbs, documents, strict=True)
-    ][:count]
+    kinds = list(zip(draws.numbers("filler-verbs", len(documents)), documents, strict=True))
+    later = (
+        (verb + lap, document)
+        for lap in range(1, len(READ_VERBS))
+        for verb, document in kinds[RESERVED_READS:]
+    )
+    chosen = islice(chain(kinds, later), count)
+    return [_reader(READ_VERBS[verb % len(READ_VERBS)], document) for verb, document in chosen]
 
 
 def reads(draws: Draws, name: str, tools: Sequence[Tool]) -> Iterator[Read]:

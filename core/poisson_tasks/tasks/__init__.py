@@ -7,9 +7,10 @@ from poisson_tasks.tasks.bulk import file_stem, write_tasks
 from poisson_tasks.tasks.checks import self_check
 from poisson_tasks.tasks.contrasts import allowance, checked_tasks, contrasts, control_arms, describe_pins
 from poisson_tasks.tasks.mix import Mix
+from poisson_tasks.tasks.reward import reward
 from poisson_tasks.tasks.source import TaskSource, generate
 from poisson_tasks.tasks.storage import decode_bundle, read_bundles
-from poisson_tasks.tasks.transcripts import judge_messages, read_messages
+from poisson_tasks.tasks.transcripts import Transcript
 
 __all__ = [
     "DEFAULT_FORMAT",
@@ -20,6 +21,7 @@ __all__ = [
     "FormatSpec",
     "Mix",
     "TaskSource",
+    "Transcript",
     "Turn",
     "Verdict",
     "allowance",
@@ -29,13 +31,12 @@ __all__ = [
     "control_arms",
     "decode_bundle",
     "describe_pins",
+    "file_stem",
     "generate",
     "read_bundles",
+    "reward",
     "self_check",
     "task_tokens",
     "verify",
-    "file_stem",
     "write_tasks",
-    "judge_messages",
-    "read_messages",
 ]

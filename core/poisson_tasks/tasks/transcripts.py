@@ -1,6 +1,6 @@
 """Judging a conversation that was recorded elsewhere, as Chat Completions messages."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -48,51 +48,56 @@ class _Message(msgspec.Struct):
         return (whole or "").replace("\r\n", "\n").strip()
 
 
-def read_messages(path: Path) -> list[Any]:
-    """The messages in a file: a JSON list, an object with `messages`, or a message to a line."""
-    text = read_text(path)
-    try:
-        document = loads(text)
-    except ValueError as error:
+class Transcript:
+    """Messages that may start with a task's own, or come after them."""
+
+    def __init__(self, messages: Sequence[Any], name: str = "the transcript") -> None:
+        self._name = name
         try:
-            document = [loads(line) for line in text.split("\n") if line.strip()]
-        except ValueError:
-            raise Refusal(f"{path} is not JSON ({error}); save the messages as a JSON list") from None
-    if isinstance(document, dict):
-        document = document.get("messages", [document])
-    if not isinstance(document, list):
-        raise Refusal(f"{path} holds no list of messages; save the messages as a JSON list")
-    return document
+            self._messages = msgspec.convert(messages, list[_Message])
+        except msgspec.ValidationError as error:
+            raise Refusal(f"{name} is not a list of Chat Completions messages: {error}") from None
 
+    @classmethod
+    def read(cls, path: Path) -> "Transcript":
+        """From a file: a JSON list, an object with `messages`, or a message to a line."""
+        text = read_text(path)
+        try:
+            document = loads(text)
+        except ValueError as error:
+            try:
+                document = [loads(line) for line in text.split("\n") if line.strip()]
+            except ValueError:
+                raise Refusal(f"{path} is not JSON ({error}); save the messages as a JSON list") from None
+        return cls(
+            document.get("messages", [document]) if isinstance(document, dict) else document, str(path)
+        )
 
-def holds_request(bundle: Bundle, messages: Sequence[Any]) -> bool:
-    """Whether a user message holds the task's request."""
-    return _request_place(bundle, _typed(messages)) is not None
+    def task_among(self, tasks: Iterable[Bundle]) -> Bundle:
+        """The only one of `tasks`, or else the only one whose request the transcript holds."""
+        count, asked = 0, {}
+        for task in tasks:
+            count += 1
+            if self._start(task) is not None:
+                asked[task.task_id] = task
+        if count == 1 or len(asked) == 1:
+            return next(iter(asked.values()), task)
+        how_many = f"{len(asked)} of these tasks, which share it" if asked else "none of these tasks"
+        raise Refusal(
+            f"{self._name} holds the request of {how_many}; name its task with one --arm and --seed"
+        )
 
+    def judge(self, task: Bundle) -> Verdict:
+        """The verdict on what follows the request."""
+        turns = _turns(self._messages[self._start(task) :])
+        if not turns:
+            raise Refusal(f"{self._name} has no assistant message after the request")
+        return verify(task, turns, ended_with_reply=not turns[-1].calls)
 
-def judge_messages(bundle: Bundle, messages: Sequence[Any]) -> Verdict:
-    """The verdict on `messages`, which may start with the task's own or come after them."""
-    typed = _typed(messages)
-    start = _request_place(bundle, typed)
-    turns = _turns(typed if start is None else typed[start:])
-    if not turns:
-        raise Refusal("the transcript has no assistant message after the request")
-    return verify(bundle, turns, ended_with_reply=not turns[-1].calls)
-
-
-def _typed(messages: Sequence[Any]) -> list[_Message]:
-    try:
-        return msgspec.convert(messages, list[_Message])
-    except msgspec.ValidationError as error:
-        raise Refusal(f"the transcript is not in OpenAI's Chat Completions format: {error}") from None
-
-
-def _request_place(bundle: Bundle, messages: Sequence[_Message]) -> int | None:
-    request = bundle.prompt.strip()
-    asked = (
-        place for place, message in enumerate(messages) if message.role == "user" and request in message.text
-    )
-    return next(asked, None)
+    def _start(self, task: Bundle) -> int | None:
+        request = task.prompt.strip()
+        said = ((place, message) for place, message in enumerate(self._messages) if message.role == "user")
+        return next((place for place, message in said if request in message.text), None)
 
 
 def _turns(messages: Sequence[_Message]) -> list[Turn]:

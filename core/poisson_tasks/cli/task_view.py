@@ -1,0 +1,45 @@
+"""One task on one screen."""
+
+import textwrap
+
+from poisson_tasks.bundle import Bundle
+from poisson_tasks.cli.session import Session
+from poisson_tasks.jsontext import dumps
+from poisson_tasks.text import brief, counted
+
+_WIDTH = 78
+_ANSWER_LINES = 3
+
+
+def heading(task: Bundle) -> str:
+    """The line that names a task."""
+    return f"{task.arm_id}, seed {task.seed} ({task.split} split, task {task.task_id[:12]})"
+
+
+def show_task(session: Session, task: Bundle) -> None:
+    """Print what the model is given, and the reference solution."""
+    _section(session, "System prompt", task.system_prompt)
+    if task.history:
+        first = task.history[0].request
+        _section(session, f"History ({counted(len(task.history), 'earlier request')})", f"{first} ...")
+    _section(session, "Request", task.prompt)
+    _section(session, f"Tools ({len(task.tools)})", ", ".join(tool.name for tool in task.tools))
+    session.say(f"Reference solution ({counted(len(task.reference_calls), 'call')})", fg="cyan")
+    for (name, arguments), answer in zip(task.reference_calls, task.reference_observations, strict=True):
+        _wrapped(session, f"{name} {dumps(arguments)}", "    ")
+        lines = answer.split("\n")
+        for line in lines[:_ANSWER_LINES]:
+            session.say(f"    {line if len(line) <= _WIDTH - 4 else brief(line, _WIDTH - 4)}", dim=True)
+        if len(lines) > _ANSWER_LINES:
+            session.say(f"    ... {counted(len(lines) - _ANSWER_LINES, 'more line')}", dim=True)
+
+
+def _section(session: Session, title: str, text: str) -> None:
+    session.say(title, fg="cyan")
+    for line in text.split("\n"):
+        _wrapped(session, line, "  ")
+
+
+def _wrapped(session: Session, line: str, hanging: str) -> None:
+    wrapper = textwrap.TextWrapper(_WIDTH, "  ", hanging, break_long_words=False, break_on_hyphens=False)
+    session.say(wrapper.fill(line))
