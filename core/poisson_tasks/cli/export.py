@@ -1,0 +1,64 @@
+"""`export`: hand the tasks to a trainer."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from poisson_tasks.cli.selection import select, selection_options
+from poisson_tasks.cli.session import Session
+from poisson_tasks.cli.verb import verb
+from poisson_tasks.export import Export, export
+from poisson_tasks.registry import installed
+from poisson_tasks.text import counted
+
+
+@verb(
+    "export",
+    "export --to verifiers",
+    "export --to sft --arm depth:d3 --arm faults:f2 --count 5000",
+    "export --to sft --out data/sft --force",
+)
+@click.option("--to", metavar="NAME", help="The exporter. Leave it out to see the choices.")
+@click.option("--out", type=Path, metavar="FOLDER", help="Where to write. [default: exports/NAME]")
+@click.option("--force", is_flag=True, help="Replace files that are already there.")
+@selection_options(
+    "arm", "knob", "levels", "controls", "tasks_per_level", "seeds", "split", "generator_version"
+)
+def command(session: Session, to: str | None, out: Path | None, force: bool, **chosen: Any) -> None:
+    """Write the plan's tasks in the form that another program reads, and say how to use them.
+
+    An export for training draws from the train split, whatever tasks.toml says, unless --split is given.
+    """
+    exporters = installed().exporters
+    if to is None:
+        choices = "; ".join(f"{name} ({exporter.description})" for name, exporter in exporters.items())
+        raise click.UsageError(f"pass --to with one of: {choices}")
+    exporter = exporters.need(to)
+    if exporter.trains:
+        chosen["split"] = chosen["split"] or "train"
+    selection = select(session, **chosen)
+    settings, arms, seeds = selection.settings, selection.arms, selection.seeds
+    out = out or settings.path(settings.output.exports) / to
+    file, tasks, split = (
+        session.config if session.config.exists() else None,
+        len(arms) * len(seeds),
+        arms[0].split,
+    )
+    with session.progress("Exporting", tasks) as advance:
+        job = Export(arms, seeds, out, selection.source, settings, file, advance)
+        files, usage = export(exporter, job, force=force)
+    session.result(
+        f"Exported {counted(tasks, 'task')} of the {split} split to {out}, in {counted(len(files), 'file')}.",
+        {
+            "to": to,
+            "out": out,
+            "tasks": tasks,
+            "split": split,
+            "arms": job.arm_ids,
+            "files": files,
+            "usage": usage,
+        },
+    )
+    for line in usage:
+        session.say(line)

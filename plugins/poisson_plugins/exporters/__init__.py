@@ -1,0 +1,1 @@
+"""Writers of tasks for other programs, a module each."""

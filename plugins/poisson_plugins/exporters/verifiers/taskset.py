@@ -1,0 +1,106 @@
+"""The taskset `poisson-tasks`: one arm on given seeds, or an endless weighted mix of arms."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import verifiers.v1 as vf
+from pydantic import Field, NonNegativeInt, model_validator
+
+from poisson_plugins.exporters.verifiers.harness import ExportHarness
+from poisson_plugins.exporters.verifiers.task import ExportTask, ExportTaskConfig, TaskRow, plays_in_process
+from poisson_tasks import Refusal
+from poisson_tasks.knobs import DEFAULT_GENERATOR_VERSION, ArmSpec, arm_from_id
+from poisson_tasks.tasks import Mix, TaskSource
+
+__all__ = ["ExportEnv", "ExportHarness", "ExportTaskset", "ExportTasksetConfig"]
+
+_DEFAULT_SEEDS = range(1, 11)
+
+
+class ExportTasksetConfig(vf.TasksetConfig):
+    """Which tasks to play. In verifiers' commands each field is an option under `--env.taskset`."""
+
+    arm: Any = None
+    """An arm's id, such as depth:d3, or the fields of an `ArmSpec`."""
+    mix: list[str] = []
+    """In place of `arm`, arms with weights, such as depth:d3=2 faults:f2. The seed decides the arm."""
+    seeds: list[NonNegativeInt] = []
+    """The seeds. Without any, an arm has 1 to 10, and a mix counts up for ever."""
+    first_seed: NonNegativeInt = 1
+    """Where an endless mix starts."""
+    split: Literal["eval", "train"] | None = None
+    """Unset, an arm is on the eval split and a mix on the train split."""
+    generator_version: str = DEFAULT_GENERATOR_VERSION
+    """The generator's version, for arms given by id."""
+    settings: Path | None = None
+    """A tasks.toml whose own tools, salt and system prompt the tasks are built with."""
+    task: ExportTaskConfig = Field(default_factory=ExportTaskConfig)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if len(set(self.seeds)) < len(self.seeds):
+            raise Refusal("a seed is given twice; give each once, and repeat tasks with --num-rollouts")
+        # verifiers builds a config with no arm before it reads the options.
+        if self.arm or self.mix:
+            self.arms()
+        return self
+
+    def arms(self) -> Mix:
+        """The arm or arms, with their weights."""
+        if bool(self.arm) == bool(self.mix):
+            raise Refusal("give either --env.taskset.arm depth:d3 or --env.taskset.mix depth:d3=2 faults:f2")
+        version = self.generator_version
+        if self.mix:
+            return Mix.parse(self.mix, split=self.split or "train", generator_version=version)
+        try:
+            by_id = isinstance(self.arm, str)
+            arm = arm_from_id(self.arm, generator_version=version) if by_id else ArmSpec(**self.arm)
+        except TypeError as error:
+            raise Refusal(f"an arm is an id such as depth:d3, or an ArmSpec's fields ({error})") from None
+        return Mix((replace(arm, split=self.split or arm.split),), (1.0,))
+
+
+class ExportTaskset(vf.Taskset[ExportTask, ExportTasksetConfig]):
+    """Generates each task when it is asked for."""
+
+    def __init__(self, config: ExportTasksetConfig) -> None:
+        super().__init__(config)
+        self.INFINITE = bool(config.mix and not config.seeds)
+
+    def load(self) -> Any:
+        """The tasks: a list, or an iterator if they are endless."""
+        tasks = self._tasks(self.config.arms(), self._source())
+        return tasks if self.INFINITE else list(tasks)
+
+    def _tasks(self, mix: Mix, source: TaskSource) -> Iterator[ExportTask]:
+        endless = itertools.count(self.config.first_seed)
+        for seed in endless if self.INFINITE else self.config.seeds or _DEFAULT_SEEDS:
+            yield ExportTask(TaskRow.of(source.generate(mix.arm_for(seed), seed)), self.config.task)
+
+    def _source(self) -> TaskSource:
+        if self.config.settings is None:
+            return TaskSource()
+        from poisson_tasks.runs import load_settings
+
+        return load_settings(self.config.settings).task_source()
+
+
+class ExportEnvConfig(vf.SingleAgentEnvConfig):
+    agent: vf.AgentConfig = vf.AgentConfig(runtime=vf.SubprocessConfig())
+    """The policy. It runs on this machine, where verifiers' own default is a remote sandbox."""
+
+    @model_validator(mode="after")
+    def _suit_the_harness(self) -> Self:
+        if isinstance(self.taskset, ExportTasksetConfig):
+            self.taskset.task.mcp = not plays_in_process(self.agent.harness)
+        return self
+
+
+class ExportEnv(vf.Env[ExportEnvConfig]):
+    """One agent on one task, run locally."""
+
+    async def run(self, task: vf.Task, agents: vf.Agents) -> None:
+        await agents.agent.run(task)
