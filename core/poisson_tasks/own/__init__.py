@@ -1,5 +1,56 @@
-"""Tasks on a team's own tools."""
+"""Tasks on a team's own tools: read a tool file into a `ToolSet`, and pass that to `generate`.
 
+Every command imports the readers, and so this package. What only reading a file needs is imported
+when it is first used.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from poisson_tasks.own.source import Definition, Link, Refused, ToolSource, text_at
 from poisson_tasks.own.toolset import Effect, FieldPath, Flow, OwnTool, ToolSet
 
-__all__ = ["Effect", "FieldPath", "Flow", "OwnTool", "ToolSet"]
+if TYPE_CHECKING:
+    from poisson_tasks.own.flows import apply_flows
+    from poisson_tasks.own.loading import (
+        apply_effects,
+        apply_intents,
+        load_reading,
+        load_toolset,
+        save_mcp_listing,
+    )
+    from poisson_tasks.own.parsing.document import Document
+    from poisson_tasks.own.reading import Reading, read_tools, summary
+    from poisson_tasks.own.suggestions import suggest_flows
+
+__all__ = [
+    "Definition",
+    "Document",
+    "Effect",
+    "FieldPath",
+    "Flow",
+    "Link",
+    "OwnTool",
+    "Reading",
+    "Refused",
+    "ToolSet",
+    "ToolSource",
+    "apply_effects",
+    "apply_flows",
+    "apply_intents",
+    "load_reading",
+    "load_toolset",
+    "read_tools",
+    "save_mcp_listing",
+    "suggest_flows",
+    "summary",
+    "text_at",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name in __all__:
+        for module in ("reading", "loading", "suggestions"):
+            if found := getattr(import_module(f"{__name__}.{module}"), name, None):
+                return found
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

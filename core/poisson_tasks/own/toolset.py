@@ -12,6 +12,9 @@ from typing import TYPE_CHECKING, Literal
 from msgspec import Struct
 
 from poisson_tasks.bundle import Idiom, Schema
+from poisson_tasks.errors import Refusal, suggest
+from poisson_tasks.jsontext import dumps
+from poisson_tasks.text import brief
 
 if TYPE_CHECKING:
     from poisson_tasks.draws import Draws
@@ -67,7 +70,16 @@ class Flow(Struct, frozen=True):
 
     def __str__(self) -> str:
         """The flow as `--own-flow` takes it."""
-        return f"{self.source}.{'.'.join(map(str, self.field))}:{self.target}.{self.parameter}"
+        return ":".join(self._ends)
+
+    def toml(self) -> str:
+        """The flow as tasks.toml takes it."""
+        start, end = map(dumps, self._ends)
+        return f"[[own.flow]]\nfrom = {start}\nto = {end}"
+
+    @property
+    def _ends(self) -> tuple[str, str]:
+        return ".".join(map(str, (self.source, *self.field))), f"{self.target}.{self.parameter}"
 
 
 class ToolSet(Struct, frozen=True, kw_only=True, dict=True):
@@ -87,6 +99,19 @@ class ToolSet(Struct, frozen=True, kw_only=True, dict=True):
     def by_name(self) -> dict[str, OwnTool]:
         """The tools, by the name that the model sees."""
         return {tool.name: tool for tool in self.tools}
+
+    @cached_property
+    def spellings(self) -> dict[str, OwnTool]:
+        """The tools, by that name and by their author's."""
+        return {tool.own_name: tool for tool in reversed(self.tools)} | self.by_name
+
+    def need(self, name: str) -> OwnTool:
+        """The tool called `name` in either spelling, or a refusal that suggests one."""
+        if name not in self.spellings:
+            raise Refusal(
+                f"{self.name} has no usable tool {brief(name, 100)!r}; {suggest(name, self.by_name)}"
+            )
+        return self.spellings[name]
 
     def world(self, draws: Draws) -> World:
         """The world of one task on these tools."""

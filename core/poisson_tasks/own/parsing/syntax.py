@@ -1,0 +1,57 @@
+"""Reading JSON, JSON Lines or YAML. Several values in one file are read as a list of them."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import PurePath
+from typing import Any
+
+from poisson_tasks.errors import Refusal
+from poisson_tasks.jsontext import loads
+from poisson_tasks.own.limits import MAX_NESTING
+
+TOO_DEEP = f"it nests more than {MAX_NESTING} levels deep; flatten it"
+
+_BLANK = re.compile(r"\s*")
+
+
+def parse(content: bytes, label: str) -> Any:
+    """The value in `content`, the file called `label`."""
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise Refusal(f"{label} is not UTF-8 text; save it as UTF-8") from None
+    suffix = PurePath(label).suffix.lower()
+    try:
+        if suffix not in (".yaml", ".yml") and text.lstrip().startswith(("{", "[", "//", "/*")):
+            values = _json_values(text)
+        else:
+            from poisson_tasks.own.parsing.yamltext import yaml_values
+
+            values = yaml_values(text)
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise Refusal(f"{label} is not valid JSON at {place}: {error.msg.removesuffix(' at')}") from None
+    except RecursionError:
+        raise Refusal(f"cannot read {label}: {TOO_DEEP}") from None
+    except ValueError as error:
+        raise Refusal(f"cannot read {label}: {error}") from None
+    if not values:
+        raise Refusal(f"{label} is empty")
+    return values[0] if len(values) == 1 else values
+
+
+def _json_values(text: str) -> list[Any]:
+    try:
+        return [loads(text)]
+    except ValueError:
+        return [loads(piece) for piece in _pieces(text)]
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """The text of each value. The standard parser finds where one ends, or the line of a fault."""
+    scan = json.JSONDecoder().raw_decode
+    end = 0
+    while (blank := _BLANK.match(text, end)) and (start := blank.end()) < len(text):
+        end = scan(text, start)[1]
+        yield text[start:end]
