@@ -1,0 +1,171 @@
+"""What a tool answers: a short sample that fits its output schema, and the places that echo a call.
+
+A sample never reports trouble. A model that read "failed" in it would be right to try again, and
+would be marked down for a second write.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from poisson_tasks.bundle import Echo, Schema
+from poisson_tasks.engine.wording import EVERY_ARGUMENT
+from poisson_tasks.own.toolset import FieldPath, OwnTool
+from poisson_tasks.own.world.usage import FIXED
+from poisson_tasks.schemas import Dice, Drawer, Form, Shape, Undrawable, draw, fits
+from poisson_tasks.schemas.drawing import ATTEMPTS, is_flat
+from poisson_tasks.schemas.names import gist, is_identifier
+
+_TROUBLE = (
+    r"(?i)error|fail|warn|incomplete|invalid|denied|reject|unknown|pending|queued|cancel|expired|truncated"
+    r"|\b(more|next|prev(ious)?|cursor|continue)\b"
+)
+_SUCCESS = r"(?i)(ok|success(ful)?|succeeded|completed?|done|active)"
+_TELLING = r"\b(id|sid|uuid|name|status|title)$"
+_ANY_RECORD: Schema = {
+    "required": ["ok", "name", "updated_at"],
+    "properties": {"ok": {"const": True}},
+}
+#: How many optional properties an object gets, by its depth.
+_FULLNESS = {1: 4, 2: 3, 3: 2}
+_DEEPEST_ECHO = 3
+
+
+class _AnswerDrawer(Drawer):
+    def value(self, shape: Shape, name: str = "", depth: int = 0) -> Any:
+        dispensable = re.search(_TROUBLE, gist(name)) or (depth > 1 and not re.search(_TELLING, gist(name)))
+        if dispensable and any(form.kind == "null" for form in shape.forms):
+            return None
+        return super().value(shape, name, depth)
+
+    def of_form(self, form: Form, name: str, depth: int) -> Any:
+        calm: Sequence[Any] = ()
+        if re.search(_TROUBLE, gist(name)):
+            calm = (False, 0, "", *(() if form.count("Items", 0) else ([],)))
+        elif form.choices:
+            calm = [choice for choice in form.choices if not re.search(_TROUBLE, str(choice))]
+            calm.sort(key=lambda choice: not re.fullmatch(_SUCCESS, str(choice)))
+        elif form.kind == "boolean" or re.search(r"\b(status|state|result|outcome)$", gist(name)):
+            calm = (True, "ok", 200)
+        for value in calm:
+            if fits(form.limits, value):
+                return value
+        return super().of_form(form, name, depth)
+
+    def extras(self, form: Form, optional: Sequence[str], depth: int) -> Sequence[str]:
+        def rank(name: str) -> tuple[bool, bool, int]:
+            return (
+                not re.search(_TELLING, gist(name)),
+                is_flat(form.properties[name]) == (depth == 1),
+                len(name),
+            )
+
+        shown = [name for name in optional if not re.search(rf"{_TROUBLE}|^(link|meta)$", gist(name))]
+        shown = [name for name in shown if not form.properties[name].note("writeOnly")]
+        shown = [name for name in shown if depth == 1 or is_flat(form.properties[name]) or len(shown) == 1]
+        return sorted(shown, key=rank)[: max(_FULLNESS.get(depth, 0) - len(form.required), 0)]
+
+    def usual_items(self, form: Form, depth: int) -> int:
+        return int(depth <= 2)
+
+
+def sample_of(tool: OwnTool, fields: Iterable[FieldPath]) -> tuple[Any, bool]:
+    """An answer that holds `fields`, and whether it follows an output schema."""
+    dice, shape = Dice(FIXED, tool.name), Shape(tool.output or True)
+    for attempt in range(ATTEMPTS if tool.output else 0):
+        with suppress(Undrawable):
+            drawer = _AnswerDrawer(dice) if attempt < ATTEMPTS // 2 else Drawer(dice, bold=True)
+            sample = drawer.value(shape)
+            for field in fields:
+                sample = _holding(drawer, shape, sample, field)
+            if sample is not None and fits(tool.output or {}, sample):
+                return sample, True
+    sample = {"ok": True} if tool.writes else draw(_ANY_RECORD, FIXED, tool.name)
+    for field in fields:
+        sample = _holding(Drawer(dice), Shape(True), sample, field)
+    return sample, False
+
+
+def shape_at(shape: Shape, field: FieldPath) -> Shape:
+    """The shape of what stands at `field`."""
+    for key in field:
+        form = _holder(shape, key)
+        shape = form.member(key) if form else Shape(True)
+    return shape
+
+
+def _holder(shape: Shape, key: str | int) -> Form | None:
+    forms = [form for form in shape.forms if form.kind == ("array" if isinstance(key, int) else "object")]
+    return min(forms, key=lambda form: key not in form.properties, default=None)
+
+
+def _holding(drawer: Drawer, shape: Shape, value: Any, field: FieldPath, name: str = "") -> Any:
+    """`value`, with whatever it lacked on the way to `field`."""
+    if not field:
+        return Drawer(drawer.dice).value(shape, name) if value is None else value
+    key, form = field[0], _holder(shape, field[0])
+    kind = list if isinstance(key, int) else dict
+    if not isinstance(value, kind) or (form and len(shape.forms) > 1 and shape.form_of(value) is not form):
+        value = drawer.of_form(form, name, 1) if form else kind()
+    member = form.member(key) if form else Shape(True)
+    if isinstance(key, int):
+        value += [drawer.value(member, name, 2) for _ in range(key + 1 - len(value))]
+        value[key] = _holding(drawer, member, value[key], field[1:], name)
+    else:
+        value[key] = _holding(drawer, member, value.get(key), field[1:], key)
+    return value
+
+
+def echoes_of(tool: OwnTool, sample: Any, written: Mapping[str, Sequence[str]]) -> dict[str, Echo]:
+    """Where `sample` repeats the tool's arguments and those of the set's writes (`written`, by gist)."""
+    own = {gist(name): name for name in tool.parameters["properties"]}
+    echoes: dict[str, Echo] = {}
+    for path, form in _objects(Shape(tool.output or True), sample):
+        things = [gist(key) for key in path if isinstance(key, str)][-1:] + gist(tool.name).split()[:0:-1]
+        for field, shape in form.properties.items():
+            meant = gist(field)
+            names = [*written.get(meant, ()), *([own[meant]] if meant in own else [])]
+            if is_identifier(field) and meant not in own:
+                # The `id` of an order is its `order_id`, and not some other write's `id`.
+                names = [own[f"{thing} {meant}"] for thing in things[:1] if f"{thing} {meant}" in own]
+            if (new := [name for name in names if name not in echoes]) and (outline := _outline(shape, 0)):
+                echoes |= dict.fromkeys(new, Echo((*path, field), outline))
+    return _not_nested(echoes)
+
+
+def open_echoes(sample: Any) -> dict[str, Echo]:
+    """The echoes of an answer that has no schema to keep to."""
+    return {EVERY_ARGUMENT: Echo((), {})} if isinstance(sample, dict) else {}
+
+
+def _objects(shape: Shape, sample: Any) -> Iterator[tuple[FieldPath, Form]]:
+    """The objects in `sample`, the outermost first."""
+    found: list[tuple[FieldPath, Shape, Any]] = [((), shape, sample)]
+    for path, shape, value in found:  # The list grows as it is read.
+        if isinstance(value, dict | list) and len(path) < _DEEPEST_ECHO and (form := shape.form_of(value)):
+            keys: list[Any] = list(value) if isinstance(value, dict) else [0][: len(value)]
+            found += [((*path, key), form.member(key), value[key]) for key in keys]
+            if isinstance(value, dict):
+                yield path, form
+
+
+def _outline(shape: Shape, depth: int) -> Schema | None:
+    """A small schema that allows no more than `shape` does, or None if it would be large."""
+    outlines = []
+    for form in shape.forms:
+        inner = {"items": form.item} if form.kind == "array" else form.properties
+        if form.kind == "null" or (inner and depth > 1) or len(inner) > 8:
+            continue
+        outlined: Schema = {name: _outline(member, depth + 1) or False for name, member in inner.items()}
+        if form.kind == "object":
+            extra = not inner and all(allowed is True for allowed in form.said("additionalProperties"))
+            outlined = {"properties": outlined, "required": form.required, "additionalProperties": extra}
+        outlines.append(form.limits | outlined)
+    return {"anyOf": outlines} if len(outlines) > 1 else next(iter(outlines), None)
+
+
+def _not_nested(echoes: dict[str, Echo]) -> dict[str, Echo]:
+    """Without those that would replace an object in which another stands."""
+    holders = {echo.path[:end] for echo in echoes.values() for end in range(len(echo.path))}
+    return {name: echo for name, echo in echoes.items() if echo.path not in holders}

@@ -1,0 +1,131 @@
+"""What holds for every task on a tool set. Each part is worked out when it is first needed, and kept."""
+
+from collections import defaultdict
+from functools import cached_property
+
+from poisson_tasks.bundle import Tool
+from poisson_tasks.jsontext import encode
+from poisson_tasks.own.toolset import Flow, OwnTool, ToolSet
+from poisson_tasks.own.world import answers
+from poisson_tasks.own.world.flows import Chain, Link, link_of
+from poisson_tasks.own.world.intents import Intents
+from poisson_tasks.own.world.requests import labels
+from poisson_tasks.own.world.usage import Usage
+from poisson_tasks.schemas.names import gist
+
+#: The longest sample answer, in bytes, of a read that is fit to be made many times in one task.
+_SHORT_ANSWER = 600
+
+
+class Entry(Usage):
+    """One tool of a catalog."""
+
+    def __init__(self, tool: OwnTool, catalog: "Catalog") -> None:
+        super().__init__(tool)
+        self.name, self.writes, self._catalog = tool.name, tool.writes, catalog
+
+    @cached_property
+    def offered(self) -> Tool:
+        """The tool as a task offers it."""
+        tool, catalog = self.tool, self._catalog
+        fields = [link.flow.field for link in catalog.links if link.flow.source == tool.name]
+        sample, described = answers.sample_of(tool, fields)
+        echoes = (
+            answers.echoes_of(tool, sample, catalog.written) if described else answers.open_echoes(sample)
+        )
+        return Tool(
+            tool.name,
+            tool.description,
+            tool.parameters,
+            tool.writes,
+            tool.own_name,
+            checked=tool.checked,
+            sample=sample,
+            echoes=echoes,
+        )
+
+    @cached_property
+    def intent(self) -> str:
+        return self._catalog.intents.of(self.tool)
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        return labels({**self.tool.parameters["properties"], **self.form.properties, **self.needed})
+
+    @cached_property
+    def is_varied(self) -> bool:
+        """Whether it can be called in ever new ways, each with a short answer."""
+        return self.usable and bool(self.secrets) and len(encode(self.offered.sample)) <= _SHORT_ANSWER
+
+    @cached_property
+    def lookalikes(self) -> list["Entry"]:
+        """The set's other writes, or reads if it has no writes, those most like this tool first."""
+
+        def unlikeness(other: Entry) -> float:
+            pairs = zip(self._traits, other._traits, (2, 1), strict=True)
+            return -sum(weight * len(one & two) / (len(one | two) or 1) for one, two, weight in pairs)
+
+        return sorted((other for other in self._catalog.doers if other is not self), key=unlikeness)
+
+    @cached_property
+    def _traits(self) -> tuple[frozenset[str], frozenset[str]]:
+        return frozenset(gist(self.name).split()), frozenset(map(gist, self.tool.parameters["properties"]))
+
+
+class Catalog:
+    """Get one with `catalog_of`."""
+
+    def __init__(self, toolset: ToolSet) -> None:
+        self._tools, self._flows = toolset.tools, toolset.flows
+        self.entries = {tool.name: Entry(tool, self) for tool in sorted(toolset.tools, key=lambda t: t.name)}
+        self.reads = [entry for entry in self.entries.values() if not entry.writes]
+        #: The tools that a request may be for: the writes, or the reads of a set that has none.
+        self.doers = [entry for entry in self.entries.values() if entry.writes] or self.reads
+        #: The chains that tasks start from, by what their dials want.
+        self.pools: dict[object, list[Chain]] = {}
+
+    @cached_property
+    def intents(self) -> Intents:
+        return Intents(self._tools)
+
+    @cached_property
+    def written(self) -> dict[str, list[str]]:
+        """The names of the arguments that the set's writes take, by their gist."""
+        spellings = defaultdict(list)
+        for name in sorted(
+            {name for tool in self._tools if tool.writes for name in tool.parameters["properties"]}
+        ):
+            spellings[gist(name)].append(name)
+        return spellings
+
+    @cached_property
+    def links(self) -> list[Link]:
+        """The flows that tasks can use."""
+        return [link for flow in sorted(self._flows, key=str) if isinstance(link := self.link(flow), Link)]
+
+    def link(self, flow: Flow) -> Link | str:
+        """`flow` as a link, or why it cannot be one."""
+        source, target = self.entries[flow.source], self.entries[flow.target]
+        if source is target:
+            return "it leads from a tool to itself; name a later tool"
+        for entry in (source, target):
+            if not entry.usable:
+                return f"no valid call of {entry.tool.own_name} can be drawn; give its schema examples"
+        return link_of(flow, source.tool, target) or (
+            f"few or no values fit both the field and {flow.parameter}, so a model could guess it; "
+            "name a field such as an id"
+        )
+
+
+def catalog_of(toolset: ToolSet) -> Catalog:
+    """The catalog of `toolset`, which is kept on the set."""
+    kept: dict[str, Catalog] = vars(toolset)
+    if "catalog" not in kept:
+        kept["catalog"] = Catalog(toolset)
+    return kept["catalog"]
+
+
+def flow_fault(toolset: ToolSet, flow: Flow) -> str | None:
+    """Why tasks cannot use `flow`, whose tools and parameter exist, or None if they can."""
+    link = catalog_of(toolset).link(flow)
+    return link if isinstance(link, str) else None

@@ -1,0 +1,42 @@
+"""The sentences of a request. Every value is written as JSON, so that its type and its ends are plain."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from poisson_tasks.own.toolset import FieldPath
+from poisson_tasks.own.world import phrases
+from poisson_tasks.own.world.intents import is_command
+from poisson_tasks.schemas.names import words
+
+written = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def labels(names: Iterable[str]) -> dict[str, str]:
+    """What to call each of one tool's arguments: its words, or its very name where they would not do."""
+    spoken = {name: " ".join(words(name)) for name in names}
+    taken = list(spoken.values())
+    return {
+        name: f'"{name}" value'
+        if len(label) < 2 or label in phrases.NOT_NOUNS or taken.count(label) > 1
+        else label
+        for name, label in spoken.items()
+    }
+
+
+def asking(intent: str, manner: int) -> str:
+    """A sentence that asks for `intent`, in one of several manners."""
+    lines = phrases.COMMAND_LINES if is_command(intent) else (phrases.WISH_LINE,)
+    return lines[manner % len(lines)].format(intent)
+
+
+def stating(label: str, value: Any, manner: int) -> str:
+    """A sentence that gives a value, in one of several manners."""
+    lines = (phrases.SWITCH_LINE,) if isinstance(value, bool) else phrases.VALUE_LINES
+    be = "are" if label.endswith("s") and isinstance(value, list | dict) else "is"
+    return lines[manner % len(lines)].format(label=label, be=be, value=written(value))
+
+
+def field_name(field: FieldPath) -> str:
+    """As in "items[0].id"."""
+    return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in field).removeprefix(".")

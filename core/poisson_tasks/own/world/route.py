@@ -1,0 +1,108 @@
+"""The route through a target: each stage's call, its answer, and the lines that ask for it.
+
+A later stage's argument is stated in the request, or is carried from an earlier answer, or is an id
+that an earlier stage had too. Only the first kind is ever written out.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import getitem
+from typing import Any, NamedTuple
+
+from poisson_tasks.bundle import Answer, Role, Step, Tool
+from poisson_tasks.draws import Draws
+from poisson_tasks.engine.wording import as_text, echoed
+from poisson_tasks.own.toolset import FieldPath
+from poisson_tasks.own.world import requests
+from poisson_tasks.own.world.catalog import Entry
+from poisson_tasks.own.world.flows import Link
+from poisson_tasks.schemas import Dice
+from poisson_tasks.schemas.names import gist, is_identifier
+
+
+class Stage(NamedTuple):
+    """One call of one record's chain."""
+
+    entry: Entry
+    arguments: dict[str, Any]
+    #: For each argument that is not stated, how the request says to come by it.
+    sources: dict[str, str]
+    #: The arguments that earlier answers supply.
+    carried: tuple[str, ...]
+    #: What its answer shows for later stages.
+    shows: dict[FieldPath, Any]
+
+    def lines(self, manner: int) -> Iterator[tuple[str, str]]:
+        """Each argument, and the sentence on it."""
+        for turn, (name, value) in enumerate(self.arguments.items()):
+            label = self.entry.labels[name]
+            if name in self.sources:
+                yield name, f"For the {label}, use {self.sources[name]}."
+            else:
+                yield name, requests.stating(label, value, manner + turn // 2)
+
+    def step(self, name: str, tool: Tool, role: Role, needs: tuple[str, ...]) -> Step:
+        """The stage as a step. An extra read is harmless, even past the goal."""
+        answer = echoed(tool, self.arguments)
+        for (*way, last), value in self.shows.items():
+            reduce(getitem, way, answer)[last] = value
+        return Step(
+            name,
+            tool.name,
+            self.arguments,
+            (Answer(as_text(answer)),),
+            "stray" if role == "beyond" and not tool.writes else role,
+            needs,
+            defaults=self.entry.defaults(self.arguments) if tool.writes else {},
+            loose=not tool.writes,
+            once=tool.writes,
+            carried=self.carried,
+        )
+
+
+def stages(
+    chain: Sequence[Entry], opening: dict[str, Any], links: Sequence[Link], draws: Draws, record: int
+) -> list[Stage]:
+    """The calls of one record, of which the first has the arguments `opening`."""
+    laid = [Stage(chain[0], opening, {}, (), {})]
+    for entry in chain[1:]:
+        given, sources = _carried(entry, laid, links, Dice(draws, f"shown-{record}-{entry.name}"))
+        carried = tuple(given)
+        # The draws hold no record, so that all records share the values that the request states.
+        dice = Dice(draws, f"values-{entry.name}")
+        names = list(dict.fromkeys([*carried, *entry.stated(dice)]))
+        for number, earlier in enumerate(laid, 1):
+            for name in names:
+                repeats = name in earlier.arguments and name not in given and _names_one_thing(name)
+                if repeats and entry.accepts({name: earlier.arguments[name]}):
+                    given[name], sources[name] = earlier.arguments[name], f"the same as in step {number}"
+        laid.append(Stage(entry, entry.call(names, dice, given), sources, carried, {}))
+    return laid
+
+
+def _names_one_thing(name: str) -> bool:
+    """Whether `name` means the same to every tool: `order_id` does, and `id` does not."""
+    return (is_identifier(name) and " " in gist(name)) or gist(name) in (
+        "owner",
+        "repo",
+        "namespace",
+        "token",
+    )
+
+
+def _carried(
+    entry: Entry, laid: list[Stage], links: Sequence[Link], dice: Dice
+) -> tuple[dict[str, Any], dict[str, str]]:
+    """The values that earlier answers supply to `entry`, the latest answer first, and their sources."""
+    given: dict[str, Any] = {}
+    sources: dict[str, str] = {}
+    incoming = [link for link in links if link.target is entry]
+    for number, earlier in reversed(list(enumerate(laid, 1))):
+        for link in incoming:
+            source, field, name = link.flow.source, link.flow.field, link.flow.parameter
+            if source == earlier.entry.name and name not in given:
+                value = link.sent(earlier.shows.setdefault(field, link.shown(dice)))
+                if value is not None and (not given or entry.accepts(given | {name: value})):
+                    given[name] = value
+                    sources[name] = f'the "{requests.field_name(field)}" in the answer to step {number}'
+    return given, sources

@@ -1,0 +1,133 @@
+"""Plausible text and numbers: after the author's examples, else the format, else the name.
+
+Each function yields proposals, best first, and the caller takes the first that fits. A `secret`
+proposal is drawn from as many values as the form has room for.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import TypeVar
+
+from poisson_tasks.schemas import vocabulary
+from poisson_tasks.schemas.dice import Dice
+from poisson_tasks.schemas.names import gist, is_identifier
+from poisson_tasks.schemas.patterns import from_pattern
+from poisson_tasks.schemas.shapes import Form
+
+T = TypeVar("T")
+
+#: One line, which needs no escape in JSON and holds no placeholder.
+_USABLE_EXAMPLE = r'(?!string$)[^\s"\\<{][^\n\r\t"\\<{]{0,78}(?<!\s)'
+_UUID = r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+#: Nine digits fit 32 bits.
+_SECRET_NUMBERS = (10**8, 10**9 - 1)
+_USUAL_NUMBERS = (2, 30)
+_NARROW = 10
+_VAST = 2**100
+
+
+def texts(form: Form, name: str, dice: Dice, secret: bool) -> Iterator[str]:
+    """Text for a property called `name`."""
+    examples = [example for example in form.examples if re.fullmatch(_USABLE_EXAMPLE, example)]
+    for example in dice.sample(examples, 3):
+        if re.fullmatch(_UUID, example):
+            yield _filled(vocabulary.UUID, name, dice, secret)
+        elif is_identifier(name):
+            yield re.sub(r"\d{3,18}", lambda digits: str(dice.digits(len(digits[0]))), example)
+        elif not secret:
+            yield example
+    template = _template(next(iter(form.said("format")), None), name)
+    yield (usual := _filled(template, name, dice, secret))
+    patterns = form.said("pattern")
+    if not patterns and not secret:
+        room = form.count("Length", len(usual))
+        yield usual.ljust(room, "0") if room > len(usual) else usual[:room].rpartition(" ")[0] or usual[:room]
+    elif patterns and not is_identifier(name):
+        slug = _filled(vocabulary.SLUG, name, dice, secret)
+        yield from (slug, slug.replace("-", "_"))
+    length = form.count("Length", 12 if secret else 8)
+    for wild in (False, True):
+        for stretch in (length, length, length // 2, length // 4, max(length - 2, 1), length + 4, 1, 0):
+            for pattern in patterns or ["[a-z0-9]*"]:
+                yield from_pattern(pattern, dice, stretch, wild)
+    yield from (default for default in form.said("default") if isinstance(default, str) and not secret)
+
+
+@lru_cache(maxsize=4096)
+def _template(format: str | None, name: str) -> str:
+    template = vocabulary.FORMATS.get(format or "") or _by_ending(vocabulary.TEXTS, name) or vocabulary.SLUG
+    if re.search(vocabulary.ENDING, gist(name)):
+        return template.replace(vocabulary.DATE, vocabulary.LATER_DATE)
+    return template
+
+
+def _by_ending(table: dict[str, T], name: str) -> T | None:
+    return next((value for ending, value in table.items() if _ending(ending).search(gist(name))), None)
+
+
+@cache
+def _ending(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{pattern})$")
+
+
+@cache
+def _slots(template: str) -> list[str]:
+    """Fixed text and the names of slots, in turn."""
+    return re.split("[{}]", template)
+
+
+def _filled(template: str, name: str, dice: Dice, secret: bool) -> str:
+    pieces = _slots(template).copy()
+    pieces[1::2] = [_slot(slot, name, dice, secret) for slot in pieces[1::2]]
+    return "".join(pieces)
+
+
+def _slot(slot: str, name: str, dice: Dice, secret: bool) -> str:
+    if words := vocabulary.WORDS.get(slot.lower()):
+        return dice.pick(words) if slot.islower() else dice.pick(words).capitalize()
+    if slot.endswith("secret"):
+        return f"{slot.removesuffix('secret')}{dice.digits(12)}" if secret else ""
+    if slot == "serial":
+        return str(dice.digits(12 if secret else 6))
+    if slot == "prefix":
+        return f"{gist(name).split(' ')[-2:][0][:3]}_"
+    if slot[0] == "x":
+        return "".join([f"{dice.below(16**8):08x}" for _ in range(0, int(slot[1:]), 8)])[: int(slot[1:])]
+    low, _, high = slot.partition("-")
+    return str(dice.between(int(low), int(high)) if high else dice.digits(int(low)))
+
+
+def numbers(form: Form, name: str, dice: Dice, secret: bool) -> Iterator[int | float]:
+    """Numbers for a property called `name`."""
+    if not secret and not is_identifier(name):
+        yield from dice.sample([example for example in form.examples if 0 < abs(example) < 2**53], 1)
+    lowest = max([*form.said("minimum"), *form.said("exclusiveMinimum")], default=-_VAST)
+    highest = min([*form.said("maximum"), *form.said("exclusiveMaximum")], default=_VAST)
+    usual, fractional = _usual_numbers(name, "unixtime" in form.said("format"))
+    low, high = _moved(_SECRET_NUMBERS if secret else usual, lowest, highest)
+    whole = form.kind == "integer" or secret or not (fractional or highest - lowest <= 2)
+    for step in (*form.said("multipleOf"), 1 if whole else 0.01, 0.01, (high - low) / 8 or 1):
+        first, last = int(-(-low // step)), int(high // step)
+        drawn = [dice.between(first, max(first, last)) for _ in range(1 if secret else 2)]
+        for multiple in (*drawn, first + 1, first, last):
+            value = round(multiple * step, 12)
+            yield int(value) if value == int(value) else value
+
+
+def _moved(usual: tuple[int, int], lowest: float, highest: float) -> tuple[float, float]:
+    """The `usual` range, moved or cut to lie within the bounds."""
+    low, high = usual
+    if highest - lowest <= _NARROW:
+        return lowest, highest
+    if high <= lowest:
+        return lowest, min(lowest + high - low, highest)
+    if low >= highest:
+        return max(highest - high + low, lowest, highest // 10 if highest > 0 else lowest), highest
+    return max(low, lowest), min(high, highest)
+
+
+@lru_cache(maxsize=4096)
+def _usual_numbers(name: str, is_time: bool) -> tuple[tuple[int, int], bool]:
+    usual = _by_ending(vocabulary.NUMBERS, "timestamp" if is_time else name) or _USUAL_NUMBERS
+    return usual, bool(_ending(vocabulary.FRACTIONAL).search(gist(name)))

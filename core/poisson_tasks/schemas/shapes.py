@@ -1,0 +1,204 @@
+"""A schema, read as the plain forms that its values can take.
+
+References, `allOf`, unions and conditions are multiplied out one level at a time, and only when asked,
+so a cycle costs nothing. A form may allow too much (it knows nothing of `not`, nor that the branches
+of a `oneOf` exclude each other), so the validator has the last word on every value.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice, product
+from typing import Any
+
+from poisson_tasks.bundle import Schema
+from poisson_tasks.schemas.checking import fits
+
+SCALARS = ("string", "integer", "number", "boolean")
+
+_MOST_FORMS = 128
+_KINDS = (*SCALARS, "object", "array", "null")
+_SIGNS = {
+    "object": ("properties", "required", "additionalProperties", "patternProperties"),
+    "array": ("items", "prefixItems", "minItems", "contains"),
+    "number": ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
+}
+_LIMITS = ("type", "enum", "const", "pattern", "minLength", "maxLength", *_SIGNS["number"])
+
+
+class Shape:
+    """The values that fit all of `schemas`. A `$ref` points into `root`, by default the first of them."""
+
+    def __init__(self, *schemas: Schema | bool, root: Schema | bool | None = None) -> None:
+        self.schemas = schemas
+        self.root = schemas[0] if root is None else root
+
+    @cached_property
+    def forms(self) -> list["Form"]:
+        """The alternatives, in the schema's order. There are none if no value can fit."""
+        branches = islice(self._branches([(schema, ()) for schema in self.schemas]), _MOST_FORMS)
+        forms = (Form(kind, parts, self.root) for parts in branches for kind in _kinds(parts))
+        return [form for form in forms if form.choices != []]
+
+    def note(self, keyword: str) -> Any:
+        """What the schema says under `keyword`, as under "default", or None."""
+        return next((said for form in self.forms for said in form.said(keyword)), None)
+
+    def form_of(self, value: Any) -> "Form | None":
+        """The form that `value`, which fits, most likely takes."""
+        forms = [form for form in self.forms if _is_of(form.kind, value)]
+        return (
+            forms[0] if len(forms) == 1 else max(forms, key=lambda form: form.likeness(value), default=None)
+        )
+
+    def _branches(self, pending: list[tuple[Any, tuple[str, ...]]]) -> Iterator[list[Schema]]:
+        """Each way to satisfy all of `pending`: schemas, with the references that led to them."""
+        parts: list[Schema] = []
+        unions: list[list[tuple[Any, tuple[str, ...]]]] = []
+        for part, via in pending:  # The list grows as it is read.
+            if part is False or (part is not True and part.get("$ref") in via):
+                return
+            if part is True:
+                continue
+            parts.append(part)
+            pending += [(member, via) for member in part.get("allOf", ())]
+            if ref := part.get("$ref"):
+                pending.append((self._resolve(ref), (*via, ref)))
+            unions += [[(member, via) for member in part[key]] for key in ("anyOf", "oneOf") if key in part]
+            if "if" in part:
+                holds = {"allOf": [part["if"], part.get("then", True)]}
+                unions.append([(part.get("else", True), via), (holds, via)])
+        if not unions:
+            yield parts
+            return
+        for chosen in islice(product(*unions), _MOST_FORMS):
+            yield from ([*parts, *more] for more in self._branches(list(chosen)))
+
+    def _resolve(self, ref: str) -> Any:
+        from urllib.parse import unquote
+
+        found: Any = self.root
+        for step in unquote(ref).split("/")[1:]:
+            key = step.replace("~1", "/").replace("~0", "~")
+            found = found[int(key) if isinstance(found, list) else key]
+        return found
+
+
+class Form:
+    """The values of one JSON type, `kind`, that fit all of `parts`."""
+
+    def __init__(self, kind: str, parts: list[Schema], root: Schema | bool) -> None:
+        self.kind, self.parts, self._root = kind, parts, root
+        self._said: dict[str, list[Any]] = {}
+        for part in parts:
+            for keyword, value in part.items():
+                self._said.setdefault(keyword, []).append(value)
+
+    def said(self, keyword: str) -> list[Any]:
+        """What each part says under `keyword`."""
+        return self._said.get(keyword, [])
+
+    def count(self, noun: str, usual: int) -> int:
+        """The number nearest to `usual` that is allowed of "Items", "Properties" or "Length"."""
+        return int(max([min([usual, *self.said(f"max{noun}")]), *self.said(f"min{noun}")]))
+
+    @cached_property
+    def least_size(self) -> int:
+        """The fewest characters, items or properties that a value can have."""
+        return max(self.count(noun, 0) for noun in ("Length", "Items", "Properties"))
+
+    @cached_property
+    def limits(self) -> Schema:
+        """A schema, with no wording or reference in it, that says what a scalar of this form must be."""
+        limits: Schema = {"type": self.kind}
+        for keyword in _LIMITS[1:]:
+            for value in self.said(keyword):
+                if limits.setdefault(keyword, value) != value:
+                    limits.setdefault("allOf", []).append({keyword: value})
+        return limits
+
+    @cached_property
+    def choices(self) -> list[Any] | None:
+        """The values, if the schema lists them."""
+        listed = [[value] for value in self.said("const")] + self.said("enum")
+        if len(listed) == 1 and len(self.limits) == 2:
+            return [value for value in listed[0] if _is_of(self.kind, value)]
+        return [value for value in listed[0] if fits(self.limits, value)] if listed else None
+
+    @cached_property
+    def examples(self) -> list[Any]:
+        """The author's examples that are of this kind. They may not fit."""
+        given = [one for some in self.said("examples") if isinstance(some, list) for one in some]
+        return [example for example in given + self.said("example") if _is_of(self.kind, example)]
+
+    @cached_property
+    def properties(self) -> dict[str, Shape]:
+        """The declared properties that a value may have, sorted by name."""
+        names = sorted({name for declared in self.said("properties") for name in declared})
+        return {name: shape for name in names if False not in (shape := self.member(name)).schemas}
+
+    @cached_property
+    def required(self) -> list[str]:
+        """The names that a value must have, in the schema's order."""
+        return list(dict.fromkeys(name for names in self.said("required") for name in names))
+
+    def member(self, key: str | int) -> Shape:
+        """The shape of a property, declared or not, or of the item at a place."""
+        schemas = [schema for part in self.parts for schema in _member_schemas(part, key)]
+        examples = [
+            member
+            for example in self.examples
+            for member in (example if isinstance(key, int) else [example[key]] if key in example else [])
+        ]
+        return Shape(*schemas, *([{"examples": examples}] if examples else []), root=self._root)
+
+    @cached_property
+    def item(self) -> Shape:
+        """The shape of the items that follow any `prefixItems`."""
+        return self.member(max(map(len, self.said("prefixItems")), default=0))
+
+    def likeness(self, value: Any) -> tuple[bool, int]:
+        """Whether `value` has the required properties, and how many of its own are as declared."""
+        if not isinstance(value, dict):
+            return self.choices is None or value in self.choices, 0
+        declared = ((self.properties[name], value[name]) for name in value if name in self.properties)
+        agreeing = sum(
+            any(f.choices is None or held in f.choices for f in shape.forms) for shape, held in declared
+        )
+        return value.keys() >= set(self.required), agreeing
+
+    def within(self, *schemas: Schema | bool) -> Shape:
+        """The shape of `schemas` that stand inside this form, as `contains` does."""
+        return Shape(*schemas, root=self._root)
+
+
+def _member_schemas(part: Schema, key: str | int) -> list[Any]:
+    if isinstance(key, int):
+        return list(part.get("prefixItems", ())[key : key + 1]) or [part.get("items", True)]
+    patterned = part.get("patternProperties", {})
+    found = [patterned[pattern] for pattern in sorted(patterned) if fits({"pattern": pattern}, key)]
+    if key in part.get("properties", ()):
+        return [part["properties"][key], *found]
+    return found or [part.get("additionalProperties", True)]
+
+
+def _kinds(parts: list[Schema]) -> list[str]:
+    typed = [[kind] if isinstance(kind := part["type"], str) else kind for part in parts if "type" in part]
+    if typed:
+        kinds = [
+            k for k in _KINDS if all(k in some or (k == "integer" and "number" in some) for some in typed)
+        ]
+    elif any("enum" in part or "const" in part for part in parts):
+        kinds = list(_KINDS)
+    else:
+        signed = (
+            kind for kind, signs in _SIGNS.items() for part in parts if not part.keys().isdisjoint(signs)
+        )
+        kinds = [next(signed, "string")]
+    return [kind for kind in kinds if kind != "integer" or "number" not in kinds]
+
+
+def _is_of(kind: str, value: Any) -> bool:
+    if kind == "integer":
+        return type(value) is int or (type(value) is float and value.is_integer())
+    types = {str: "string", int: "number", float: "number", bool: "boolean", dict: "object", list: "array"}
+    return types.get(type(value), "null") == kind
