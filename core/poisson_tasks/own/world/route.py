@@ -56,7 +56,6 @@ class Stage(NamedTuple):
             defaults=self.entry.defaults(self.arguments) if tool.writes else {},
             loose=not tool.writes,
             once=tool.writes,
-            carried=self.carried,
         )
 
 
