@@ -47,7 +47,10 @@ class Turn(Struct, frozen=True, omit_defaults=True):
 
 
 class Echo(Struct, frozen=True):
-    """A place in a tool's sample answer that repeats an argument, if the argument fits `schema`."""
+    """A place in a tool's sample answer that repeats an argument, if the argument fits `schema`.
+
+    Under the name "*", it is an object that repeats them all.
+    """
 
     path: tuple[str | int, ...]
     schema: Schema
@@ -107,6 +110,8 @@ class Step(Struct, frozen=True, omit_defaults=True):
     loose: bool = False
     #: Whether a repeat after it has landed is a second write.
     once: bool = False
+    #: The arguments that earlier answers supply. If any, they alone identify a step beyond the goal.
+    carried: tuple[str, ...] = ()
 
 
 class Idiom(Struct, frozen=True, omit_defaults=True):

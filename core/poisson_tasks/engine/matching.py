@@ -7,6 +7,8 @@ is null is the same as one left out.
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from poisson_tasks.bundle import Step
 from poisson_tasks.jsontext import dumps
 from poisson_tasks.text import brief
@@ -31,6 +33,8 @@ def matches(step: Step, arguments: dict[str, Any]) -> bool:
 
 def differences(step: Step, arguments: dict[str, Any]) -> Iterator[Difference]:
     """Each way in which `arguments` are not the step's, in the order of the step's arguments."""
+    if step.carried and step.role == "beyond":
+        step = replace(step, arguments={name: step.arguments[name] for name in step.carried}, loose=True)
     asked = step.arguments
     for name, values in step.among.items():
         if arguments.get(name) in values:

@@ -155,7 +155,11 @@ ROWS = (
     _step_row("route.needs", "the steps that each step needs", attrgetter("needs")),
     _step_row("route.roles", "which steps are the goal", attrgetter("role")),
     _step_row("route.answers", "each step's answer on success", lambda step: step.answers[-1]),
-    _step_row("route.matching", "what else a step accepts", attrgetter("among", "defaults", "loose", "once")),
+    _step_row(
+        "route.matching",
+        "what else a step accepts",
+        attrgetter("among", "defaults", "loose", "once", "carried"),
+    ),
     Row(
         "failures.count",
         "how many failures are planned",

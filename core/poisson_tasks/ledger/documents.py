@@ -21,7 +21,7 @@ def _reader(verb: str, document: str) -> Tool:
 
 
 def filler(draws: Draws, count: int) -> list[Tool]:
-    """Up to `count` readers. A kind of document recurs once the kinds run out, unless a task may ask for it."""
+    """Up to `count` readers. Once the kinds of document run out they recur, but for the reserved ones."""
     documents = draws.sample("filler", DOCUMENTS, count)
     kinds = list(zip(draws.numbers("filler-verbs", len(documents)), documents, strict=True))
     later = (

@@ -67,12 +67,12 @@ RECORD_LINES = (
     "It is about record {record}.",
 )
 GOAL_LINES = (
-    "Take it through each stage in order, up to and including {stage}, and no further.",
-    "Do its stages in order from the first, and stop once {stage} is done.",
-    "Bring it, one stage at a time, through {stage}. Go no further.",
-    "Advance it stage by stage until {stage} is complete, then stop.",
-    "Run its stages in order; {stage} is the last one to run.",
-    "Move it up the stages in order, finishing with {stage}. Do no later stage.",
+    "Take it through each stage in order, up to and including the {stage} stage, and no further.",
+    "Do its stages in order from the first, and stop once the {stage} stage is done.",
+    "Bring it, one stage at a time, through the {stage} stage. Go no further.",
+    "Advance it stage by stage until the {stage} stage is complete, then stop.",
+    "Run its stages in order; the {stage} stage is the last one to run.",
+    "Move it up the stages in order, finishing with the {stage} stage. Do no later one.",
 )
 KEY_LINES = (
     "The entry code is {code}.",
