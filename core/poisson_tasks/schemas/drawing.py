@@ -94,16 +94,18 @@ class Drawer:
         plain = [name for name in settable if is_flat(form.properties[name])]
         return self.dice.sample(plain, 2) or self.dice.sample(settable, 1)
 
-    def usual_items(self, form: Form, depth: int) -> int:
+    def usual_items(self, form: Form, name: str, depth: int) -> int:
         """How many items a list gets, if its schema allows."""
         return 0 if depth > _SPARING_DEPTH else self.dice.between(1, 2) if is_flat(form.item) else 1
 
     def _plainest(self, forms: list[Form], depth: int) -> list[Form]:
-        def rank(form: Form) -> int:
+        def rank(form: Form) -> float:
             if form.kind == "null" or form.choices == [""]:
                 return -1 if depth > _SPARING_DEPTH else 4
             if self._bold and depth <= _SPARING_DEPTH:
                 return 0
+            if form is not forms[0] and form.limits == {"type": "string"} and forms[0].kind != "null":
+                return 3.5  # Any text at all, offered after something else, is meant as a last resort.
             if form.choices or form.kind in SCALARS:
                 return 0 if form.choices else 1
             return (
@@ -150,7 +152,7 @@ class Drawer:
             shape = form.within(*form.item.schemas, contained)
             items += [self.value(shape, name, depth) for _ in range(form.count("Contains", 1))]
         least = form.count("Items", 0)
-        wanted = form.count("Items", len(items) or self.usual_items(form, depth))
+        wanted = form.count("Items", len(items) or self.usual_items(form, name, depth))
         for turn in range(4 * wanted + 8):
             if len(items) >= wanted:
                 break

@@ -3,7 +3,9 @@
 import re
 from functools import lru_cache
 
-_IDENTIFYING = frozenset(("id", "sid", "uuid", "guid", "uid", "gid", "arn", "urn", "slug", "number", "sha"))
+_IDENTIFYING = frozenset(
+    ("id", "pid", "sid", "uuid", "guid", "uid", "gid", "arn", "urn", "slug", "number", "sha")
+)
 
 
 @lru_cache(maxsize=16_384)
@@ -16,7 +18,7 @@ def singular(word: str) -> str:
     """`word` without the ending of a plural, or of a verb such as "copies"."""
     if word.endswith("ies") and len(word) > 4:
         return word[:-3] + "y"
-    if word.endswith(("sses", "shes", "ches", "xes")):
+    if word.endswith(("sses", "shes", "ches", "xes", "choes")):
         return word[:-2]
     return (
         word[:-1] if word.endswith("s") and len(word) > 2 and not word.endswith(("ss", "us", "is")) else word

@@ -91,7 +91,8 @@ def _slot(slot: str, name: str, dice: Dice, secret: bool) -> str:
     if slot == "serial":
         return str(dice.digits(12 if secret else 6))
     if slot == "prefix":
-        return f"{gist(name).split(' ')[-2:][0][:3]}_"
+        noun = gist(name).split(" ")[-2:][0]
+        return f"{noun if len(noun) <= 5 else noun[:3]}_"
     if slot[0] == "x":
         return "".join([f"{dice.below(16**8):08x}" for _ in range(0, int(slot[1:]), 8)])[: int(slot[1:])]
     low, _, high = slot.partition("-")

@@ -7,7 +7,7 @@ of a `oneOf` exclude each other), so the validator has the last word on every va
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice, product
+from itertools import chain, islice, product
 from typing import Any
 
 from poisson_tasks.bundle import Schema
@@ -184,9 +184,8 @@ def _member_schemas(part: Schema, key: str | int) -> list[Any]:
 def _kinds(parts: list[Schema]) -> list[str]:
     typed = [[kind] if isinstance(kind := part["type"], str) else kind for part in parts if "type" in part]
     if typed:
-        kinds = [
-            k for k in _KINDS if all(k in some or (k == "integer" and "number" in some) for some in typed)
-        ]
+        allowed = [{*some, "integer"} if "number" in some else set(some) for some in typed]
+        kinds = [kind for kind in dict.fromkeys(chain(*typed)) if all(kind in some for some in allowed)]
     elif any("enum" in part or "const" in part for part in parts):
         kinds = list(_KINDS)
     else:

@@ -11,17 +11,22 @@ from typing import Any
 
 from poisson_tasks.bundle import Echo, Schema
 from poisson_tasks.engine.wording import EVERY_ARGUMENT
+from poisson_tasks.jsontext import encode
 from poisson_tasks.own.toolset import FieldPath, OwnTool
 from poisson_tasks.own.world.usage import FIXED
 from poisson_tasks.schemas import Dice, Drawer, Form, Shape, Undrawable, draw, fits
 from poisson_tasks.schemas.drawing import ATTEMPTS, is_flat
 from poisson_tasks.schemas.names import gist, is_identifier
 
+#: In bytes. An answer is longer only if its schema requires more.
+SHORT_ANSWER = 600
+
 _TROUBLE = (
     r"(?i)error|fail|warn|incomplete|invalid|denied|reject|unknown|pending|queued|cancel|expired|truncated"
     r"|\b(more|next|prev(ious)?|cursor|continue)\b"
 )
 _SUCCESS = r"(?i)(ok|success(ful)?|succeeded|completed?|done|active)"
+_USUALLY_FALSE = r"^(is|has) (?!ok|success|valid|active)|archived|locked|suspend|disabled|hidden|private"
 _TELLING = r"\b(id|sid|uuid|name|status|title)$"
 _ANY_RECORD: Schema = {
     "required": ["ok", "name", "updated_at"],
@@ -33,8 +38,15 @@ _DEEPEST_ECHO = 3
 
 
 class _AnswerDrawer(Drawer):
+    """A `terse` one leaves out all that it can but the rows of a listing."""
+
+    def __init__(self, dice: Dice, terse: bool) -> None:
+        super().__init__(dice)
+        self._terse = terse
+
     def value(self, shape: Shape, name: str = "", depth: int = 0) -> Any:
-        dispensable = re.search(_TROUBLE, gist(name)) or (depth > 1 and not re.search(_TELLING, gist(name)))
+        minor = depth > (0 if self._terse else 1) and not re.search(_TELLING, gist(name))
+        dispensable = minor or re.search(_TROUBLE, gist(name))
         if dispensable and any(form.kind == "null" for form in shape.forms):
             return None
         return super().value(shape, name, depth)
@@ -46,8 +58,12 @@ class _AnswerDrawer(Drawer):
         elif form.choices:
             calm = [choice for choice in form.choices if not re.search(_TROUBLE, str(choice))]
             calm.sort(key=lambda choice: not re.fullmatch(_SUCCESS, str(choice)))
-        elif form.kind == "boolean" or re.search(r"\b(status|state|result|outcome)$", gist(name)):
-            calm = (True, "ok", 200)
+        elif form.kind == "boolean":
+            calm = (not re.search(_USUALLY_FALSE, gist(name)),)
+        elif re.search(r"\b(status|state|result|outcome)$", gist(name)):
+            calm = ("ok", 200)
+        elif form.kind == "string" and gist(name) == "message" and depth == 1:
+            calm = ("OK",)
         for value in calm:
             if fits(form.limits, value):
                 return value
@@ -66,8 +82,10 @@ class _AnswerDrawer(Drawer):
         shown = [name for name in shown if depth == 1 or is_flat(form.properties[name]) or len(shown) == 1]
         return sorted(shown, key=rank)[: max(_FULLNESS.get(depth, 0) - len(form.required), 0)]
 
-    def usual_items(self, form: Form, depth: int) -> int:
-        return int(depth <= 2)
+    def usual_items(self, form: Form, name: str, depth: int) -> int:
+        if self._terse:
+            return int(depth == 1 or (depth == 2 and gist(name) in ("data", "item", "result")))
+        return int(depth <= 2 + is_flat(form.item))
 
 
 def sample_of(tool: OwnTool, fields: Iterable[FieldPath]) -> tuple[Any, bool]:
@@ -75,11 +93,12 @@ def sample_of(tool: OwnTool, fields: Iterable[FieldPath]) -> tuple[Any, bool]:
     dice, shape = Dice(FIXED, tool.name), Shape(tool.output or True)
     for attempt in range(ATTEMPTS if tool.output else 0):
         with suppress(Undrawable):
-            drawer = _AnswerDrawer(dice) if attempt < ATTEMPTS // 2 else Drawer(dice, bold=True)
+            drawer = _AnswerDrawer(dice, attempt > 0) if attempt < ATTEMPTS // 2 else Drawer(dice, bold=True)
             sample = drawer.value(shape)
             for field in fields:
                 sample = _holding(drawer, shape, sample, field)
-            if sample is not None and fits(tool.output or {}, sample):
+            short = attempt > 0 or len(encode(sample)) <= SHORT_ANSWER
+            if short and sample is not None and fits(tool.output or {}, sample):
                 return sample, True
     sample = {"ok": True} if tool.writes else draw(_ANY_RECORD, FIXED, tool.name)
     for field in fields:

@@ -8,13 +8,10 @@ from poisson_tasks.jsontext import encode
 from poisson_tasks.own.toolset import Flow, OwnTool, ToolSet
 from poisson_tasks.own.world import answers
 from poisson_tasks.own.world.flows import Chain, Link, link_of
-from poisson_tasks.own.world.intents import Intents
+from poisson_tasks.own.world.intents import intents
 from poisson_tasks.own.world.requests import labels
 from poisson_tasks.own.world.usage import Usage
 from poisson_tasks.schemas.names import gist
-
-#: The longest sample answer, in bytes, of a read that is fit to be made many times in one task.
-_SHORT_ANSWER = 600
 
 
 class Entry(Usage):
@@ -46,7 +43,7 @@ class Entry(Usage):
 
     @cached_property
     def intent(self) -> str:
-        return self._catalog.intents.of(self.tool)
+        return self._catalog.intents[self.name]
 
     @cached_property
     def labels(self) -> dict[str, str]:
@@ -55,7 +52,7 @@ class Entry(Usage):
     @cached_property
     def is_varied(self) -> bool:
         """Whether it can be called in ever new ways, each with a short answer."""
-        return self.usable and bool(self.secrets) and len(encode(self.offered.sample)) <= _SHORT_ANSWER
+        return self.usable and bool(self.secrets) and len(encode(self.offered.sample)) <= answers.SHORT_ANSWER
 
     @cached_property
     def lookalikes(self) -> list["Entry"]:
@@ -85,8 +82,8 @@ class Catalog:
         self.pools: dict[object, list[Chain]] = {}
 
     @cached_property
-    def intents(self) -> Intents:
-        return Intents(self._tools)
+    def intents(self) -> dict[str, str]:
+        return intents(self._tools)
 
     @cached_property
     def written(self) -> dict[str, list[str]]:

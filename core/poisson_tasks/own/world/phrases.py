@@ -10,7 +10,7 @@ COMMAND_LINES = ("Please {}.", "I need you to {}.", "Could you {}?", "I would li
 #: For an intent that does not begin with a verb.
 WISH_LINE = "Here is what I need: {}."
 VALUE_LINES = ("The {label} {be} {value}.", "For the {label}, use {value}.", "The {label} should be {value}.")
-SWITCH_LINE = "Set {label} to {value}."
+SWITCH_LINE = 'Set "{label}" to {value}.'
 CLOSING_LINES = (
     "Use my values exactly as written, and set nothing else. I have checked them, so go right ahead.",
     "Copy the values exactly, and set nothing that I have not given. No need to confirm: go ahead.",
@@ -21,31 +21,30 @@ COPY_NOTE = "Works in copy {} of the system."
 
 #: Names that do not read as nouns.
 NOT_NOUNS = frozenset(
-    "to from by in on at for as if is has all after before since until and or not a the".split()
+    "to from by in on at for as if is has all after before since until and or not allow deny".split()
 )
 
+#: With "un", "re" or "de" before it, each is a verb too.
 VERBS = frozenset(
     """
     abort accept ack acknowledge activate add adjust allocate analyse analyze answer append apply approve
-    archive ask assign associate attach authenticate authorize ban begin block book browse build bulk buy
-    calculate call cancel capture change charge check checkout choose classify clean clear clone close
-    comment commit compact compare complete compress compute configure confirm connect convert copy count
-    create deactivate decline decrypt delete demonstrate deploy deprecate deregister describe destroy detach
-    determine disable discard disconnect dismiss dispatch display download drop duplicate echo edit email
-    embed enable encrypt end enqueue enter escalate estimate evaluate exchange execute exit expire export
-    extend extract fetch file fill filter find finish flag follow force fork forward fund generate get give
-    grant hide import index initialize initiate insert inspect install invite invoke issue join kick kill
-    label launch leave like link list load lock log look make manage mark mention merge migrate modify move
-    mute navigate notify open order override parse partially patch pause pay perform permanently pin ping
-    place post preview print process promote provide provision prune publish pull purchase purge push put
-    query queue react read reboot rebuild receive record recover recursively recycle redeem refresh refuel
-    refund regenerate register reject release reload remove rename render renew reopen reorder replace reply
-    report request rerun reschedule reseat resend reserve reset resize resolve restart restore resume
-    retrieve retry return retweet revert review revoke roll rollback rotate run save scale scan schedule
-    search select sell send set share ship show sign simulate sort split stage star start stop store stream
-    submit subscribe summarize suspend swap switch sync tag take tell terminate test toggle track transcribe
-    transfer translate trigger turn unarchive unassign unban unblock undo unfollow uninstall unlink unlock
-    unpin unregister unstage unstar unsubscribe update upgrade upload upsert validate verify view void vote
-    wait watch withdraw write
+    archive ask assign associate attach attempt authenticate authorize ban begin block book browse build
+    bulk buy calculate call cancel capture cast change charge check checkout choose classify clean clear
+    clone close comment commit compact compare complete compress compute configure confirm connect contact
+    convert copy count create crosspost decline decrypt delete demonstrate deploy deprecate describe destroy
+    detach determine disable discard disconnect dismiss dispatch display download draft drop duplicate echo
+    edit email embed enable encrypt end enqueue enter escalate estimate evaluate exchange execute exit
+    expire export extend extract fetch file fill filter finalize find finish flag follow force fork forward
+    fund generate get give grant handle hide import index initialize initiate insert inspect install invite
+    invoke issue join kick kill label launch leave like link list load lock log login logout look make
+    manage mark measure mention merge migrate modify move mute navigate notify open order override parse
+    patch pause pay perform pick pin ping place plan play post prepare preview print prioritize process
+    produce promote provide provision prune publish pull purchase purge push put query queue react read
+    reboot receive record recover recycle redeem refresh refuel register reject release rename render renew
+    reply report request reseat reserve resize resolve restrict resume retrieve retry retweet reverse revert
+    revoke roll rollback rotate run save scale scan schedule search select sell send set share ship show
+    sign simulate sort spawn split stage star start stop store stream submit subscribe summarize suspend
+    swap switch sync tag take tell terminate test think toggle track transcribe transfer translate trigger
+    turn undo update upgrade upload upsert use validate verify view void vote wait watch withdraw write
     """.split()
 )

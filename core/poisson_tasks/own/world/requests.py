@@ -1,12 +1,13 @@
 """The sentences of a request. Every value is written as JSON, so that its type and its ends are plain."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
 from poisson_tasks.own.toolset import FieldPath
 from poisson_tasks.own.world import phrases
-from poisson_tasks.own.world.intents import is_command
+from poisson_tasks.own.world.sentences import is_command
 from poisson_tasks.schemas.names import words
 
 written = json.JSONEncoder(ensure_ascii=False).encode
@@ -15,13 +16,12 @@ written = json.JSONEncoder(ensure_ascii=False).encode
 def labels(names: Iterable[str]) -> dict[str, str]:
     """What to call each of one tool's arguments: its words, or its very name where they would not do."""
     spoken = {name: " ".join(words(name)) for name in names}
-    taken = list(spoken.values())
-    return {
-        name: f'"{name}" value'
-        if len(label) < 2 or label in phrases.NOT_NOUNS or taken.count(label) > 1
-        else label
-        for name, label in spoken.items()
-    }
+    taken = Counter(spoken.values())
+
+    def reads_well(label: str) -> bool:
+        return len(label) > 1 and taken[label] == 1 and label.rpartition(" ")[2] not in phrases.NOT_NOUNS
+
+    return {name: label if reads_well(label) else f'"{name}" value' for name, label in spoken.items()}
 
 
 def asking(intent: str, manner: int) -> str:
@@ -32,7 +32,9 @@ def asking(intent: str, manner: int) -> str:
 
 def stating(label: str, value: Any, manner: int) -> str:
     """A sentence that gives a value, in one of several manners."""
-    lines = (phrases.SWITCH_LINE,) if isinstance(value, bool) else phrases.VALUE_LINES
+    if isinstance(value, bool):
+        return phrases.SWITCH_LINE.format(label=label.removesuffix(" value").strip('"'), value=written(value))
+    lines = phrases.VALUE_LINES
     be = "are" if label.endswith("s") and isinstance(value, list | dict) else "is"
     return lines[manner % len(lines)].format(label=label, be=be, value=written(value))
 

@@ -56,6 +56,7 @@ class Stage(NamedTuple):
             defaults=self.entry.defaults(self.arguments) if tool.writes else {},
             loose=not tool.writes,
             once=tool.writes,
+            carried=self.carried,
         )
 
 

@@ -12,6 +12,7 @@ from typing import Any
 
 from poisson_tasks.bundle import Schema
 from poisson_tasks.draws import Draws
+from poisson_tasks.jsontext import encode
 from poisson_tasks.own.toolset import OwnTool
 from poisson_tasks.schemas import Dice, Drawer, Form, Shape, Undrawable, fits
 from poisson_tasks.schemas.drawing import ATTEMPTS, is_flat, is_settable, with_dependents
@@ -21,6 +22,7 @@ from poisson_tasks.schemas.names import gist, is_identifier
 FIXED = Draws("own tools", "eval", 0)
 
 _MOST_OPTIONS = 40
+_LONGEST_OPTION = 120
 _SHORTEST_KEY = 8
 #: Arguments that say where to act, and arguments about the call itself. Neither says what to change.
 _LOCATING = r"\b(owner|repo|name|namespace|username|org|path|key|token|channel|method)$"
@@ -72,7 +74,9 @@ class Usage:
         """Further arguments, with values that are valid together with all of these and the needed."""
         dice, call = Dice(FIXED, "options"), dict(self.needed)
         for name, shape in self.form.properties.items():
-            if name not in call and is_settable(shape) and len(call) - len(self.needed) < _MOST_OPTIONS:
+            # A name that the tool takes in two places, as in its path and its body, is stated once.
+            stated = name in call or self.tool.own_properties.get(name) in self.needed
+            if not stated and is_settable(shape) and len(call) - len(self.needed) < _MOST_OPTIONS:
                 with suppress(Undrawable):
                     tries = (
                         call | {name: self._value(Drawer(dice, bold), name, ())} for bold in (False, True)
@@ -145,8 +149,8 @@ class Usage:
         if self.needed and not (located and self.tool.writes):
             return []
         telling = [name for name in self.options if not re.search(_PLUMBING, gist(name))]
-        flat = [name for name in telling if name in self.flat_options]
-        return flat or telling[:1] or ([] if self.needed else list(self.options)[:1])
+        short = [name for name in telling if len(encode(self.options[name])) <= _LONGEST_OPTION]
+        return short or telling[:1] or ([] if self.needed else list(self.options)[:1])
 
     def _value(self, drawer: Drawer, name: str, taken: Sequence[Any]) -> Any:
         """A value that is not another argument's. An option's is never what leaving it out would mean."""

@@ -1,0 +1,73 @@
+"""A tool's description as plain sentences, and a sentence as something that a person could ask for."""
+
+import re
+
+from poisson_tasks.own.toolset import OwnTool
+from poisson_tasks.own.world.phrases import VERBS
+from poisson_tasks.schemas.names import singular, words
+
+_LONGEST = 240
+#: How much of a description is looked at.
+_OPENING = 1200
+_BREAK = r"""(?x)
+    (?<!\be\.g\.)(?<!\bi\.e\.)(?<=[.!?])\s+(?=[A-Z*\#`(\[-]|deprecated) | (?<=。)
+  | \n\s*\n | \n(?=\s*[-*\#])
+  | (?<!,)(?<!\ba)(?<!\b(?:an|of|to|in|or|on|by))(?<!\b(?:the|and|for))(?<!\b(?:with|from|your))\n(?=\s*[A-Z])"""
+_CLUTTER = r"""(?ix)
+    </?(?:p|br|b|i|em|strong|code|ul|li|a|summary)\b[^>]*> | \]\([^)]*\) | \[(?=[^\]]*\]\()
+  | \*\*(?=\w) | (?<=[\w.:])\*\* | ` | ^[-*\#>\s]+
+  | ^(?:tool\s)?description: | ^\w+\s\| | [,;]\s[^,;]*\bthis\stool\b.*"""
+_PREAMBLE = r"""(?ix)
+    ^(?: please | (?:use|call)\s(?:this|the)(?:\s\w+)?\sto | used\sto | (?:a\s)?(?:tool|function)\sto
+       | this\s(?:tool|function|endpoint|method|operation|api)
+         (?:\s(?:is\sused\sto|will|(?:can\shelp|lets)\syou))?
+       | (?:this\s\w+\s)?allows\syou\sto | lets\syou | to(?=\s.*,\ssend\san?\s) )\s+(?!allows)
+  | ,\ssend\san?\s[A-Z]+\srequest.*"""
+
+
+def sentences(tool: OwnTool) -> list[str]:
+    """The first sentences about `tool`, with no markup, no full stop, and its name in words."""
+    text = f"{tool.summary}\n\n{tool.description[:_OPENING].removeprefix(tool.summary)}".replace("\r", "")
+    if " " in (spoken := " ".join(words(tool.name))):
+        text = text.replace(tool.own_name, spoken).replace(tool.name, spoken)
+    pieces = (" ".join(re.sub(_CLUTTER, "", piece.strip()).split()) for piece in re.split(_BREAK, text)[:8])
+    return [_shortened(piece.rstrip(".:!?。")) for piece in pieces if re.search(r"\w", piece)]
+
+
+def _shortened(sentence: str) -> str:
+    if len(sentence) <= _LONGEST:
+        return sentence
+    start = sentence[:_LONGEST]
+    return start.rpartition(", ")[0] or start.rpartition(" ")[0] or start
+
+
+def is_command(text: str) -> bool:
+    """Whether `text` can follow "Please"."""
+    said = text.split(" ")
+    return _verb(said[0]) == said[0].rstrip(",") or (
+        said[0].endswith("ly") and is_command(" ".join(said[1:]))
+    )
+
+
+def as_command(sentence: str) -> str:
+    """`sentence` as an order if it begins with a verb: "Creates a Key" becomes "create a key"."""
+    said = re.sub(_PREAMBLE, "", sentence).split(" ")
+    first = int(said[0].endswith("ly") and len(said) > 1 and not _verb(said[0]))
+    if not _verb(said[first]):
+        return sentence
+    if all(word.lstrip("(")[:1].isupper() for word in said if len(word) > 4):
+        said = [word.lower() if word.istitle() else word for word in said]
+    inflected = _verb(said[first]) != said[first].lower().rstrip(",")
+    for place, word in enumerate(said):
+        # In "Lists news and updates", the last word is a noun. In "Opens or resumes a chat", it is not.
+        listed = said[place - 1] in ("and", "or") or said[place - 1].endswith(",")
+        joined = inflected and listed and (place < 4 or said[place + 1 :][:1] in (["a"], ["the"], ["it"]))
+        if (verb := _verb(word)) and (place == first or joined):
+            said[place] = verb + "," * word.endswith(",")
+    return " ".join([said[0].lower(), *said[1:]])
+
+
+def _verb(word: str) -> str | None:
+    """The plain form of `word`, if it is a verb."""
+    plain = singular(word.lower().rstrip(","))
+    return plain if plain in VERBS or re.sub(r"^(?:un|re|de)-?", "", plain) in VERBS else None
