@@ -1,0 +1,56 @@
+"""The report on a run: its statistics, what each dial did, why episodes failed, and how two runs compare."""
+
+from poisson_tasks.cards import tables
+from poisson_tasks.cards.build import build_card
+from poisson_tasks.cards.card import Card, Comparison, Gate, read_card
+from poisson_tasks.cards.causes import Cause, cause_of
+from poisson_tasks.cards.comparison import compare
+from poisson_tasks.cards.dials import Contrast, Reading
+from poisson_tasks.cards.gates import WHOLE_RUN, gated
+from poisson_tasks.cards.levels import Level
+from poisson_tasks.cards.renderer import CardRenderer, Screen
+from poisson_tasks.cards.shipped import (
+    Recomputed,
+    find_published,
+    knob_status,
+    nearest_published,
+    publish,
+    published,
+    recompute,
+    shipped_knobs,
+)
+from poisson_tasks.cards.statistics import Change, Rate, change, pass_rate
+from poisson_tasks.cards.transcripts import Transcript, find_transcript
+
+__all__ = [
+    "WHOLE_RUN",
+    "Card",
+    "CardRenderer",
+    "Cause",
+    "Change",
+    "Comparison",
+    "Contrast",
+    "Gate",
+    "Level",
+    "Rate",
+    "Reading",
+    "Recomputed",
+    "Screen",
+    "Transcript",
+    "build_card",
+    "cause_of",
+    "change",
+    "compare",
+    "find_published",
+    "find_transcript",
+    "gated",
+    "knob_status",
+    "nearest_published",
+    "pass_rate",
+    "publish",
+    "published",
+    "read_card",
+    "recompute",
+    "shipped_knobs",
+    "tables",
+]

@@ -1,0 +1,98 @@
+"""From a run's records to its card, in one pass that holds counts and never transcripts."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from poisson_tasks.cards.card import Card
+from poisson_tasks.cards.causes import Causes
+from poisson_tasks.cards.dials import read_contrast
+from poisson_tasks.cards.levels import Level, Tally
+from poisson_tasks.cards.statistics import rounded
+from poisson_tasks.cards.transcripts import Transcript, transcripts
+from poisson_tasks.errors import Refusal
+from poisson_tasks.runs import Manifest, RunFolder
+from poisson_tasks.tasks import contrasts
+from poisson_tasks.text import brief, counted
+
+_BILLION = 10**9
+
+
+def build_card(run: RunFolder | Path | str) -> Card:
+    """The card of a run, given as a `RunFolder` or a path. It needs no plugin, and never changes the run."""
+    run = run if isinstance(run, RunFolder) else RunFolder(run)
+    manifest = run.manifest
+    specs = dict(zip(manifest.arms, manifest.specs, strict=True))
+    tallies = {arm: Tally(arm, spec, manifest) for arm, spec in specs.items()}
+    causes, totals = Causes(manifest.arms), Counter[str]()
+    for transcript in transcripts(run):
+        episode, _, verdict = transcript
+        if episode.arm not in tallies:
+            raise Refusal(f"{run.path} has an episode of {brief(episode.arm)}, which is not in its plan")
+        tallies[episode.arm].add(episode, verdict)
+        causes.add(episode, verdict)
+        _add_to_totals(totals, transcript)
+    levels = {specs[arm]: tally.level() for arm, tally in tallies.items()}
+    arms, finished = tuple(levels.values()), totals["finished"]
+    scored = sum(level.scored for level in arms)
+    card = Card(
+        name=manifest.name,
+        complete=all(level.scored + level.instrument_failures >= level.planned for level in arms),
+        planned=sum(level.planned for level in arms),
+        scored=scored,
+        instrument_failures=finished - scored,
+        tokens=totals["tokens"] if 0 < scored <= totals["metered"] else None,
+        dollars=rounded(totals["billionths"] / _BILLION) if 0 < scored <= totals["priced"] else None,
+        arms=arms,
+        dials=tuple(
+            read_contrast(
+                [levels[spec] for spec in group], manifest.dials[group[0].knob], manifest.strictness
+            )
+            for group in contrasts(levels)
+        ),
+        causes=causes.ranked(),
+        notes=tuple(_notes(manifest, arms, totals)),
+        run=manifest,
+    )
+    return card.at(run.path)
+
+
+def _add_to_totals(totals: Counter[str], transcript: Transcript) -> None:
+    episode, _, verdict = transcript
+    totals["finished"] += 1
+    totals["relabelled"] += verdict.label != episode.label
+    totals["unparsed"] += any(finding.clause == 1 for finding in verdict.findings)
+    totals["cut off"] += any(finding.kind == "cut_off" for finding in verdict.findings)
+    if episode.usage:
+        totals["metered"] += verdict.scored
+        totals["tokens"] += episode.usage.tokens
+        totals["estimated"] += episode.usage.estimated
+    if episode.dollars is not None:
+        totals["priced"] += verdict.scored
+        totals["billionths"] += round(episode.dollars * _BILLION)
+
+
+def _notes(manifest: Manifest, arms: tuple[Level, ...], totals: Counter[str]) -> Iterator[str]:
+    if manifest.purpose:
+        yield f"This run was made for a purpose of its own ({manifest.purpose}), which chose its episodes."
+    elif totals["finished"] < sum(level.planned for level in arms):
+        yield "The run stopped early, so its rates may still move. `poisson-tasks run` resumes it."
+    if failures := sum(level.instrument_failures for level in arms):
+        yield (
+            f"{counted(failures, 'episode')} ended in an instrument failure, which no rate counts. "
+            "`poisson-tasks run` tries those again."
+        )
+    if totals["unparsed"]:
+        yield (
+            f"In {counted(totals['unparsed'], 'episode')} a tool call was left in the text. Check the "
+            "server's tool parser setting (vLLM: --enable-auto-tool-choice and --tool-call-parser; "
+            "llama-server: --jinja; Ollama: the model's template)."
+        )
+    if totals["cut off"]:
+        yield f"In {counted(totals['cut off'], 'episode')} a reply was cut off; try a higher max_tokens."
+    if recovered := sum(level.malformed_but_right for level in arms):
+        yield f"{counted(recovered, 'episode')} with a malformed call still ended in the right state."
+    if totals["estimated"]:
+        yield f"Tokens are estimated for {counted(totals['estimated'], 'episode')}: the server gave no usage."
+    if totals["relabelled"]:
+        yield f"Replay changed the stored label of {counted(totals['relabelled'], 'episode')}."

@@ -1,0 +1,165 @@
+"""The card: all that is reported on a run, as plain data that a renderer lays out."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Final, Literal
+
+import msgspec
+
+from poisson_tasks.cards.causes import Cause
+from poisson_tasks.cards.dials import Contrast
+from poisson_tasks.cards.levels import Cost, Level
+from poisson_tasks.cards.statistics import Change
+from poisson_tasks.cards.transcripts import Transcript, transcripts
+from poisson_tasks.errors import Refusal
+from poisson_tasks.files import read_text
+from poisson_tasks.outcomes import INSTRUMENT_FAILURES
+from poisson_tasks.runs import Manifest, RunFolder
+from poisson_tasks.text import counted
+
+if TYPE_CHECKING:
+    import pandas
+
+CARD_FORMAT_VERSION: Final = 1
+
+Standing = Literal["better", "worse", "no difference", "too few to tell"]
+
+
+class Flip(msgspec.Struct, frozen=True):
+    """A task that passed on most attempts in one run and failed on most in the other."""
+
+    arm: str
+    seed: int
+    before: float
+    after: float
+
+
+class Paired(msgspec.Struct, frozen=True):
+    """The change on one arm, or overall. Where there is none, `withheld` says why."""
+
+    arm: str
+    answer: Standing
+    change: Change | None = None
+    withheld: str | None = None
+
+
+class Comparison(msgspec.Struct, frozen=True, kw_only=True):
+    """A run against a `baseline`, task by task. A difference is the run's rate less the baseline's."""
+
+    baseline: str
+    answer: Standing
+    says: str
+    overall: Paired
+    arms: tuple[Paired, ...]
+    #: The arms that are worse even allowing for how many arms were compared.
+    regressed: tuple[str, ...]
+    flipped: tuple[Flip, ...]
+    cost_before: Cost
+    cost_after: Cost
+    #: What differed between the runs, a sentence each.
+    differed: tuple[str, ...]
+    baseline_complete: bool
+
+
+class Gate(msgspec.Struct, frozen=True):
+    """A check for CI. `failures` gives the reason by arm, or under "run" for the run as a whole."""
+
+    name: str
+    passed: bool
+    failures: dict[str, str]
+
+
+class Card(msgspec.Struct, kw_only=True, dict=True):
+    """The report on a run. `run` is what it rests on, and `arms` has the results."""
+
+    format_version: int = CARD_FORMAT_VERSION
+    name: str
+    complete: bool
+    planned: int
+    scored: int
+    instrument_failures: int
+    #: What the finished episodes took in all; None unless each was measured.
+    tokens: int | None
+    dollars: float | None
+    arms: tuple[Level, ...]
+    dials: tuple[Contrast, ...]
+    causes: tuple[Cause, ...]
+    notes: tuple[str, ...]
+    run: Manifest
+    comparison: Comparison | None = None
+    gates: tuple[Gate, ...] = ()
+
+    @property
+    def folder(self) -> Path | None:
+        """Where the run's records are, if that is known. It is no part of the card's data."""
+        folder: Path | None = vars(self).get("folder")
+        return folder
+
+    def at(self, folder: Path | None, **changes: object) -> Card:
+        """A copy of the card with `changes`, whose records are in `folder`."""
+        card = msgspec.structs.replace(self, **changes)
+        vars(card)["folder"] = folder
+        return card
+
+    @property
+    def headline(self) -> str:
+        """The card in one line."""
+        return f"{self.run.model}{' (scripted, no model ran)' if self.run.scripted else ''}: {self.summary}"
+
+    @property
+    def summary(self) -> str:
+        """How many episodes passed or, if that would mislead, what is missing."""
+        finished = self.scored + self.instrument_failures
+        if not self.complete:
+            return f"incomplete, {finished:,} of {counted(self.planned, 'episode')} finished"
+        if withheld := sum(level.withheld is not None for level in self.arms):
+            return (
+                f"{counted(finished, 'episode')}, {withheld} of {counted(len(self.arms), 'level')} withheld"
+            )
+        return f"{self.scored - self.failed:,} of {counted(self.scored, 'episode')} passed"
+
+    @property
+    def failed(self) -> int:
+        """The scored episodes that did not pass."""
+        return sum(cause.count for cause in self.causes if cause.label not in INSTRUMENT_FAILURES)
+
+    def arm(self, arm_id: str) -> Level:
+        """The results of the arm with this id."""
+        return {level.arm: level for level in self.arms}[arm_id]
+
+    def levels_of(self, contrast: Contrast) -> tuple[list[Level], list[Level]]:
+        """The results of a contrast's levels, lowest first, and of its control arms."""
+        return [self.arm(arm) for arm in contrast.arms], [self.arm(each.arm) for each in contrast.controls]
+
+    def transcripts(self) -> Iterator[Transcript]:
+        """Each episode with its task and verdict. A card that was read from a file has none."""
+        return transcripts(RunFolder(self.folder)) if self.folder else iter(())
+
+    def frame(self, per: Literal["arm", "episode"] = "arm") -> pandas.DataFrame:
+        """A row for each arm, or for each episode. What was not measured is missing, not zero."""
+        import pandas
+
+        if per == "episode":
+            return pandas.DataFrame([transcript.row() for transcript in self.transcripts()])
+        return pandas.DataFrame([level.row(self.run.attempts) for level in self.arms])
+
+    def to_json(self) -> str:
+        """The card as `card --json` prints it."""
+        return json.dumps(msgspec.to_builtins(self), indent=2) + "\n"
+
+
+def read_card(path: Path) -> Card:
+    """The card that `card --json` wrote to `path`."""
+    try:
+        document = msgspec.json.decode(read_text(path), type=dict)
+        version = document.get("format_version", CARD_FORMAT_VERSION)
+        if version != CARD_FORMAT_VERSION:
+            raise Refusal(
+                f"{path} has format {version}, and this release reads {CARD_FORMAT_VERSION}; upgrade"
+            )
+        return msgspec.convert(document, Card, str_keys=True)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise Refusal(f"{path} is not a card ({error}); write one with `card --out FILE.json`") from None

@@ -1,0 +1,196 @@
+"""One arm's results: its episodes are counted as they stream past, and then summed up."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any, Final, Literal
+
+from msgspec import Struct
+from msgspec.structs import asdict, astuple
+
+from poisson_tasks.cards.statistics import Rate, any_and_all, mean, pass_rate, rounded
+from poisson_tasks.engine import Verdict
+from poisson_tasks.knobs import ArmSpec
+from poisson_tasks.outcomes import LABELS
+from poisson_tasks.runs import Episode, Manifest
+
+MOST_NO_CALL_SHARE: Final = 0.10
+MOST_INSTRUMENT_SHARE: Final = 0.02
+FLOOR, CEILING = 0.05, 0.95
+
+#: Costs are summed as whole numbers of billionths, so that the order of episodes cannot matter.
+_BILLION = 10**9
+_LARGEST_LISTED_K = 10
+
+
+class TaskResult(Struct):
+    """One task's scored attempts, and how many of them did each thing."""
+
+    seed: int
+    task_id: str
+    attempts: int = 0
+    strict: int = 0
+    leaky: int = 0
+    overshoot: int = 0
+    #: Reached the goal, did not go past it, and ended with a reply.
+    stopped: int = 0
+
+    def share(self, strictness: str) -> float:
+        """The share of attempts that passed."""
+        return (self.leaky if strictness == "leaky" else self.strict) / self.attempts
+
+
+class Cost(Struct, frozen=True):
+    """What an episode takes on average. None was not measured."""
+
+    calls: float | None = None
+    wasted_calls: float | None = None
+    tokens: float | None = None
+    seconds: float | None = None
+    dollars: float | None = None
+
+
+class Level(Struct, frozen=True, kw_only=True):
+    """An arm's results. Where it is `withheld`, which gives the reason, it has counts but no rates."""
+
+    arm: str
+    knob: str
+    level: int
+    #: On a control arm, the level that it stands in for.
+    control: int | None
+    planned: int
+    scored: int
+    instrument_failures: int
+    labels: dict[str, int]
+    withheld: str | None
+    strict: Rate | None = None
+    leaky: Rate | None = None
+    overshoot: Rate | None = None
+    saturated: Literal["floor", "ceiling"] | None = None
+    #: By k, the chance that at least one of k attempts passes, and that all do.
+    pass_at_k: dict[int, float] = {}
+    pass_hat_k: dict[int, float] = {}
+    no_call_share: float | None
+    #: Episodes with a malformed call that still ended in exactly the right state.
+    malformed_but_right: int
+    per_episode: Cost
+    tasks: tuple[TaskResult, ...]
+
+    @property
+    def name(self) -> str:
+        """The level as its arm id spells it, as in "d3" or "d1+h8"."""
+        return self.arm.partition(":")[2].partition(",")[0].partition("@")[0]
+
+    def rate(self, strictness: str) -> Rate | None:
+        """The strict or the leaky rate."""
+        return self.leaky if strictness == "leaky" else self.strict
+
+    def row(self, k: int) -> dict[str, Any]:
+        """The results as one flat row, with pass@k and pass^k at this `k`."""
+        plain = ("arm", "knob", "level", "control", "planned", "scored", "instrument_failures")
+        row = {name: getattr(self, name) for name in plain}
+        for name in ("strict", "leaky", "overshoot"):
+            rate = getattr(self, name)
+            bounds = astuple(rate) if rate else (None, None, None)
+            row |= zip((name, f"{name}_low", f"{name}_high"), bounds, strict=True)
+        row |= {"k": k, "pass_at_k": self.pass_at_k.get(k), "pass_hat_k": self.pass_hat_k.get(k)}
+        row |= {name: getattr(self, name) for name in ("no_call_share", "malformed_but_right")}
+        row |= {f"{name}_per_episode": value for name, value in asdict(self.per_episode).items()}
+        row |= {f"label_{label}": self.labels.get(label, 0) for label in reversed(LABELS)}
+        return row | {"saturated": self.saturated, "withheld": self.withheld}
+
+
+class Tally:
+    """The running counts of one arm."""
+
+    def __init__(self, arm: str, spec: ArmSpec, manifest: Manifest) -> None:
+        self._arm, self._spec, self._manifest = arm, spec, manifest
+        self._labels: Counter[str] = Counter()
+        self._tasks: dict[int, TaskResult] = {}
+        self._no_calls = self._malformed_but_right = 0
+        #: By cost and seed, the sum and the number of the measurements.
+        self._costs: dict[str, dict[int, tuple[int, int]]] = {name: {} for name in Cost.__struct_fields__}
+
+    def add(self, episode: Episode, verdict: Verdict) -> None:
+        """Count an episode."""
+        self._labels[verdict.label] += 1
+        if not verdict.scored:
+            return
+        kinds = {finding.kind for finding in verdict.findings}
+        task = self._tasks.setdefault(episode.seed, TaskResult(episode.seed, episode.task_id))
+        task.attempts += 1
+        task.strict += verdict.strict_pass
+        task.leaky += verdict.leaky_pass
+        task.overshoot += "overshoot" in kinds
+        task.stopped += verdict.leaky_pass and kinds.isdisjoint(("overshoot", "turn_limit"))
+        self._no_calls += not verdict.calls
+        if verdict.leaky_pass and "malformed_call" in kinds:
+            self._malformed_but_right += kinds.isdisjoint(("overshoot", "collateral_mutation"))
+        for sums, value in zip(self._costs.values(), costs_of(episode, verdict), strict=True):
+            if value is not None:
+                total, count = sums.get(episode.seed, (0, 0))
+                sums[episode.seed] = total + round(value * _BILLION), count + 1
+
+    def level(self) -> Level:
+        """The results so far."""
+        manifest, spec = self._manifest, self._spec
+        tasks = tuple(task for _, task in sorted(self._tasks.items()))
+        scored = sum(task.attempts for task in tasks)
+        withheld = self._withheld(scored)
+        shown = () if withheld else tasks
+        strict, leaky = _rate(shown, lambda task: task.strict), _rate(shown, lambda task: task.leaky)
+        counts = [
+            (task.leaky if spec.strictness == "leaky" else task.strict, task.attempts) for task in shown
+        ]
+        ks = sorted({*range(1, min(manifest.attempts, _LARGEST_LISTED_K) + 1), manifest.attempts})
+        repeats = {k: chances for k in ks if (chances := any_and_all(counts, k))}
+        return Level(
+            arm=self._arm,
+            knob=spec.knob,
+            level=spec.level,
+            control=spec.control,
+            planned=len(manifest.seeds) * manifest.attempts,
+            scored=scored,
+            instrument_failures=self._labels.total() - scored,
+            labels={label: self._labels[label] for label in reversed(LABELS) if label in self._labels},
+            withheld=withheld,
+            strict=strict,
+            leaky=leaky,
+            overshoot=_rate(shown, lambda task: task.overshoot),
+            saturated=_saturation(leaky if spec.strictness == "leaky" else strict),
+            pass_at_k={k: once for k, (once, _) in repeats.items()},
+            pass_hat_k={k: always for k, (_, always) in repeats.items()},
+            no_call_share=rounded(self._no_calls / scored) if scored else None,
+            malformed_but_right=self._malformed_but_right,
+            per_episode=Cost(*map(_mean_of_tasks, self._costs.values())),
+            tasks=tasks,
+        )
+
+    def _withheld(self, scored: int) -> str | None:
+        finished = self._labels.total()
+        if not finished:
+            return "no episode has finished"
+        if (failed := finished - scored) / finished > MOST_INSTRUMENT_SHARE:
+            return f"{failed:,} of {finished:,} episodes ended in an instrument failure, which is over 2%"
+        if self._no_calls / scored > MOST_NO_CALL_SHARE:
+            return f"{self._no_calls:,} of {scored:,} episodes made no tool call, which is over 10%"
+        return None
+
+
+def costs_of(episode: Episode, verdict: Verdict) -> tuple[float | None, ...]:
+    """What one episode took, in the order of `Cost`'s fields."""
+    tokens = episode.usage.tokens if episode.usage else None
+    return verdict.calls, verdict.wasted_calls, tokens, episode.seconds, episode.dollars
+
+
+def _rate(tasks: tuple[TaskResult, ...], count: Callable[[TaskResult], int]) -> Rate | None:
+    return pass_rate([count(task) for task in tasks], [task.attempts for task in tasks]) if tasks else None
+
+
+def _saturation(rate: Rate | None) -> Literal["floor", "ceiling"] | None:
+    if rate is None or FLOOR < rate.rate < CEILING:
+        return None
+    return "floor" if rate.rate <= FLOOR else "ceiling"
+
+
+def _mean_of_tasks(sums: dict[int, tuple[int, int]]) -> float | None:
+    return rounded(mean([total / count / _BILLION for total, count in sums.values()])) if sums else None

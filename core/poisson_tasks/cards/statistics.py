@@ -1,0 +1,181 @@
+"""Rates and differences with 95% intervals, in which every task weighs the same.
+
+An interval is a bootstrap over tasks, widened to hold a closed-form one, because a bootstrap alone is
+too narrow on a small run and has no width at all when every task agrees. Resamples are read from a
+hash and summed as integers, so the figures are the same on every platform.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from operator import itemgetter
+from typing import Final, Literal
+
+from msgspec import Struct
+
+from poisson_tasks.draws import Draws
+from poisson_tasks.errors import Refusal
+
+#: The least gap between two levels that counts as a difference.
+GAP: Final = 0.15
+
+_Z = 1.959964
+_Z_FOUR_TIMES_IN_FIVE = 2.801585
+_RESAMPLES = 2000
+#: A larger run is resampled this many tasks at a time and the spread scaled down, which bounds the work.
+_LARGEST_RESAMPLE = 200
+_UNIT = 720_720
+
+Direction = Literal["up", "down", "level", "unclear"]
+
+
+class Rate(Struct, frozen=True):
+    """A rate from 0 to 1, and its 95% interval."""
+
+    rate: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return f"{self.rate:.2f} [{self.low:.2f}, {self.high:.2f}]"
+
+
+class Change(Struct, frozen=True):
+    """How a rate differs between two sides, on the tasks that both have, with a 95% interval.
+
+    It is `level` where the interval rules out a gap of 0.15, and `unclear` where it rules out too little.
+    """
+
+    before: float
+    after: float
+    difference: float
+    low: float
+    high: float
+    tasks: int
+    direction: Direction
+    #: About how many tasks would settle it.
+    tasks_needed: int
+
+    def __str__(self) -> str:
+        return f"{self.difference:+.2f} [{self.low:+.2f}, {self.high:+.2f}]"
+
+
+def pass_rate(passes: Sequence[int], attempts: Sequence[int]) -> Rate:
+    """pass@1 and its 95% interval, from each task's count of passes and of attempts."""
+    if len(passes) != len(attempts):
+        raise Refusal(f"there are passes for {len(passes)} tasks and attempts for {len(attempts)}")
+    counts = [(int(passed), int(tried)) for passed, tried in zip(passes, attempts, strict=True)]
+    if not all(0 <= passed <= tried for passed, tried in counts):
+        raise Refusal("a task's passes are from 0 to its attempts")
+    shares = [passed / tried for passed, tried in counts if tried]
+    if not shares:
+        raise Refusal("a pass rate needs at least one attempt")
+    rate = mean(shares)
+    size = _effective_size(shares, sum(tried for _, tried in counts))
+    bounds = (*_bootstrap(shares), *_wilson(rate, size))
+    return Rate(rounded(rate), rounded(max(min(bounds), 0)), rounded(min(max(bounds), 1)))
+
+
+def change(pairs: Sequence[tuple[float, float]], gap: float = GAP, among: int = 1) -> Change:
+    """The change over each task's pair of rates. It is up or down only by `gap` or more.
+
+    With `among`, the interval is widened so that that many changes hold together.
+    """
+    differences = [after - before for before, after in pairs]
+    bounds = (*_bootstrap(differences), *_bonett_price(differences, _z(among)))
+    difference = rounded(mean(differences))
+    low, high = rounded(max(min(bounds), -1)), rounded(min(max(bounds), 1))
+    direction: Direction = "level" if low > -GAP and high < GAP else "unclear"
+    if abs(difference) >= gap and (low > 0 or high < 0):
+        direction = "up" if difference > 0 else "down"
+    before, after = (rounded(mean(side)) for side in zip(*pairs, strict=True))
+    return Change(before, after, difference, low, high, len(pairs), direction, _tasks_needed(differences))
+
+
+def any_and_all(counts: Sequence[tuple[int, int]], k: int) -> tuple[float, float] | None:
+    """pass@k and pass^k, from the passes and attempts of the tasks that have `k` attempts or more."""
+    chances = [
+        (1 - math.comb(tried - passed, k) / math.comb(tried, k), math.comb(passed, k) / math.comb(tried, k))
+        for passed, tried in counts
+        if tried >= k
+    ]
+    if not chances:
+        return None
+    once, always = (rounded(mean(side)) for side in zip(*chances, strict=True))
+    return once, always
+
+
+def mean(values: Sequence[float]) -> float:
+    """The mean, whatever the order of `values`."""
+    return math.fsum(values) / len(values)
+
+
+def rounded(value: float) -> float:
+    """`value` as it is stored: to nine places, and never as minus zero."""
+    return round(value, 9) + 0.0
+
+
+def _variance(values: Sequence[float]) -> float:
+    centre = mean(values)
+    squares = math.fsum(
+        (value - centre) * (value - centre) * times for value, times in Counter(values).items()
+    )
+    return rounded(squares / max(len(values) - 1, 1))
+
+
+def _effective_size(shares: Sequence[float], episodes: int) -> float:
+    """How many independent episodes would measure the rate as well: from the tasks to the episodes."""
+    tasks, rate, variance = len(shares), mean(shares), _variance(shares)
+    return min(max(rate * (1 - rate) * tasks / variance, tasks), episodes) if variance else tasks
+
+
+def _wilson(rate: float, size: float) -> tuple[float, float]:
+    pull = _Z * _Z / size
+    reach = math.sqrt(pull * (rate * (1 - rate) + pull / 4))
+    return (rate + pull / 2 - reach) / (1 + pull), (rate + pull / 2 + reach) / (1 + pull)
+
+
+def _bonett_price(differences: Sequence[float], z: float) -> tuple[float, float]:
+    """The paired counterpart of Wilson's interval: as if one more task had gone each way."""
+    padded = [*differences, -1.0, 1.0]
+    centre, size = mean(padded), len(padded)
+    reach = z * math.sqrt(_variance(padded) * (size - 1)) / size
+    return centre - reach, centre + reach
+
+
+def _z(among: int) -> float:
+    if among == 1:
+        return _Z
+    from statistics import NormalDist
+
+    return round(NormalDist().inv_cdf(1 - 0.025 / among), 6)
+
+
+def _tasks_needed(differences: Sequence[float]) -> int:
+    """Enough tasks to see the observed gap four times in five, or else to rule out one of `GAP`."""
+    seen = rounded(abs(mean(differences)))
+    gap = seen if seen >= GAP else max(GAP - seen, GAP / 2)
+    spread = _Z_FOUR_TIMES_IN_FIVE * _Z_FOUR_TIMES_IN_FIVE * _variance(differences)
+    needed = (spread + math.sqrt(spread * spread + 8 * _Z * _Z * gap * gap)) / (2 * gap * gap)
+    return 10 * math.ceil(max(needed, 1.5 * len(differences)) / 10)
+
+
+def _bootstrap(values: Sequence[float]) -> tuple[float, float]:
+    """The 2.5th and 97.5th percentiles of the mean of `values`, resampled."""
+    centre = mean(values)
+    if min(values) == max(values):
+        return centre, centre
+    units = sorted(round(value * _UNIT) for value in values)
+    sums = sorted([sum(resample(units)) for resample in _resamples(len(units))])
+    size, tail = min(len(units), _LARGEST_RESAMPLE), _RESAMPLES // 40
+    shrink = math.sqrt(size / len(units))
+    low, high = (centre + (sums[place] / size / _UNIT - centre) * shrink for place in (tail - 1, -tail))
+    return low, high
+
+
+@lru_cache(maxsize=8)
+def _resamples(tasks: int) -> list[Callable[[list[int]], tuple[int, ...]]]:
+    size = min(tasks, _LARGEST_RESAMPLE)
+    places = [number % tasks for number in Draws("", "eval", 0).numbers("bootstrap", _RESAMPLES * size)]
+    return [itemgetter(*places[start : start + size]) for start in range(0, len(places), size)]

@@ -1,0 +1,85 @@
+"""An episode beside its task, judged again, and laid out for reading with each wrong call marked."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from poisson_tasks.bundle import Bundle
+from poisson_tasks.cards.causes import cause_of, episode_id
+from poisson_tasks.cards.levels import Cost, costs_of
+from poisson_tasks.engine import Verdict
+from poisson_tasks.errors import Refusal
+from poisson_tasks.jsontext import dumps
+from poisson_tasks.runs import Episode, RunFolder
+from poisson_tasks.text import brief, counted
+
+
+class Line(NamedTuple):
+    """A part of an episode, or a finding on it. A wrong call's mark follows the call's answer."""
+
+    #: system, history, user, reasoning, model, call, answer, first wrong call, wrong call, or finding.
+    role: str
+    text: str
+
+
+class Transcript(NamedTuple):
+    """An episode, its task, and the verdict that replaying it gives."""
+
+    episode: Episode
+    task: Bundle
+    verdict: Verdict
+
+    @property
+    def id(self) -> str:
+        return episode_id(self.episode)
+
+    def lines(self) -> Iterator[Line]:
+        """The whole episode in order, with any history before the request only counted."""
+        yield Line("system", self.task.system_prompt)
+        if self.task.history:
+            yield Line("history", counted(len(self.task.history), "earlier exchange"))
+        yield Line("user", self.task.prompt)
+        findings, first, number = self.verdict.findings, self.verdict.first_wrong_call, 0
+        for turn in self.episode.turns:
+            if turn.reasoning.strip():
+                yield Line("reasoning", turn.reasoning)
+            if turn.content.strip():
+                yield Line("model", turn.content)
+            for place, (name, arguments) in enumerate(turn.calls):
+                yield Line("call", f"{name} {arguments if isinstance(arguments, str) else dumps(arguments)}")
+                yield from (Line("answer", answer) for answer in turn.answers[place : place + 1])
+                for found in findings:
+                    if found.call == number:
+                        yield Line("first wrong call" if found is first else "wrong call", str(found))
+                number += 1
+        yield from (Line("finding", str(found)) for found in findings if found.call is None)
+
+    def row(self) -> dict[str, Any]:
+        """The episode as one flat row."""
+        episode, verdict = self.episode, self.verdict
+        cause = cause_of(verdict)
+        return {
+            **{name: getattr(episode, name) for name in ("arm", "seed", "attempt")},
+            **{name: getattr(verdict, name) for name in ("label", "strict_label", "leaky_pass", "progress")},
+            **dict(zip(Cost.__struct_fields__, costs_of(episode, verdict), strict=True)),
+            "cause": cause.text if cause else None,
+        }
+
+
+def transcripts(run: RunFolder) -> Iterator[Transcript]:
+    """Each finished episode of `run`, judged from its transcript whatever its stored label says."""
+    return (_judged(run, episode) for episode in run.episodes())
+
+
+def find_transcript(run: RunFolder, wanted: str) -> Transcript:
+    """The episode that `wanted` names as ARM/SEED/ATTEMPT; without the attempt, the first to finish."""
+    example = ""
+    for episode in run.episodes():
+        if f"{episode_id(episode)}/".startswith(f"{wanted.strip().rstrip('/')}/"):
+            return _judged(run, episode)
+        example = example or f", as in {episode_id(episode)}"
+    raise Refusal(f"{run.path} has no episode {brief(wanted)!r}; name one as ARM/SEED/ATTEMPT{example}")
+
+
+def _judged(run: RunFolder, episode: Episode) -> Transcript:
+    task = run.task(episode)
+    return Transcript(episode, task, episode.judge(task))

@@ -1,0 +1,23 @@
+"""`demo`: a first look played by a script, and its card."""
+
+from poisson_tasks.cards import build_card
+from poisson_tasks.cli.card import show
+from poisson_tasks.cli.session import Session
+from poisson_tasks.cli.verb import verb
+from poisson_tasks.errors import Refusal
+
+
+@verb("demo", "demo", "demo && poisson-tasks card --out card.html")
+def command(session: Session) -> None:
+    """Play a first look with a script that slips as models do, and print its card.
+
+    It needs no model, key, network or settings, and keeps its records under runs/.
+    """
+    from poisson_tasks.runs import Settings, run
+
+    outcome = run(Settings.parse({"model": {"provider": "scripted", "name": "noisy"}}))
+    if outcome.stopped:
+        raise Refusal(outcome.stopped)
+    show(session, build_card(outcome.folder))
+    session.say("See it as a page:   poisson-tasks card --out card.html")
+    session.say("Measure a model:    poisson-tasks init")

@@ -1,0 +1,1 @@
+"""The formats of a card, a file for each."""

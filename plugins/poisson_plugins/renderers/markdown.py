@@ -1,0 +1,114 @@
+"""The card as GitHub-flavoured Markdown, for a pull request or a CI job's summary."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from poisson_tasks import hookimpl
+from poisson_tasks.cards import Card, CardRenderer, Comparison, Contrast, Screen, tables
+from poisson_tasks.outcomes import LABELS, describe
+from poisson_tasks.text import printable
+
+MOST_CAUSES = 20
+MOST_FLIPS = 20
+
+# Markup, and an underscore or a bracket wherever it could begin some.
+_MARKUP = re.compile(r"[\\`*<>&|~#$]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[:])")
+# GitHub makes links of these even when they are escaped, and only a code span stops it.
+_LINKED = re.compile(r"://|www\.|(?<![\w)])@\w|@[\w-]+\.\w|#\d")
+
+
+class Markdown(CardRenderer):
+    name = "markdown"
+    suffixes = (".md", ".markdown")
+
+    def render(self, card: Card, screen: Screen) -> str:
+        return "\n\n".join(block for block in _blocks(card) if block) + "\n"
+
+
+def _blocks(card: Card) -> Iterator[str]:
+    yield f"# {_text(card.headline)}"
+    yield from (f"**{_text(tables.gate(gate))}**" for gate in card.gates)
+    if card.comparison:
+        yield from _comparison(card.comparison)
+    for contrast in card.dials:
+        yield from _dial(card, contrast)
+    yield "## Episodes"
+    head, rows = tables.counts(card)
+    labelled = [(*row, tables.labels(level)) for row, level in zip(rows, card.arms, strict=True)]
+    yield _table(tables.Table((*head, "labels"), labelled))
+    yield _table(tables.costs(card))
+    if card.causes:
+        yield "## Why episodes failed"
+        # A cause quotes a model, so all of it is set as code.
+        yield "\n".join(
+            f"{rank}. {_code(tables.cause(card, cause))} ({cause.label}, as in {_code(cause.example)})"
+            for rank, cause in enumerate(card.causes[:MOST_CAUSES], 1)
+        )
+        seen = {cause.label for cause in card.causes}
+        yield _list(f"{label}: {describe(label)}" for label in reversed(LABELS) if label in seen)
+    if card.notes:
+        yield "## Notes"
+        yield _list(card.notes)
+    yield "## What this rests on"
+    yield _list(f"{name}: {value}" for name, value in tables.basis(card))
+    yield _text(tables.limits(card))
+
+
+def _dial(card: Card, contrast: Contrast) -> Iterator[str]:
+    first, *parts = contrast.readings
+    levels = [card.arm(arm) for arm in contrast.arms]
+    controls = [card.arm(control.arm) for control in contrast.controls]
+    yield f"## {_text(f'{contrast.title}: {contrast.varies}')}"
+    yield f"**{_text(first.says)}**"
+    yield _list(part.says for part in parts)
+    yield _table(tables.rates(levels))
+    if controls:
+        yield "### Control arms"
+        yield _table(tables.rates(controls))
+        yield _list(control.says for control in contrast.controls)
+    yield _table(tables.gaps(contrast))
+    yield _list(
+        f"{level.name} is withheld: {level.withheld}." for level in levels + controls if level.withheld
+    )
+
+
+def _comparison(comparison: Comparison) -> Iterator[str]:
+    yield "## Comparison"
+    yield f"**{_text(comparison.says)}**"
+    yield _table(tables.changes(comparison))
+    yield _table(tables.cost_changes(comparison))
+    yield _list(tables.flips(comparison, MOST_FLIPS))
+    yield "### What differed"
+    yield _list(comparison.differed or ("No setting did.",))
+
+
+def _table(table: tables.Table) -> str:
+    # A table splits its cells at a bar even inside a code span.
+    head, *rows = (" | ".join(_text(cell, bar="\\|") for cell in row) for row in (table.head, *table.rows))
+    return (
+        "\n".join(f"| {line} |" for line in (head, " | ".join(["---"] * len(table.head)), *rows))
+        if rows
+        else ""
+    )
+
+
+def _list(items: Iterable[str]) -> str:
+    return "\n".join(f"- {_text(item)}" for item in items)
+
+
+def _text(text: str, bar: str = "|") -> str:
+    words = printable(" ".join(text.split())).split(" ")
+    return " ".join(
+        _code(word).replace("|", bar) if _LINKED.search(word) else _MARKUP.sub(r"\\\g<0>", word)
+        for word in words
+    )
+
+
+def _code(text: str) -> str:
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{fence} {text} {fence}" if "`" in text else f"{fence}{text}{fence}"
+
+
+@hookimpl
+def poisson_card_renderers() -> list[CardRenderer]:
+    return [Markdown()]
