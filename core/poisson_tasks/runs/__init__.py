@@ -16,14 +16,15 @@ if TYPE_CHECKING:
     from poisson_tasks.runs.jobs import Job, Play, Played, Player, Stop
     from poisson_tasks.runs.plan import Expectation, Plan, make_plan
     from poisson_tasks.runs.prices import listing
-    from poisson_tasks.runs.records import Dial, Episode, Manifest, Usage
+    from poisson_tasks.runs.records import Amount, Dial, Episode, Manifest, Usage
     from poisson_tasks.runs.runner import Outcome, Run, open_run, run, run_async
     from poisson_tasks.runs.settings import Settings
     from poisson_tasks.runs.settings_file import load_settings
     from poisson_tasks.runs.waiting import wait_for
-    from poisson_tasks.runs.wire import Wire, open_wire
+    from poisson_tasks.runs.wire import Wire, list_models, open_wire
 
 __all__ = [
+    "Amount",
     "Client",
     "Conversation",
     "Dial",
@@ -46,6 +47,7 @@ __all__ = [
     "Usage",
     "Wire",
     "fault_of",
+    "list_models",
     "listing",
     "load_settings",
     "make_plan",
@@ -65,12 +67,12 @@ _HOMES = {
     "plan": "Expectation Plan make_plan",
     "prices": "listing",
     "cookbook": "recipes",
-    "records": "Dial Episode Manifest Usage",
+    "records": "Amount Dial Episode Manifest Usage",
     "runner": "Outcome Run open_run run run_async",
     "settings": "Settings",
     "settings_file": "load_settings",
     "waiting": "wait_for",
-    "wire": "Wire open_wire",
+    "wire": "Wire list_models open_wire",
 }
 
 

@@ -5,6 +5,7 @@ being written: a last line that is not whole yet is left out.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -13,10 +14,10 @@ import msgspec
 from poisson_tasks.bundle import Bundle
 from poisson_tasks.errors import Refusal, suggest
 from poisson_tasks.files import read_text
-from poisson_tasks.runs.records import RUN_FORMAT_VERSION, Episode, Manifest
+from poisson_tasks.runs.records import RUN_FORMAT_VERSION, Amount, Episode, Manifest
 from poisson_tasks.tasks import decode_bundle
 
-MANIFEST, TASKS, EPISODES = "run.json", "tasks.jsonl", "episodes.jsonl"
+MANIFEST, TASKS, EPISODES, SPENT = "run.json", "tasks.jsonl", "episodes.jsonl", "spent.json"
 
 decode_episode = msgspec.json.Decoder(Episode).decode
 #: What decoding raises on bytes that are not what they should be.
@@ -77,6 +78,18 @@ class RunFolder:
         """The task that `episode` was an attempt at."""
         return self._task(episode.task_id)
 
+    def spent(self) -> Amount:
+        """What all resumptions have spent, unfinished episodes included."""
+        path = self.path / SPENT
+        try:
+            if noted := b"".join(lines_of(path)):
+                return msgspec.json.decode(noted, type=Amount)
+        except UNREADABLE:
+            raise Refusal(f"{path} is damaged; delete it to count from the finished episodes") from None
+        costs = [(episode.usage.tokens, episode.dollars) for episode in self if episode.usage]
+        dollars = [dollars for _, dollars in costs if dollars is not None]
+        return Amount(sum(tokens for tokens, _ in costs), sum(dollars) if dollars else None)
+
     @cached_property
     def _offsets(self) -> dict[str, int]:
         return {head.task_id: offset for head, offset, _ in stored_tasks(self.path / TASKS)}
@@ -112,10 +125,9 @@ def stored_tasks(path: Path) -> Iterator[tuple[TaskHead, int, int]]:
     """Each whole task in a file, with its line's offset and length."""
     offset = 0
     for line in lines_of(path):
-        try:
-            yield _decode_head(line), offset, len(line)
-        except UNREADABLE:
-            pass
+        with suppress(*UNREADABLE):
+            if line.endswith(b"\n"):
+                yield _decode_head(line), offset, len(line)
         offset += len(line)
 
 

@@ -1,4 +1,4 @@
-"""What a run folder holds: `run.json`, and a line of `episodes.jsonl` for each finished episode."""
+"""What a run folder holds: `run.json`, `spent.json`, and a line of `episodes.jsonl` for each finished episode."""
 
 from typing import Any, Final
 
@@ -38,6 +38,20 @@ class Usage(Struct, frozen=True, omit_defaults=True):
             self.estimated or other.estimated,
             self.cache_write_tokens + other.cache_write_tokens,
         )
+
+
+class Amount(Struct, frozen=True):
+    """A spending, an estimate or a cap. None is unknown, or no cap."""
+
+    tokens: int | None = None
+    dollars: float | None = None
+
+    def __str__(self) -> str:
+        tokens = "" if self.tokens is None else f"{self.tokens:,} tokens"
+        if self.dollars is None:
+            return tokens
+        dollars = f"${self.dollars:,.{4 if 0 < self.dollars < 0.1 else 2}f}"
+        return f"{dollars} and {tokens}" if tokens else dollars
 
 
 class Episode(Struct, frozen=True, kw_only=True):

@@ -1,0 +1,81 @@
+"""The cap. Each call's worst case is reserved before it is sent, so calls in flight cannot pass the cap.
+
+The reservation is also written down before the call goes out. So a call that was in flight when the
+process died stays counted, at its worst case.
+"""
+
+import asyncio
+import math
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+
+from poisson_tasks.runs.jobs import Stop
+from poisson_tasks.runs.records import Amount
+
+
+class Budget:
+    """What a run has spent over all its resumptions, against `cap`. `note` writes a total down."""
+
+    def __init__(self, cap: Amount, spent: Amount, episode: Amount, note: Callable[[Amount], None]) -> None:
+        self._cap = cap
+        self._most_tokens = math.inf if cap.tokens is None else cap.tokens
+        self._most_dollars = math.inf if cap.dollars is None else cap.dollars
+        self._priced = spent.dollars is not None
+        #: Spent and reserved together.
+        self._tokens, self._dollars = spent.tokens or 0, spent.dollars or 0.0
+        self._episode = episode
+        self._note = note
+        self._calls = self._episodes = 0
+        self._changed = asyncio.Event()
+
+    @asynccontextmanager
+    async def episode(self, tokens: int, dollars: float) -> AsyncIterator[None]:
+        """Start an episode once those under way can be expected to finish, with room for one such call.
+
+        Otherwise a low cap would be spread over many episodes, and finish none.
+        """
+        each_tokens, each_dollars = self._episode.tokens or 0, self._episode.dollars or 0.0
+        while (n := self._episodes) and not self._fits(n * each_tokens + tokens, n * each_dollars + dollars):
+            await self._changed.wait()
+        self._episodes += 1
+        try:
+            yield
+        finally:
+            self._episodes -= 1
+            self._wake()
+
+    async def reserve(self, tokens: int, dollars: float) -> None:
+        """Set a call's worst case aside. If it does not fit once those in flight have landed, `Stop`."""
+        while not self._fits(tokens, dollars):
+            if not self._calls:
+                raise Stop(self._reached(tokens, dollars))
+            await self._changed.wait()
+        self._calls += 1
+        self._add(tokens, dollars)
+
+    def settle(self, unused_tokens: int, unused_dollars: float) -> None:
+        """End a call, and give back what it did not use of its reservation."""
+        self._calls -= 1
+        self._wake()
+        self._add(-unused_tokens, -unused_dollars)
+
+    def _add(self, tokens: int, dollars: float) -> None:
+        self._tokens += tokens
+        self._dollars = max(0.0, self._dollars + dollars)
+        self._note(Amount(self._tokens, self._dollars if self._priced else None))
+
+    def _fits(self, tokens: int, dollars: float) -> bool:
+        return self._tokens + tokens <= self._most_tokens and self._dollars + dollars <= self._most_dollars
+
+    def _wake(self) -> None:
+        self._changed.set()
+        self._changed.clear()
+
+    def _reached(self, tokens: int, dollars: float) -> str:
+        if self._tokens + tokens > self._most_tokens:
+            option, cap, spent = "token", Amount(self._cap.tokens), Amount(self._tokens)
+            call = Amount(tokens)
+        else:
+            option, cap, spent = "spend", Amount(None, self._cap.dollars), Amount(None, self._dollars)
+            call = Amount(None, dollars)
+        return f"the cap of {cap} is reached: {spent} spent, and a call may take {call}; raise --{option}-cap"

@@ -1,0 +1,164 @@
+"""One model call: within the throttle, the cap and the clock, and tried again where the server failed."""
+
+import asyncio
+import random
+from contextlib import suppress
+from dataclasses import dataclass, field
+from time import monotonic
+from typing import TYPE_CHECKING
+
+from poisson_tasks.runs.budget import Budget
+from poisson_tasks.runs.conversation import Conversation
+from poisson_tasks.runs.faults import Fault
+from poisson_tasks.runs.jobs import Stop
+from poisson_tasks.runs.keys import scrubber
+from poisson_tasks.runs.model import Model
+from poisson_tasks.runs.provider import Client
+from poisson_tasks.runs.records import Usage
+from poisson_tasks.runs.replies import Reply, read_reply, unparsed_reply, usage_of
+from poisson_tasks.runs.throttle import Throttle, most_connections
+from poisson_tasks.text import brief
+
+if TYPE_CHECKING:
+    from tenacity import RetryCallState
+
+#: The first wait before trying again is up to this many seconds, and each next up to twice the last.
+BACKOFF = 0.5
+_LONGEST_BACKOFF = 30
+#: If a server asks for a longer wait, the run stops instead.
+_LONGEST_WAIT = 300
+#: Tokens that a server may add to a prompt, such as its instructions on calling tools.
+_HIDDEN_TOKENS = 1000
+
+
+@dataclass(slots=True)
+class Meter:
+    """What one episode's calls have used. Waiting for a slot, the cap or a retry takes no time here."""
+
+    usage: Usage = field(default_factory=Usage)
+    dollars: float = 0.0
+    seconds: float = 0.0
+
+
+class Caller:
+    """Makes the calls of all episodes of a run."""
+
+    def __init__(self, model: Model, client: Client, budget: Budget) -> None:
+        self._model, self._client, self._budget = model, client, budget
+        self._scrub = scrubber(model.target.key)
+        self._throttle = Throttle(most_connections(model.concurrency))
+        self._reached = False
+        self._fatal: str | None = None
+        self._stopping = asyncio.Event()
+
+    def worst_case(self, conversation: Conversation) -> tuple[int, float]:
+        """The most tokens and dollars that the next call can take, since no token is shorter than a byte."""
+        prompt, completion = conversation.size + _HIDDEN_TOKENS, self._model.target.decoding["max_tokens"]
+        price = self._model.price
+        return prompt + completion, price.at_most(prompt, completion) if price else 0.0
+
+    def explain(self, fault: Fault) -> str:
+        """The fault and its cure on one line, without the key."""
+        return "; ".join(filter(None, (brief(self._scrub(fault.said), 300), fault.cure)))
+
+    async def ask(self, conversation: Conversation, meter: Meter) -> Reply:
+        """The model's next reply. Raises the `Fault` that trying again did not mend, or `Stop`."""
+        if self._model.provider.scripted:
+            return read_reply(await self._client(conversation))
+        try:
+            return await self._try(conversation, meter)
+        except Fault as fault:
+            faults = [fault]
+        from tenacity import AsyncRetrying, retry_if_exception_type
+
+        def has_had_enough(state: "RetryCallState") -> bool:
+            return state.attempt_number > self._retries(_fault_in(state), meter)
+
+        retry = retry_if_exception_type(Fault)
+        async for attempt in AsyncRetrying(self._sleep, has_had_enough, _pause, retry, reraise=True):
+            with attempt:
+                if faults:
+                    raise faults.pop()
+                reply = await self._try(conversation, meter)
+        return reply
+
+    def _retries(self, fault: Fault, meter: Meter) -> int:
+        retries = self._model.retries
+        if fault.kind == "timeout":
+            return min(retries, 1) if meter.seconds < self._model.episode_seconds else 0
+        return {"rate": 3 * retries, "server": retries, "unreachable": retries}.get(fault.kind, 0)
+
+    async def _sleep(self, seconds: float) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._stopping.wait(), seconds)
+
+    async def _try(self, conversation: Conversation, meter: Meter) -> Reply:
+        entered, limited = await self._throttle.enter(), False
+        try:
+            return await self._pay_for(conversation, meter)
+        except Fault as fault:
+            limited = fault.kind == "rate"
+            if (fault.wait or 0) > _LONGEST_WAIT:
+                fault.kind, fault.cure = "fatal", f"it asks for a wait of {fault.wait:,.0f} s"
+            if fault.kind != "fatal" and (fault.kind != "unreachable" or self._reached):
+                raise
+            self._fatal = self._fatal or f"{self._model}: {self.explain(fault)}"
+            self._stopping.set()
+            raise Stop(self._fatal) from None
+        finally:
+            self._throttle.leave(entered, limited)
+
+    async def _pay_for(self, conversation: Conversation, meter: Meter) -> Reply:
+        worst_tokens, worst_dollars = self.worst_case(conversation)
+        await self._budget.reserve(worst_tokens, worst_dollars)
+        tokens, dollars = 0, 0.0
+        try:
+            if self._fatal:
+                raise Stop(self._fatal)
+            # Until the server says what a call took, it counts as its worst case.
+            tokens, dollars = worst_tokens, worst_dollars
+            reply = await self._send(conversation, meter)
+            usage, price = usage_of(reply, conversation), self._model.price
+            tokens, dollars = usage.tokens, price.of(usage) if price else 0.0
+            meter.usage += usage
+            meter.dollars += dollars
+            return reply
+        except Fault as fault:
+            tokens, dollars = (tokens, dollars) if fault.billed else (0, 0.0)
+            raise
+        finally:
+            self._budget.settle(worst_tokens - tokens, worst_dollars - dollars)
+
+    async def _send(self, conversation: Conversation, meter: Meter) -> Reply:
+        model, began = self._model, monotonic()
+        left = model.episode_seconds - meter.seconds
+        try:
+            async with asyncio.timeout(min(model.call_seconds, left)):
+                reply = read_reply(await self._client(conversation), self._scrub)
+        except TimeoutError:
+            key = "call_seconds" if model.call_seconds < left else "episode_seconds"
+            said = f"no reply within the {getattr(model, key):g} s of {key}"
+            raise Fault(
+                "timeout", said, "raise it under [limits], or lower concurrency", billed=True
+            ) from None
+        except Fault as fault:
+            if fault.kind != "unparsed":
+                raise
+            reply = unparsed_reply(self._scrub(fault.said))
+        finally:
+            meter.seconds += monotonic() - began
+        self._reached = True
+        return reply
+
+
+def _fault_in(state: "RetryCallState") -> Fault:
+    fault = state.outcome and state.outcome.exception()
+    assert isinstance(fault, Fault)
+    return fault
+
+
+def _pause(state: "RetryCallState") -> float:
+    """What the server asked for, or else a wait that doubles; with jitter, so that calls spread out."""
+    asked = _fault_in(state).wait
+    doubled = min(_LONGEST_BACKOFF, BACKOFF * 2 ** min(state.attempt_number - 1, 20))
+    return random.uniform(doubled / 2, doubled) if asked is None else asked + random.uniform(0, doubled / 2)

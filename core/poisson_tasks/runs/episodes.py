@@ -1,0 +1,60 @@
+"""The episode loop: ask the model, answer its calls, and go on until it stops or its allowance ends."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from poisson_tasks.bundle import Bundle, Turn
+from poisson_tasks.engine import Environment, Finding
+from poisson_tasks.runs.budget import Budget
+from poisson_tasks.runs.calls import Caller, Meter
+from poisson_tasks.runs.conversation import Conversation
+from poisson_tasks.runs.faults import Fault
+from poisson_tasks.runs.jobs import Job, Play, Played
+from poisson_tasks.runs.model import Model
+from poisson_tasks.runs.window import Window, filled_by_the_model
+
+
+@asynccontextmanager
+async def playing(model: Model, budget: Budget, allowance: int) -> AsyncIterator[Play]:
+    """Connect to `model`, and give the function that plays an episode with it."""
+    async with model.provider.connect(model.target) as client:
+        yield _Episodes(model, Caller(model, client, budget), budget, allowance).play
+
+
+class _Episodes:
+    def __init__(self, model: Model, caller: Caller, budget: Budget, allowance: int) -> None:
+        self._model, self._caller, self._budget, self._allowance = model, caller, budget, allowance
+        self._window = Window(model.context_window)
+
+    async def play(self, bundle: Bundle, job: Job) -> Played:
+        conversation, meter = Conversation(bundle, job.attempt), Meter()
+        closing, failure = None, None
+        async with self._budget.episode(*self._caller.worst_case(conversation)):
+            try:
+                closing = await self._converse(conversation, meter)
+            except Fault as fault:
+                if fault.kind != "overflow" or not filled_by_the_model(conversation):
+                    reason = self._caller.explain(fault)
+                    failure = Finding("wall_timeout" if fault.kind == "timeout" else "api_error", reason)
+        turns = (*conversation.turns, closing) if closing else tuple(conversation.turns)
+        played = Played(turns, closing is None and failure is None, failure)
+        if self._model.provider.scripted:
+            return played
+        dollars = meter.dollars if self._model.price else None
+        return Played(*played[:3], meter.usage, dollars, round(meter.seconds, 4))
+
+    async def _converse(self, conversation: Conversation, meter: Meter) -> Turn | None:
+        """The closing reply, or None if the allowance ended first."""
+        environment, before = Environment(conversation.bundle), 0
+        for _ in range(self._allowance):
+            turn, message, usage = await self._caller.ask(conversation, meter)
+            if usage.prompt_tokens:
+                self._window.check(conversation, usage.prompt_tokens, before)
+            if not turn.calls:
+                return turn
+            answers = tuple([environment.call(*call) for call in turn.calls])
+            conversation.add(
+                Turn(turn.content, turn.calls, turn.finish_reason, answers, turn.reasoning), message
+            )
+            before = usage.prompt_tokens
+        return None

@@ -1,0 +1,55 @@
+"""The model of a run: its provider, its price and its limits, with every default filled in."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from poisson_tasks.errors import Refusal
+from poisson_tasks.registry import Registry, installed
+from poisson_tasks.runs.keys import target_of
+from poisson_tasks.runs.prices import Price, listed_price, listing, retirement
+from poisson_tasks.runs.provider import Provider, Target
+
+if TYPE_CHECKING:
+    from poisson_tasks.runs.settings import Settings
+
+
+@dataclass(frozen=True)
+class Model:
+    """`price` is None where it is unknown. `retired` is a sentence, if the price table says so."""
+
+    provider: Provider
+    target: Target
+    price: Price | None
+    retired: str | None
+    context_window: int | None
+    concurrency: int
+    call_seconds: float
+    episode_seconds: float
+    retries: int
+
+    def __str__(self) -> str:
+        return f"{self.target.model} ({self.provider.name})"
+
+
+def model_of(settings: "Settings", registry: Registry | None = None) -> Model:
+    """The model that `settings` name. Its key is read, but not checked."""
+    if settings.model.provider is None:
+        raise Refusal("no provider is chosen; give --provider to `init`, or set provider under [model]")
+    provider = (registry or installed()).providers.need(settings.model.provider)
+    target, given, limits = target_of(settings, provider), settings.model.price, settings.limits
+    entry = listing(provider.listed_as(target.model))
+    if given is False or provider.scripted:
+        price = None
+    else:
+        price = Price.per_million(given.input, given.cached, given.output) if given else listed_price(entry)
+    return Model(
+        provider,
+        target,
+        price,
+        retirement(target.model, entry),
+        settings.model.context_window,
+        limits.concurrency or provider.concurrency,
+        limits.call_seconds or provider.call_seconds,
+        limits.episode_seconds or provider.episode_seconds,
+        limits.retries,
+    )
