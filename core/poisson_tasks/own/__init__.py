@@ -7,7 +7,8 @@ when it is first used.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from poisson_tasks.own.source import Definition, Link, Refused, ToolSource, text_at
+from poisson_tasks.own.limits import MAX_TOOLS
+from poisson_tasks.own.source import Definition, Link, Note, Refused, ToolSource, text_at
 from poisson_tasks.own.toolset import Effect, FieldPath, Flow, OwnTool, ToolSet
 
 if TYPE_CHECKING:
@@ -24,12 +25,14 @@ if TYPE_CHECKING:
     from poisson_tasks.own.suggestions import suggest_flows
 
 __all__ = [
+    "MAX_TOOLS",
     "Definition",
     "Document",
     "Effect",
     "FieldPath",
     "Flow",
     "Link",
+    "Note",
     "OwnTool",
     "Reading",
     "Refused",

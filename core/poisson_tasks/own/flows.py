@@ -9,21 +9,21 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from poisson_tasks.bundle import Schema
 from poisson_tasks.errors import Refusal, suggest
-from poisson_tasks.own.fields import children, choices, forms, kinds
 from poisson_tasks.own.parsing.document import pointer_keys
 from poisson_tasks.own.source import Link
 from poisson_tasks.own.toolset import FieldPath, Flow, OwnTool, ToolSet
+from poisson_tasks.schemas import Shape
 from poisson_tasks.text import brief
 
 _CARRIED = {"string", "integer", "number"}
+_LONGEST_PATH = 32
 
 
 def apply_flows(toolset: ToolSet, flows: Iterable[str | Flow]) -> ToolSet:
     """`toolset` with these flows too, each as "FROM.FIELD:TO.PARAM". Refuses one that cannot be used."""
     parsed = []
-    for text in map(str, flows):
+    for text in [flows] if isinstance(flows, str) else map(str, flows):
         try:
             parsed.append(_parsed(toolset, text))
         except Refusal as refusal:
@@ -34,14 +34,13 @@ def apply_flows(toolset: ToolSet, flows: Iterable[str | Flow]) -> ToolSet:
 def linked(toolset: ToolSet, links: Iterable[Link]) -> tuple[ToolSet, list[str]]:
     """`toolset` with the links that can be flows, and the reason for each that cannot."""
     flows, reasons = [], []
-    for link in sorted(set(links)):
+    for source, pointer, target, parameter in sorted(set(links)):
         try:
-            source, target = toolset.need(link.source), toolset.need(link.target)
-            flows.append(_checked(source, pointer_keys(link.pointer), target, link.parameter))
+            if target not in toolset.spellings:
+                raise Refusal("no usable tool has that name")
+            flows.append(checked_flow(toolset, source, pointer_keys(pointer), target, parameter))
         except Refusal as refusal:
-            reasons.append(
-                f"the link from {link.source} to {link.target}.{link.parameter} is not used: {refusal}"
-            )
+            reasons.append(f"the link from {source} to {target}.{parameter} is not used: {refusal}")
     return _with(toolset, flows), reasons
 
 
@@ -51,81 +50,78 @@ def _with(toolset: ToolSet, flows: list[Flow]) -> ToolSet:
 
 def _parsed(toolset: ToolSet, text: str) -> Flow:
     # A name may hold ":" and "." itself, so the cut that leaves a known tool on each side wins.
-    cuts = [(text[: colon.start()], text[colon.end() :]) for colon in re.finditer(":", text)]
-    cuts = [(start.strip(), end.strip()) for start, end in cuts if "." in start and "." in end]
+    cuts = [cut for cut in _cuts(text, ":") if all("." in side for side in cut)]
     if not cuts:
         raise Refusal("write it as FROM.FIELD:TO.PARAM, as in create_order.id:pay_order.order_id")
     start, end = max(cuts, key=lambda cut: sum(_split(toolset, side)[0] in toolset.spellings for side in cut))
-    (source, field), (target, parameter) = _split(toolset, start), _split(toolset, end)
+    source, field = _split(toolset, start)
     keys = re.sub(r"\[(\d*)\]", lambda index: f".{index[1] or 0}", field).strip(".").split(".")
-    return _checked(toolset.need(source), keys, toolset.need(target), parameter)
+    return checked_flow(toolset, source, keys, *_split(toolset, end))
 
 
 def _split(toolset: ToolSet, side: str) -> tuple[str, str]:
     """The tool's name and the rest."""
-    cuts = [(side[: dot.start()], side[dot.end() :]) for dot in re.finditer(r"\.", side)]
+    cuts = _cuts(side, ".")
     return next((cut for cut in reversed(cuts) if cut[0] in toolset.spellings), cuts[0])
 
 
-def _checked(source: OwnTool, keys: list[str], target: OwnTool, parameter: str) -> Flow:
-    if source is target:
-        raise Refusal(f"it leads from {source.name} to itself; a flow joins two tools")
+def _cuts(text: str, mark: str) -> list[tuple[str, str]]:
+    return [(text[:at].strip(), text[at + 1 :].strip()) for at, letter in enumerate(text) if letter == mark]
+
+
+def checked_flow(toolset: ToolSet, source: str, keys: list[str], target: str, parameter: str) -> Flow:
+    """The flow with these ends, in either spelling, or a refusal that says why tasks cannot use it."""
+    from poisson_tasks.own.world import flow_fault
+
+    giver, taker = toolset.need(source), toolset.need(target)
+    properties = taker.parameters["properties"]
+    if parameter not in properties:
+        parameter = next((new for new, old in taker.own_properties.items() if old == parameter), parameter)
+    if parameter not in properties:
+        raise Refusal(f"{taker.name} has no parameter {brief(parameter)!r}; {suggest(parameter, properties)}")
+    field, given = _located(giver, keys)
+    for what, shape in (("field", given), ("parameter", Shape(properties[parameter], root=taker.parameters))):
+        if not (kinds := {form.kind for form in shape.forms}) & _CARRIED:
+            held = " or ".join(sorted(kinds)) or "nothing"
+            raise Refusal(f"the {what} is of type {held}, and a flow carries text or a number")
+    flow = Flow(giver.name, field, taker.name, parameter)
+    if fault := flow_fault(toolset, flow):
+        raise Refusal(fault)
+    return flow
+
+
+def _located(source: OwnTool, keys: list[str]) -> tuple[FieldPath, Shape]:
+    """The path that `keys` spell in the tool's answer, and the shape of what is there."""
     if not keys or not all(keys):
         raise Refusal(f"it names no field of the answer of {source.name}")
-    properties = target.parameters["properties"]
-    if parameter not in properties:
-        parameter = next((new for new, old in target.own_properties.items() if old == parameter), parameter)
-    if parameter not in properties:
-        raise Refusal(
-            f"{target.name} has no parameter {brief(parameter)!r}; {suggest(parameter, properties)}"
-        )
-    field, given = _located(source, keys)
-    if reason := mismatch(given, forms(target.parameters, [properties[parameter]])):
-        raise Refusal(reason)
-    return Flow(source.name, field, target.name, parameter)
-
-
-def _located(source: OwnTool, keys: list[str]) -> tuple[FieldPath, list[Schema]]:
-    """The path that `keys` spell in the tool's answer, and the forms of what is there."""
-    root = source.output or {}
-    place = forms(root, [root])
+    shape = Shape(source.output or True)
     path: list[str | int] = []
     while keys:
-        inside = children(place)
-        # A property's name may hold dots.
+        inside = members(shape)
+        # A property's name may hold dots, and a list need not be followed by its 0.
         length = next((count for count in range(len(keys), 0, -1) if ".".join(keys[:count]) in inside), 0)
         key: str | int = ".".join(keys[:length])
-        if not length and 0 in inside:
+        if not length and 0 in inside and (keys[0] == "0" or not keys[0].isdecimal()):
             key, length = 0, int(keys[0] == "0")
-        elif not length and not inside and kinds(place) <= {"object"}:
-            return (*path, *(0 if name == "0" else name for name in keys)), []
+        elif not inside and any(form.kind == "object" or not form.said("type") for form in shape.forms):
+            key, length = 0 if keys[0] == "0" else keys[0], 1
         elif not length:
             within = f" in {'.'.join(map(str, path))}" if path else ""
             cure = suggest(keys[0], map(str, inside))
             raise Refusal(f"the answer of {source.name} has no field {brief(keys[0])!r}{within}; {cure}")
-        if len(path) > 32:
-            raise Refusal(f"the answer of {source.name} has no field {brief(keys[0])!r}")
         path.append(key)
-        place, keys = forms(root, inside[key]), keys[length:]
-    return tuple(path), place
+        if len(path) > _LONGEST_PATH:
+            raise Refusal(f"its field lies more than {_LONGEST_PATH} levels deep")
+        shape, keys = inside.get(key) or Shape(True), keys[length:]
+    return tuple(path), shape
 
 
-def mismatch(field: list[Schema], parameter: list[Schema]) -> str | None:
-    """Why a field cannot be passed on as a parameter, given the forms of each, or None if it can."""
-    given, taken = kinds(field) or _CARRIED, kinds(parameter) or _CARRIED
-    for what, held, place in (("field", given, field), ("parameter", taken, parameter)):
-        if not held & _CARRIED:
-            return f"the {what} is of type {_either(held)}, and a flow carries text or a number"
-        if len(choices(place)) == 1:
-            return f"the {what} has only one possible value, so nothing need be passed on"
-    numbers = {"integer", "number"}
-    if not given & taken & _CARRIED and not (given & numbers and taken & numbers):
-        return f"the field is of type {_either(given)}, but the parameter takes {_either(taken)}"
-    offered, allowed = choices(field), choices(parameter)
-    if offered and allowed and not any(value in allowed for value in offered):
-        return "the field and the parameter have no value in common"
-    return None
-
-
-def _either(types: set[str]) -> str:
-    return " or ".join(sorted(types))
+def members(shape: Shape) -> dict[str | int, Shape]:
+    """The declared properties of whatever has `shape`. A list's first item is under 0."""
+    found: dict[str | int, Shape] = {}
+    for form in reversed(shape.forms):
+        if form.kind == "object":
+            found.update(form.properties.items())
+        elif form.kind == "array":
+            found[0] = form.member(0)
+    return found

@@ -15,7 +15,7 @@ from poisson_tasks.own.parsing.document import Document
 from poisson_tasks.own.shaping.mending import TOOL_NAME, safe_names
 from poisson_tasks.own.shaping.tools import Shaper
 from poisson_tasks.own.shaping.walking import unworded
-from poisson_tasks.own.source import Definition, Link, Refused, ToolSource
+from poisson_tasks.own.source import Definition, Link, Note, Refused, ToolSource
 from poisson_tasks.own.toolset import OwnTool, ToolSet
 from poisson_tasks.registry import Registry, installed
 from poisson_tasks.text import brief, counted, printable
@@ -48,7 +48,9 @@ def read_tools(
     source = source if isinstance(source, bytes) else Path(source)
     document = Document(source, name if isinstance(source, bytes) else str(source), project)
     reader = _reader(document, format, registry or installed())
-    definitions, refused, links = _contents(reader, document)
+    entries = _entries(reader, document)
+    definitions = [entry for entry in entries if isinstance(entry, Definition)]
+    refused = [entry for entry in entries if isinstance(entry, Refused)]
     shaper = Shaper(document, shared=reader.shares_schemas)
     shaped = []
     for definition in sorted(definitions, key=lambda definition: definition.name):
@@ -66,8 +68,9 @@ def read_tools(
         raise Refusal(f"{document.label} has no usable tool; {why}")
     tools, fingerprint = _named(shaped)
     toolset = ToolSet(name=name, format=reader.name, tools=tools, idiom=reader.idiom, fingerprint=fingerprint)
-    toolset, unlinked = linked(toolset, links)
-    return Reading(toolset, tuple(refused), tuple(map(_line, shaper.notes + unlinked)))
+    toolset, unlinked = linked(toolset, [entry for entry in entries if isinstance(entry, Link)])
+    notes = [entry.text for entry in entries if isinstance(entry, Note)] + shaper.notes + unlinked
+    return Reading(toolset, tuple(refused), tuple(map(_line, notes)))
 
 
 def _reader(document: Document, format: str, registry: Registry) -> ToolSource:
@@ -84,21 +87,16 @@ def _reader(document: Document, format: str, registry: Registry) -> ToolSource:
     return willing[0]
 
 
-def _contents(reader: ToolSource, document: Document) -> tuple[list[Definition], list[Refused], list[Link]]:
-    definitions: dict[bytes, Definition] = {}
-    refused: dict[Refused, None] = {}
-    links = []
+def _entries(reader: ToolSource, document: Document) -> list[object]:
+    """What the reader finds, each thing once: a log of requests repeats its tools on every line."""
+    entries: dict[bytes, object] = {}
+    tools = 0
     for entry in reader.read(document):
-        if isinstance(entry, Link):
-            links.append(entry)
-        elif isinstance(entry, Refused):
-            refused[entry] = None
-        else:
-            # A log of requests repeats its tools on every line.
-            definitions[encode(entry)] = entry
-        if len(definitions) + len(refused) > MAX_TOOLS:
+        if entries.setdefault(encode(entry), entry) is entry:
+            tools += isinstance(entry, Definition | Refused)
+        if tools > MAX_TOOLS:
             raise Refusal(f"{document.label} has more than {MAX_TOOLS:,} tools; keep only those to be tested")
-    return list(definitions.values()), list(refused), links
+    return list(entries.values())
 
 
 def _named(shaped: list[OwnTool]) -> tuple[tuple[OwnTool, ...], str]:
@@ -119,10 +117,9 @@ def summary(reading: Reading) -> str:
     """What was read, in lines. The first counts the tools by effect, and the refused."""
     toolset = reading.toolset
     effects = Counter(tool.effect for tool in toolset.tools)
-    lines = [
-        f"{_line(toolset.name)}: {counted(len(toolset.tools), 'tool')} ({toolset.format}): {effects['read']} read, "
-        f"{effects['write']} write, {effects['unknown']} not known, {len(reading.refused)} refused"
-    ]
+    counts = f"{effects['read']} read, {effects['write']} write, {effects['unknown']} not known"
+    whole = f"{_line(toolset.name)} ({toolset.format}, {counted(len(toolset.tools), 'usable tool')})"
+    lines = [f"{whole}: {counts}, {len(reading.refused)} refused"]
     if effects["unknown"]:
         lines.append("A tool whose effect is not known counts as a write; name the reads with --own-read.")
     renamed = []

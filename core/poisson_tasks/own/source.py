@@ -49,6 +49,12 @@ class Link(NamedTuple):
     parameter: str
 
 
+class Note(NamedTuple):
+    """A line for the summary, on something in the file that the user should know."""
+
+    text: str
+
+
 class ToolSource(ABC):
     """Subclass this, set the attributes, and offer an instance from `poisson_tool_sources`."""
 
@@ -68,7 +74,7 @@ class ToolSource(ABC):
         """Whether `data`, which may be any JSON value, has this format's shape."""
 
     @abstractmethod
-    def read(self, document: Document) -> Iterable[Definition | Refused | Link]:
+    def read(self, document: Document) -> Iterable[Definition | Refused | Link | Note]:
         """What the file holds, in any order. Raise `Refusal` only if none of it can be read."""
 
     def list_server(self, command: str, timeout: float) -> Any:

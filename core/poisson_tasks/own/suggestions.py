@@ -5,104 +5,114 @@ the `id` of an `order`. Where a tool has no output schema, only its name can say
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
+from contextlib import suppress
 
-from poisson_tasks.bundle import Schema
-from poisson_tasks.own.fields import children, choices, forms
-from poisson_tasks.own.flows import mismatch
+from poisson_tasks.errors import Refusal
+from poisson_tasks.own.flows import checked_flow, members
 from poisson_tasks.own.toolset import FieldPath, Flow, OwnTool, ToolSet
+from poisson_tasks.schemas import Shape
+from poisson_tasks.schemas.names import gist, is_identifier, words
 
-_KEYS = {"id", "uuid", "guid", "sid", "uid", "token", "key", "number", "slug", "sha", "code", "handle", "arn"}
-_MAKERS = {"create", "add", "new", "open", "start", "book", "place", "register", "post", "upload", "submit"}
+_MAKERS = {"create", "add", "new", "open", "start", "book", "place", "register", "upload", "submit", "post"}
 _FINDERS = {"find", "search", "lookup", "list", "get"}
-_DEEPEST = 3
-#: The sources that are weighed for each argument.
-_RIVALS = 8
+_NOT_THINGS = _MAKERS | _FINDERS | {"update", "delete", "fetch", "retrieve", "detail", "info", "all", "id"}
+_WRAPPERS = {"data", "item", "result"}
+#: The flows that are tried for each one wanted.
+_TRIES = 20
 
 #: What is identified, and by what, as in ("order", "id").
 _Identity = tuple[str, str]
-_Giver = tuple[int, OwnTool, FieldPath, list[Schema]]
 
 
 def suggest_flows(toolset: ToolSet, limit: int = 8) -> list[Flow]:
     """Up to `limit` likely flows that are not declared yet, the likeliest first. Each can be applied."""
-    givers: dict[_Identity, list[_Giver]] = {}
-    for tool in toolset.tools:
-        for identity, giver in _given(tool):
-            givers.setdefault(identity, []).append(giver)
-    for rivals in givers.values():
-        rivals.sort(key=lambda giver: -giver[0])
-    fed = {(flow.target, flow.parameter) for flow in toolset.flows}
-    scored = []
-    for target in toolset.tools:
-        for name, identity, taken in _taken(target):
-            for score, source, field, given in givers.get(identity, ())[:_RIVALS]:
-                if source is not target and (target.name, name) not in fed and not mismatch(given, taken):
-                    fed.add((target.name, name))
-                    scored.append((score + target.writes, Flow(source.name, field, target.name, name)))
-    return _chained(scored, limit)
-
-
-def _chained(scored: list[tuple[int, Flow]], limit: int) -> list[Flow]:
-    """The best flows, preferring those that lengthen a chain, which is what depth needs."""
+    scores = _candidates(toolset)
     chosen: list[Flow] = []
-    while scored and len(chosen) < limit:
-        sources, targets = {flow.source for flow in chosen}, {flow.target for flow in chosen}
-        leading = {flow.source for _, flow in scored}
-        weights = [
-            score
-            + (flow.target in leading)
-            + 2 * (flow.source in targets - sources)
-            - (flow.source in sources)
-            for score, flow in scored
-        ]
-        chosen.append(scored.pop(weights.index(max(weights)))[1])
+    for _ in range(limit * _TRIES):
+        if not scores or len(chosen) == limit:
+            break
+        flow = _best(scores, [*toolset.flows, *chosen])
+        del scores[flow]
+        with suppress(Refusal):
+            keys = list(map(str, flow.field))
+            chosen.append(checked_flow(toolset, flow.source, keys, flow.target, flow.parameter))
     return chosen
 
 
-def _taken(tool: OwnTool) -> Iterator[tuple[str, _Identity, list[Schema]]]:
-    """The required arguments that identify something."""
+def _best(scores: dict[Flow, int], flows: list[Flow]) -> Flow:
+    """The likeliest flow, favouring one that lengthens a chain, which is what depth needs."""
+    sources, targets = Counter(flow.source for flow in flows), {flow.target for flow in flows}
+    joined = {(flow.source, flow.target) for flow in flows}
+    leading = {flow.source for flow in scores}
+
+    def weight(flow: Flow) -> int:
+        onward = flow.source in targets and flow.source not in sources
+        backward = (flow.target, flow.source) in joined
+        return scores[flow] + (flow.target in leading) + 2 * onward - sources[flow.source] - 8 * backward
+
+    return max(scores, key=weight)
+
+
+def _candidates(toolset: ToolSet) -> dict[Flow, int]:
+    """The likeliest source of each identifying argument that has no flow yet, and how likely it is."""
+    givers: dict[_Identity, list[tuple[int, str, FieldPath]]] = {}
+    for tool in toolset.tools:
+        for identity, score, field in _given(tool):
+            givers.setdefault(identity, []).append((score, tool.name, field))
+    for found in givers.values():
+        found.sort(key=lambda giver: (-giver[0], len(giver[1])))
+    fed = {(flow.target, flow.parameter) for flow in toolset.flows}
+    scores = {}
+    for target in toolset.tools:
+        for name, identity in _taken(target):
+            rivals = [giver for giver in givers.get(identity, [])[:2] if giver[1] != target.name]
+            if rivals and (target.name, name) not in fed:
+                score, source, field = rivals[0]
+                scores[Flow(source, field or (name,), target.name, name)] = score + target.writes
+    return scores
+
+
+def _identity(name: str, holder: str) -> _Identity | None:
+    """What a property identifies, where a bare "id" is that of `holder`."""
+    *before, last = gist(name).split(" ")
+    if (is_identifier(name) or last == "token") and words(name)[-1] == last:
+        return before[-1] if before else holder, last
+    return None
+
+
+def _taken(tool: OwnTool) -> Iterator[tuple[str, _Identity]]:
     for name in tool.parameters.get("required", ()):
-        words = _words(name)
-        place = forms(tool.parameters, [tool.parameters["properties"][name]])
-        if words and words[-1] in _KEYS and not choices(place):
-            yield name, (words[-2] if len(words) > 1 else _subject(tool), words[-1]), place
+        if identity := _identity(name, _subject(tool)):
+            yield name, identity
 
 
-def _given(tool: OwnTool) -> Iterator[tuple[_Identity, _Giver]]:
-    """What the tool's answer identifies, unless the tool must be told that itself."""
-    known = {identity for _, identity, _ in _taken(tool)}
-    words, subject = set(_words(tool.name)), _subject(tool)
-    makes = 3 if words & _MAKERS else 0
+def _given(tool: OwnTool) -> Iterator[tuple[_Identity, int, FieldPath]]:
+    """What the tool's answer identifies and the tool is not told itself, how surely, and where if known."""
+    told = {identity for _, identity in _taken(tool)}
+    verbs, subject = set(gist(tool.name).split()), _subject(tool)
+    makes = 3 if verbs & _MAKERS else 0
     if tool.output is None:
-        if (makes or words & _FINDERS) and not any(thing == subject for thing, _ in known):
-            for key in sorted(words & _KEYS or {"id", "number"}):
-                yield (subject, key), (makes, tool, (f"{subject}_{key}",), [])
+        if (makes or verbs & _FINDERS) and all(thing != subject for thing, _ in told):
+            yield from (((subject, key), makes, ()) for key in ("id", "number"))
         return
-    waiting: list[tuple[FieldPath, str, list[Schema]]] = [((), subject, [tool.output])]
-    for path, thing, schemas in waiting:
-        for name, parts in children(forms(tool.output, schemas)).items():
-            named = _words(name) if isinstance(name, str) else ()
-            if named and named[-1] in _KEYS:
-                identity = (named[-2] if len(named) > 1 else thing, named[-1])
-                if identity not in known:
-                    score = 4 - len(path) + (2 + makes if identity[0] == subject else 0)
-                    yield identity, (score, tool, (*path, name), forms(tool.output, parts))
-            elif len(path) < _DEEPEST - 1:
-                wrapper = not named or named[-1] in ("data", "item", "result")
-                waiting.append(((*path, name), thing if wrapper else named[-1], parts))
+    waiting: list[tuple[FieldPath, str, Shape]] = [((), subject, Shape(tool.output))]
+    for path, thing, shape in waiting:
+        for key, member in members(shape).items():
+            if isinstance(key, str) and (identity := _identity(key, thing)):
+                if identity not in told:
+                    # In an account, owner_account_id is some other account.
+                    own = identity[0] == subject and len(words(key)) <= 2
+                    yield identity, 4 - len(path) + (2 + makes) * own, (*path, key)
+            elif len(path) < 2:
+                last = gist(key).rpartition(" ")[2] if isinstance(key, str) else "item"
+                # Past the first level, only a list or a wrapper is likely to hold what a tool is about.
+                if not path or last in _WRAPPERS:
+                    waiting.append(((*path, key), thing if last in _WRAPPERS else last, member))
 
 
 def _subject(tool: OwnTool) -> str:
     """What a tool's name says that it is about: "order" in get_order_by_id and in orders_create."""
-    words = re.split(r" (?:by|for|from|to|in|of|with) ", " ".join(_words(tool.name)))[0].split()
-    verbs = _MAKERS | _FINDERS | _KEYS | {"update", "delete", "fetch", "retrieve", "detail", "info", "all"}
-    return next((word for word in reversed(words) if word not in verbs), "")
-
-
-@lru_cache(maxsize=8192)
-def _words(name: str) -> tuple[str, ...]:
-    """The words of a name, in lower case and in the singular."""
-    words = (word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name))
-    return tuple(re.sub(r"(?<![su])s$", "", re.sub(r"ies$", "y", word)) for word in words)
+    head = re.split(r" (?:by|for|from|to|in|of|with|api) ", gist(tool.name))[0].split()
+    return next((word for word in reversed(head) if word not in _NOT_THINGS), "")

@@ -4,6 +4,7 @@ Bedrock spell it. A list may be bare, in a request, or a tool or a request to a 
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -39,6 +40,8 @@ class FunctionList(ToolSource):
                 yield Refused(name or kind, f"it is a {kind} tool, not a function with arguments in JSON")
             elif not name:
                 yield Refused(f"entry {number}", "it is not a function with a name")
+            elif arguments is None and (strange := [key for key in entry if _is_arguments(entry, key)]):
+                yield Refused(name, f"its arguments seem to be under {strange[0]!r}; call that 'parameters'")
             else:
                 yield Definition(
                     name, text_at(entry, "description"), _schema(arguments), _first(entry, _ANSWERS)
@@ -69,13 +72,17 @@ def _first(entry: Any, keys: tuple[str, ...]) -> Any:
     return next((value for value in values if value is not None), None)
 
 
+def _is_arguments(entry: dict[str, Any], key: str) -> bool:
+    return bool(entry[key]) and key not in _ANSWERS and bool(re.search("param|arg|input|^schema|^prop", key))
+
+
 def _schema(given: Any) -> Any:
     """The arguments' schema, which Bedrock wraps and which some files give as bare properties."""
     if not isinstance(given, dict) or not given or not all(isinstance(part, dict) for part in given.values()):
         return given
     if given.keys() == {"json"} and "properties" in given["json"]:
         return given["json"]
-    return given if "properties" in given else {"properties": given}
+    return given if given.keys() & {"properties", "additionalProperties"} else {"properties": given}
 
 
 @hookimpl

@@ -75,7 +75,7 @@ class _Builder:
         return value
 
     def key(self, event: Any) -> str:
-        if isinstance(event, yaml.CollectionStartEvent):
+        if type(event) in (yaml.MappingStartEvent, yaml.SequenceStartEvent):
             raise Refusal(f"the key at line {event.start_mark.line + 1} is not text; put it in quotes")
         if type(event) is yaml.ScalarEvent and not event.anchor:
             return str(event.value)

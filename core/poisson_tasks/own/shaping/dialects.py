@@ -67,13 +67,11 @@ def _with_type(schema: Schema, given: Any) -> Schema:
         schema["format"] = "binary"
     types = []
     for spelling in given if isinstance(given, list) else [given]:
-        # The first word of "List[str]" or "string, optional" is the type.
-        word = re.match(r"\w*", str(spelling).lower())
-        if (
-            name := _TYPES.get(word[0] if word and spelling else "any" if spelling is given else "null")
-        ) is None:
+        # The first word of "List[str]" or "string, optional" is the type. YAML's bare null is None.
+        word = re.split(r"\W", str(spelling).lower())[0] if given else "any"
+        if word not in _TYPES:
             raise Refusal(f"{brief(str(spelling))!r} is not a JSON Schema type")
-        types.append(name)
+        types.append(_TYPES[word])
     return typed(schema, list(dict.fromkeys(types))) if types and "any" not in types else schema
 
 

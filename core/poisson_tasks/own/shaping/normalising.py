@@ -20,6 +20,8 @@ from poisson_tasks.text import brief
 
 TOO_LARGE = f"its schema has more than {MAX_PARTS:,} parts; simplify it"
 
+#: These hold no schema, yet documents that are meant to be bundled give them by `$ref` too.
+_VALUES = frozenset({"properties", "required", "enum"})
 _CLOSABLE = ("additionalProperties", "unevaluatedProperties", "unevaluatedItems", "items")
 
 
@@ -35,6 +37,8 @@ class Normaliser:
         self._merges = 0
 
     def normal(self, raw: Any) -> Schema:
+        if isinstance(raw, dict):
+            raw = raw | {keyword: self._value(raw[keyword]) for keyword in _VALUES.intersection(raw)}
         schema = respelled(raw)
         for keyword in SINGLES.intersection(schema):
             if schema[keyword] is True or (schema[keyword] is False and keyword not in _CLOSABLE):
@@ -57,13 +61,17 @@ class Normaliser:
     def target(self, reference: str) -> Schema:
         """The normalised schema that `reference` names, which is never itself a `$ref`."""
         if reference not in self._targets:
-            if reference in self._open:
-                raise Refusal(f"$ref {brief(reference, 100)} leads back to itself")
             self._open.append(reference)
             try:
-                self._targets[reference] = self.resolved(self.normal(self._find(reference)))
+                schema = self.normal(self._find(reference))
+                schema = {"allOf": [schema]} if schema.get("$ref") in self._open else self.resolved(schema)
             finally:
                 self._open.pop()
+            if _lists(schema, "allOf", reference):
+                raise Refusal(f"$ref {brief(reference, 100)} leads back to itself")
+            # A parent that lists its children does not pass that list on to them.
+            inherited = [keyword for keyword in UNIONS if _lists(schema, keyword, reference)]
+            self._targets[reference] = without(schema, *inherited)
         return self._targets[reference]
 
     def resolved(self, schema: Schema) -> Schema:
@@ -82,7 +90,7 @@ class Normaliser:
         endless = [piece for piece in rules if piece.get("$ref") in self._open]
         references = [piece["$ref"] for piece in rules if "$ref" in piece and piece not in endless]
         whole: Schema = {"allOf": endless} if endless else {}
-        written = [self._inherited(piece) for piece in rules if piece not in endless]
+        written = [self.resolved(piece) for piece in rules if piece not in endless]
         self._open += references
         try:
             for piece in written:
@@ -91,14 +99,9 @@ class Normaliser:
             del self._open[len(self._open) - len(references) :]
         return whole | notes
 
-    def _inherited(self, piece: Schema) -> Schema:
-        """`piece` written out. A parent that lists its children does not pass that list on to them."""
-        schema = self.resolved(piece)
-        child = self._open[-1] if self._open else ""
-        listing = [
-            key for key in UNIONS if any(branch.get("$ref") == child for branch in schema.get(key, ()))
-        ]
-        return without(schema, *listing) if listing else schema
+    def _value(self, given: Any) -> Any:
+        refers = isinstance(given, dict) and isinstance(given.get("$ref"), str)
+        return self._find(given["$ref"]) if refers else given
 
     def _find(self, reference: str) -> Any:
         if self.root is not None and reference.startswith("#"):
@@ -115,7 +118,7 @@ class Normaliser:
 
     @cached_property
     def _named(self) -> dict[str, Any]:
-        """What `$id` and `$anchor` name, and definitions that were left below the root that refers to them."""
+        """What `$id` and `$anchor` name, and the definitions that were left below the root."""
         named: dict[str, Any] = {}
         waiting = [self.document.data if self.root is None else self.root]
         for value in waiting:
@@ -131,6 +134,10 @@ class Normaliser:
             elif isinstance(value, list):
                 waiting += value
         return named
+
+
+def _lists(schema: Schema, keyword: str, reference: str) -> bool:
+    return any(branch.get("$ref") == reference for branch in schema.get(keyword, ()))
 
 
 def _shortened(branches: list[Schema]) -> Schema | None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from poisson_tasks import hookimpl
 from poisson_tasks.bundle import Idiom
-from poisson_tasks.own import Definition, Effect, Refused, ToolSource, text_at
+from poisson_tasks.own import Definition, Effect, Note, Refused, ToolSource, text_at
 
 if TYPE_CHECKING:
     from poisson_tasks.own import Document
@@ -21,24 +21,28 @@ class McpListing(ToolSource):
     def recognises(self, data: Any) -> bool:
         # The Python SDK writes snake case unless told otherwise; Anthropic's lists have no annotations.
         return any(
-            isinstance(entry, dict)
-            and ("inputSchema" in entry or {"input_schema", "annotations"} <= entry.keys())
-            for entry in _entries(data)
+            isinstance(tool, dict)
+            and ("inputSchema" in tool or {"input_schema", "annotations"} <= tool.keys())
+            for page in _pages(data)
+            for tool in page["tools"]
         )
 
-    def read(self, document: Document) -> Iterator[Definition | Refused]:
-        for number, entry in enumerate(_entries(document.data), 1):
-            if not (name := text_at(entry, "name")):
+    def read(self, document: Document) -> Iterator[Definition | Refused | Note]:
+        pages = list(_pages(document.data))
+        if pages and all(page.get("nextCursor") for page in pages):
+            yield Note("the listing has a nextCursor and no last page, so some tools may be missing")
+        for number, tool in enumerate((tool for page in pages for tool in page["tools"]), 1):
+            if not (name := text_at(tool, "name")):
                 yield Refused(f"entry {number}", "it is not a tool with a name")
                 continue
-            hints = entry.get("annotations")
+            hints = tool.get("annotations")
             yield Definition(
                 name,
-                text_at(entry, "description"),
-                entry.get("inputSchema", entry.get("input_schema")),
-                entry.get("outputSchema", entry.get("output_schema")),
+                text_at(tool, "description"),
+                tool.get("inputSchema", tool.get("input_schema")),
+                tool.get("outputSchema", tool.get("output_schema")),
                 _effect(hints if isinstance(hints, dict) else {}),
-                text_at(entry, "title") or text_at(hints, "title"),
+                text_at(tool, "title") or text_at(hints, "title"),
             )
 
     def list_server(self, command: str, timeout: float) -> Any:
@@ -47,18 +51,15 @@ class McpListing(ToolSource):
         return {"tools": list_tools(command, timeout)}
 
 
-def _entries(data: Any) -> Iterator[Any]:
-    """Each tool, out of whatever pages and envelopes hold it. Other messages are passed over."""
+def _pages(data: Any) -> Iterator[dict[str, Any]]:
+    """Each page, out of any envelope. A bare tool is a page to itself; other messages are passed over."""
     if isinstance(data, list):
         for item in data:
-            yield from _entries(item)
-    elif isinstance(data, dict) and isinstance(data.get("tools"), list):
-        yield from data["tools"]
-    elif isinstance(data, dict) and "result" in data:
-        if isinstance(data["result"], dict) and "tools" in data["result"]:
-            yield from _entries(data["result"])
-    elif not isinstance(data, dict) or "jsonrpc" not in data:
-        yield data
+            yield from _pages(item)
+    elif not isinstance(data, dict) or data.keys().isdisjoint(("tools", "result", "jsonrpc")):
+        yield {"tools": [data]}
+    elif isinstance(page := data.get("result", data), dict) and isinstance(page.get("tools"), list):
+        yield page
 
 
 def _effect(hints: dict[str, Any]) -> Effect:
