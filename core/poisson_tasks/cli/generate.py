@@ -27,9 +27,7 @@ from poisson_tasks.text import counted
 @click.option("--mix", multiple=True, metavar="ID=WEIGHT", help="An arm of one mixed file. Repeatable.")
 @click.option("--show", is_flag=True, help="Print one task with its solution, and write nothing.")
 @click.option("--out", type=Path, metavar="FOLDER", help="Where the files go. [default: tasks]")
-@click.option(
-    "--format", type=click.Choice(FILE_FORMATS), default="jsonl", show_default=True, help="The files'."
-)
+@click.option("--format", type=click.Choice(FILE_FORMATS), default="jsonl", help="[default: jsonl]")
 @click.option("--force", is_flag=True, help="Replace files that exist.")
 @click.option("--workers", type=click.IntRange(1), metavar="N", help="Processes. [default: one a core]")
 @click.option("--ray", metavar="ADDRESS", help='Generate on a Ray cluster: "auto", "local" or its address.')

@@ -85,7 +85,7 @@ def select(session: Session, **options: Any) -> Selection:
     if names_arms:
         levels = given["levels"][:1000] if "levels" in given else None
         measure |= {"recipe": None, "knob": given.get("knob"), "levels": levels, "arms": given.get("arm")}
-    tasks = {name: given[name] for name in ("split", "generator_version") if name in given}
+    tasks: dict[str, Any] = {name: given[name] for name in ("split", "generator_version") if name in given}
     settings = settings.changed(measure=measure, tasks=tasks)
     return Selection(settings, settings.arms(), seeds)
 

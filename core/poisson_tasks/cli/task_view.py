@@ -1,14 +1,20 @@
-"""One task on one screen."""
+"""One task, or the verdict on one episode, on one screen."""
 
 import textwrap
+from typing import Any
+
+from msgspec.structs import asdict
 
 from poisson_tasks.bundle import Bundle
 from poisson_tasks.cli.session import Session
 from poisson_tasks.jsontext import dumps
+from poisson_tasks.outcomes import describe
+from poisson_tasks.tasks import Verdict
 from poisson_tasks.text import brief, counted
 
 _WIDTH = 78
 _ANSWER_LINES = 3
+_FINDINGS_SHOWN = 20
 
 
 def heading(task: Bundle) -> str:
@@ -32,6 +38,21 @@ def show_task(session: Session, task: Bundle) -> None:
             session.say(f"    {line if len(line) <= _WIDTH - 4 else brief(line, _WIDTH - 4)}", dim=True)
         if len(lines) > _ANSWER_LINES:
             session.say(f"    ... {counted(len(lines) - _ANSWER_LINES, 'more line')}", dim=True)
+
+
+def show_verdict(session: Session, task: Bundle, verdict: Verdict) -> dict[str, Any]:
+    """Print the verdict as the result, and return it as data."""
+    about = {"task_id": task.task_id, "arm": task.arm_id, "seed": task.seed}
+    data = about | asdict(verdict) | {"first_wrong_call": verdict.first_wrong_call}
+    session.result(f"{verdict.label}: {describe(verdict.label)}", data)
+    session.say(heading(task), dim=True)
+    calls = f"{counted(verdict.calls, 'call')}, {verdict.wasted_calls} wasted"
+    leaky = "passes" if verdict.leaky_pass else "fails"
+    session.say(f"Strict: {verdict.strict_label}. Leaky {leaky}. {verdict.progress:.0%} done in {calls}.")
+    for finding in verdict.findings[:_FINDINGS_SHOWN]:
+        place = "" if finding.call is None else f"call {finding.call + 1}, "
+        session.say(f"  {place}{finding.kind}: {finding}")
+    return data
 
 
 def _section(session: Session, title: str, text: str) -> None:

@@ -6,15 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import click
-import msgspec
 
 from poisson_tasks.cli.selection import select, selection_options
 from poisson_tasks.cli.session import Session
-from poisson_tasks.cli.task_view import heading
+from poisson_tasks.cli.task_view import show_verdict
 from poisson_tasks.cli.verb import Exit, verb
 from poisson_tasks.errors import Refusal
 from poisson_tasks.knobs import arm_from_id, arm_id
-from poisson_tasks.outcomes import describe
 from poisson_tasks.tasks import Bundle, Transcript, read_bundles, self_check
 from poisson_tasks.text import counted
 
@@ -28,9 +26,7 @@ _PROBLEMS_SHOWN = 20
     "verify --arm depth:d3 --seed 7 --transcript messages.json",
 )
 @selection_options("arm", "task", "seed", "split")
-@click.option(
-    "--tasks", "file", type=Path, metavar="FILE", help="Take the tasks from a file that generate wrote."
-)
+@click.option("--tasks", "file", type=Path, metavar="FILE", help="A file of tasks that generate wrote.")
 @click.option("--self-check", "checking", is_flag=True, help="Play each task's reference and wrong answers.")
 @click.option("--transcript", type=Path, metavar="FILE", help="Judge these Chat Completions messages.")
 def command(
@@ -89,16 +85,5 @@ def _judge(session: Session, tasks: Iterator[Bundle], path: Path) -> bool:
     transcript = Transcript.read(path)
     task = transcript.task_among(tasks)
     verdict = transcript.judge(task)
-    about = {"task_id": task.task_id, "arm": task.arm_id, "seed": task.seed}
-    data = about | msgspec.structs.asdict(verdict) | {"first_wrong_call": verdict.first_wrong_call}
-    session.result(f"{verdict.label}: {describe(verdict.label)}", data)
-    session.say(heading(task), dim=True)
-    calls = f"{counted(verdict.calls, 'call')}, {verdict.wasted_calls} wasted"
-    leaky = "passes" if verdict.leaky_pass else "fails"
-    session.say(
-        f"Strict: {verdict.strict_label}. Leaky {leaky}. {verdict.progress:.0%} of the goal in {calls}."
-    )
-    for finding in verdict.findings[:_PROBLEMS_SHOWN]:
-        place = "" if finding.call is None else f"call {finding.call + 1}, "
-        session.say(f"  {place}{finding.kind}: {finding}")
+    show_verdict(session, task, verdict)
     return verdict.label == "passed"
