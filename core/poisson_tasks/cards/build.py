@@ -11,7 +11,7 @@ from poisson_tasks.cards.levels import Level, Tally
 from poisson_tasks.cards.statistics import rounded
 from poisson_tasks.cards.transcripts import Transcript, transcripts
 from poisson_tasks.errors import Refusal
-from poisson_tasks.runs import Manifest, RunFolder
+from poisson_tasks.runs import RunFolder
 from poisson_tasks.tasks import contrasts
 from poisson_tasks.text import brief, counted
 
@@ -22,6 +22,9 @@ def build_card(run: RunFolder | Path | str) -> Card:
     """The card of a run, given as a `RunFolder` or a path. It needs no plugin, and never changes the run."""
     run = run if isinstance(run, RunFolder) else RunFolder(run)
     manifest = run.manifest
+    if manifest.purpose:
+        cure = "`poisson-tasks find` with the same options prints its result again"
+        raise Refusal(f"{run.path} is a search, and has no card; {cure}")
     specs = dict(zip(manifest.arms, manifest.specs, strict=True))
     tallies = {arm: Tally(arm, spec, manifest) for arm, spec in specs.items()}
     causes, totals = Causes(manifest.arms), Counter[str]()
@@ -29,7 +32,7 @@ def build_card(run: RunFolder | Path | str) -> Card:
         episode, _, verdict = transcript
         if episode.arm not in tallies:
             raise Refusal(f"{run.path} has an episode of {brief(episode.arm)}, which is not in its plan")
-        tallies[episode.arm].add(episode, verdict)
+        tallies[episode.arm].add(*transcript)
         causes.add(episode, verdict)
         _add_to_totals(totals, transcript)
     levels = {specs[arm]: tally.level() for arm, tally in tallies.items()}
@@ -51,7 +54,7 @@ def build_card(run: RunFolder | Path | str) -> Card:
             for group in contrasts(levels)
         ),
         causes=causes.ranked(),
-        notes=tuple(_notes(manifest, arms, totals)),
+        notes=tuple(_notes(arms, totals)),
         run=manifest,
     )
     return card.at(run.path)
@@ -72,10 +75,8 @@ def _add_to_totals(totals: Counter[str], transcript: Transcript) -> None:
         totals["billionths"] += round(episode.dollars * _BILLION)
 
 
-def _notes(manifest: Manifest, arms: tuple[Level, ...], totals: Counter[str]) -> Iterator[str]:
-    if manifest.purpose:
-        yield f"This run was made for a purpose of its own ({manifest.purpose}), which chose its episodes."
-    elif totals["finished"] < sum(level.planned for level in arms):
+def _notes(arms: tuple[Level, ...], totals: Counter[str]) -> Iterator[str]:
+    if totals["finished"] < sum(level.planned for level in arms):
         yield "The run stopped early, so its rates may still move. `poisson-tasks run` resumes it."
     if failures := sum(level.instrument_failures for level in arms):
         yield (

@@ -7,6 +7,7 @@ from typing import Any, Final, Literal
 from msgspec import Struct
 from msgspec.structs import asdict, astuple
 
+from poisson_tasks.bundle import Bundle
 from poisson_tasks.cards.statistics import Rate, any_and_all, mean, pass_rate, rounded
 from poisson_tasks.engine import Verdict
 from poisson_tasks.knobs import ArmSpec
@@ -64,6 +65,7 @@ class Level(Struct, frozen=True, kw_only=True):
     withheld: str | None
     strict: Rate | None = None
     leaky: Rate | None = None
+    #: None also where the tasks have no step beyond the goal.
     overshoot: Rate | None = None
     saturated: Literal["floor", "ceiling"] | None = None
     #: By k, the chance that at least one of k attempts passes, and that all do.
@@ -107,10 +109,11 @@ class Tally:
         self._labels: Counter[str] = Counter()
         self._tasks: dict[int, TaskResult] = {}
         self._no_calls = self._malformed_but_right = 0
+        self._can_overshoot = False
         #: By cost and seed, the sum and the number of the measurements.
         self._costs: dict[str, dict[int, tuple[int, int]]] = {name: {} for name in Cost.__struct_fields__}
 
-    def add(self, episode: Episode, verdict: Verdict) -> None:
+    def add(self, episode: Episode, bundle: Bundle, verdict: Verdict) -> None:
         """Count an episode."""
         self._labels[verdict.label] += 1
         if not verdict.scored:
@@ -122,6 +125,7 @@ class Tally:
         task.leaky += verdict.leaky_pass
         task.overshoot += "overshoot" in kinds
         task.stopped += verdict.leaky_pass and kinds.isdisjoint(("overshoot", "turn_limit"))
+        self._can_overshoot = self._can_overshoot or any(step.role == "beyond" for step in bundle.steps)
         self._no_calls += not verdict.calls
         if verdict.leaky_pass and "malformed_call" in kinds:
             self._malformed_but_right += kinds.isdisjoint(("overshoot", "collateral_mutation"))
@@ -155,7 +159,7 @@ class Tally:
             withheld=withheld,
             strict=strict,
             leaky=leaky,
-            overshoot=_rate(shown, lambda task: task.overshoot),
+            overshoot=_rate(shown, lambda task: task.overshoot) if self._can_overshoot else None,
             saturated=_saturation(leaky if spec.strictness == "leaky" else strict),
             pass_at_k={k: once for k, (once, _) in repeats.items()},
             pass_hat_k={k: always for k, (_, always) in repeats.items()},

@@ -84,9 +84,9 @@ def remarks(card: Card, contrast: Contrast) -> list[str]:
     """What follows a dial's own sentence: its steps, its parts, its controls, and what is withheld."""
     (first, *parts), (levels, controls) = contrast.readings, card.levels_of(contrast)
     steps = [gap for gap in first.gaps[:-1] if gap.change.direction in ("up", "down")]
-    listed = "; ".join(f"{gap.start} to {gap.end} by {gap.change}" for gap in steps)
+    listed = "; ".join(f"{gap.start} to {gap.end}, {gap.change}" for gap in steps)
     return [
-        *([f"Between adjacent levels it changes from {listed}."] if steps else []),
+        *([f"Adjacent levels that differ: {listed}."] if steps else []),
         *(part.says for part in parts),
         *(control.says for control in contrast.controls),
         *(f"{level.name} is withheld: {level.withheld}." for level in levels + controls if level.withheld),
@@ -127,7 +127,7 @@ def changes(comparison: Comparison) -> Table:
         else (paired.arm, MISSING, MISSING, MISSING, "withheld")
         for paired in (*comparison.arms, comparison.overall)
     ]
-    return Table(("arm", "baseline", "this run", "difference", ""), rows)
+    return Table(("arm", "before", "now", "difference", ""), rows)
 
 
 def cost_changes(comparison: Comparison) -> Table:
@@ -137,7 +137,7 @@ def cost_changes(comparison: Comparison) -> Table:
         f"{new / old - 1:+.0%}" if old and new is not None else MISSING
         for old, new in zip(astuple(before), astuple(after), strict=True)
     ]
-    rows = [("baseline", *_cost(before)), ("this run", *_cost(after)), ("change", *moved)]
+    rows = [("before", *_cost(before)), ("now", *_cost(after)), ("change", *moved)]
     return Table(("per episode", *_COSTS), rows)
 
 

@@ -33,12 +33,9 @@ def _blocks(card: Card) -> Iterator[str]:
     for contrast in card.dials:
         yield from _dial(card, contrast)
     yield "## Episodes"
-    head, rows = tables.counts(card)
-    labelled = [(*row, tables.labels(level)) for row, level in zip(rows, card.arms, strict=True)]
-    yield _table(tables.Table((*head, "labels"), labelled))
-    yield _table(tables.costs(card))
+    yield from (_table(table(card)) for table in (tables.counts, tables.label_counts, tables.costs))
     if card.causes:
-        yield "## Why episodes failed"
+        yield f"## {tables.causes_title(card)}"
         # A cause quotes a model, so all of it is set as code.
         yield "\n".join(
             f"{rank}. {_code(tables.cause(card, cause))} ({cause.label}, as in {_code(cause.example)})"
@@ -55,21 +52,15 @@ def _blocks(card: Card) -> Iterator[str]:
 
 
 def _dial(card: Card, contrast: Contrast) -> Iterator[str]:
-    first, *parts = contrast.readings
-    levels = [card.arm(arm) for arm in contrast.arms]
-    controls = [card.arm(control.arm) for control in contrast.controls]
+    levels, controls = card.levels_of(contrast)
     yield f"## {_text(f'{contrast.title}: {contrast.varies}')}"
-    yield f"**{_text(first.says)}**"
-    yield _list(part.says for part in parts)
+    yield f"**{_text(contrast.readings[0].says)}**"
     yield _table(tables.rates(levels))
     if controls:
-        yield "### Control arms"
+        yield "Control arms:"
         yield _table(tables.rates(controls))
-        yield _list(control.says for control in contrast.controls)
+    yield _list(tables.remarks(card, contrast))
     yield _table(tables.gaps(contrast))
-    yield _list(
-        f"{level.name} is withheld: {level.withheld}." for level in levels + controls if level.withheld
-    )
 
 
 def _comparison(comparison: Comparison) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """The card for a terminal: it fits 80 columns, and is drawn in colour where there is any."""
 
+import re
 import textwrap
 from collections.abc import Iterator
 from itertools import chain
@@ -17,13 +18,14 @@ MOST_CAUSES = 6
 MOST_FLIPS = 8
 BAR = 11
 
+# What is kept on one line: a difference with its interval, a count with its label, and "in 7 of 20".
+_UNBROKEN = re.compile(rf"\S{{5}} \[\S{{6}} \S{{5}}\]|\d (?:{'|'.join(LABELS)})|in [\d,]+ of \d")
 _COLOURS = {
     "bites": "yellow",
     "runs the other way": "magenta",
     "better": "green",
     "worse": "red",
     "withheld": "red",
-    "falls": "yellow",
 }
 
 
@@ -66,19 +68,13 @@ class _Page:
         card = self.card
         levels = list(chain(*card.levels_of(contrast)))
         head, rows = tables.rates(levels)
-        marks = [_bar(level.rate(card.run.strictness), self.colour) for level in levels]
-        flags = ["*" if level.saturated else " " for level in levels]
-        rows = [
-            (row[0], bar, row[1] + flag, *row[2:4]) for row, bar, flag in zip(rows, marks, flags, strict=True)
+        drawn_rows = [
+            (name, _bar(level.rate(card.run.strictness), self.colour), *figures, "*" if saturated else "")
+            for level, (name, *figures, saturated) in zip(levels, rows, strict=True)
         ]
-        drawn = list(
-            self.table(tables.Table((head[0], "0".ljust(BAR - 1) + "1", f"{head[1]} ", *head[2:4]), rows))
-        )
+        drawn = tables.Table((head[0], "0".ljust(BAR - 1) + "1", *head[1:]), drawn_rows)
         yield from self.heading(contrast.title, contrast.varies)
-        yield from drawn[: len(contrast.arms) + 1]
-        if contrast.controls:
-            yield self.paint("  controls", dim=True)
-            yield from drawn[len(contrast.arms) + 1 :]
+        yield from self.table(drawn, apart=(len(contrast.arms), "controls"))
         if any(level.saturated for level in levels):
             yield self.paint("  * saturated: at or beyond 0.05 or 0.95", dim=True)
         yield ""
@@ -100,9 +96,7 @@ class _Page:
         card = self.card
         if not card.causes:
             return
-        yield from self.heading(
-            f"Why {counted(card.failed, 'episode')} failed" if card.failed else "Failures"
-        )
+        yield from self.heading(tables.causes_title(card))
         for rank, cause in enumerate(card.causes[:MOST_CAUSES], 1):
             yield from self.prose(tables.cause(card, cause), f"  {rank}. ")
             yield from self.prose(f"{cause.label}, as in {cause.example}", "     ", dim=True)
@@ -138,19 +132,24 @@ class _Page:
         else:
             yield self.paint(title, bold=True, fg="cyan") + self.paint(aside and f": {aside}", dim=True)
 
-    def table(self, table: tables.Table) -> Iterator[str]:
-        """Figures to the right and words to the left. Names that do not fit get lines of their own."""
+    def table(self, table: tables.Table, apart: tuple[int, str] | None = None) -> Iterator[str]:
+        """Figures to the right and words to the left. A name that does not fit gets a line of its own.
+
+        `apart` is a number of rows, and a title for those that follow them.
+        """
         first, *widths = (max(map(len, column)) for column in zip(table.head, *table.rows, strict=True))
-        stacked = 2 + first + sum(widths) + 2 * len(widths) > self.width
+        first = min(first, max(self.width - 2 - sum(widths) - 2 * len(widths), len(table.head[0])))
         for number, (name, *cells) in enumerate((table.head, *table.rows)):
             padded = [
-                self.paint(
-                    cell.rjust(width) if title else cell, dim=not number, fg=_COLOURS.get(cell.strip())
-                )
+                self.paint(cell.rjust(width) if title else cell, dim=not number, fg=_COLOURS.get(cell))
                 for cell, width, title in zip(cells, widths, table.head[1:], strict=True)
             ]
-            label = self.paint(name if stacked else name.ljust(first), dim=not number)
-            yield f"  {label}{chr(10) + '  ' if stacked else ''}  {'  '.join(padded)}".rstrip()
+            if apart and number == apart[0] + 1:
+                yield self.paint(f"  {apart[1]}", dim=True)
+            if len(name) > first:
+                yield self.paint(f"  {name}")
+                name = ""
+            yield f"  {self.paint(name.ljust(first), dim=not number)}  {'  '.join(padded)}".rstrip()
 
     def facts(self, facts: list[tuple[str, str]]) -> Iterator[str]:
         indent = min(max(len(name) for name, _ in facts), self.width // 3) + 4
@@ -161,8 +160,7 @@ class _Page:
             yield from rest
 
     def prose(self, text: str, lead: str = "  ", **style: Any) -> Iterator[str]:
-        # An interval is kept on one line.
-        text = printable(" ".join(text.split())).replace(", +0.", ",\0+0.").replace(", -0.", ",\0-0.")
+        text = _UNBROKEN.sub(lambda found: found[0].replace(" ", "\0"), printable(" ".join(text.split())))
         for number, line in enumerate(textwrap.wrap(text, self.width - len(lead), break_on_hyphens=False)):
             yield (" " * len(lead) if number else lead) + self.paint(line.replace("\0", " "), **style)
 

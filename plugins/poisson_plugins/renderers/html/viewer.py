@@ -1,4 +1,4 @@
-"""The transcripts as the page's script reads them. Each distinct text is stored once, and named by its place."""
+"""The transcripts as the page's script reads them: each distinct text once, named by its place."""
 
 from typing import Any
 
