@@ -109,7 +109,7 @@ def test_text_is_drawn_for_a_pattern(pattern):
         ),
         ("x", TEXT | {"format": "date-time"}, r"2030-\d\d-\d\dT\d\d:\d\d:00Z"),
         ("contactEmail", TEXT, r"[a-z.]+@example\.com"),
-        ("order_id", TEXT, r"ord_\d{6}"),
+        ("order_id", TEXT, r"order_\d{6}"),
         ("order_id", TEXT | {"examples": ["#W0000000"]}, r"#W[1-9]\d{6}"),
         ("flavour", TEXT | {"examples": ["mint"]}, r"mint"),
         ("PhoneNumber", TEXT, r"\+1\d{3}55501\d\d"),

@@ -5,7 +5,7 @@ proposal is drawn from as many values as the form has room for.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 from typing import TypeVar
 
@@ -16,6 +16,8 @@ from poisson_tasks.schemas.patterns import from_pattern
 from poisson_tasks.schemas.shapes import Form
 
 T = TypeVar("T")
+#: Part of a template: fixed text, or what draws the text of a slot.
+_Piece = str | Callable[[Dice], str]
 
 #: One line, which needs no escape in JSON and holds no placeholder.
 _USABLE_EXAMPLE = r'(?!string$)[^\s"\\<{][^\n\r\t"\\<{]{0,78}(?<!\s)'
@@ -71,32 +73,35 @@ def _ending(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{pattern})$")
 
 
-@cache
-def _slots(template: str) -> list[str]:
-    """Fixed text and the names of slots, in turn."""
-    return re.split("[{}]", template)
-
-
 def _filled(template: str, name: str, dice: Dice, secret: bool) -> str:
-    pieces = _slots(template).copy()
-    pieces[1::2] = [_slot(slot, name, dice, secret) for slot in pieces[1::2]]
-    return "".join(pieces)
+    return "".join(
+        [piece if isinstance(piece, str) else piece(dice) for piece in _pieces(template, name, secret)]
+    )
 
 
-def _slot(slot: str, name: str, dice: Dice, secret: bool) -> str:
-    if words := vocabulary.WORDS.get(slot.lower()):
-        return dice.pick(words) if slot.islower() else dice.pick(words).capitalize()
+@lru_cache(maxsize=4096)
+def _pieces(template: str, name: str, secret: bool) -> list[_Piece]:
+    pieces = re.split("[{}]", template)
+    return [_slot(piece, name, secret) if place % 2 else piece for place, piece in enumerate(pieces)]
+
+
+def _slot(slot: str, name: str, secret: bool) -> _Piece:
+    if listed := vocabulary.WORDS.get(slot.lower()):
+        words = listed if slot.islower() else [word.capitalize() for word in listed]
+        return lambda dice: dice.pick(words)
     if slot.endswith("secret"):
-        return f"{slot.removesuffix('secret')}{dice.digits(12)}" if secret else ""
+        return (lambda dice: f"{slot.removesuffix('secret')}{dice.digits(12)}") if secret else ""
     if slot == "serial":
-        return str(dice.digits(12 if secret else 6))
+        return _slot("12" if secret else "6", name, secret)
     if slot == "prefix":
         noun = gist(name).split(" ")[-2:][0]
         return f"{noun if len(noun) <= 5 else noun[:3]}_"
     if slot[0] == "x":
-        return "".join([f"{dice.below(16**8):08x}" for _ in range(0, int(slot[1:]), 8)])[: int(slot[1:])]
+        length = int(slot[1:])
+        return lambda dice: f"{dice.below(16**length):0{length}x}"
     low, _, high = slot.partition("-")
-    return str(dice.between(int(low), int(high)) if high else dice.digits(int(low)))
+    bounds = (int(low), int(high)) if high else (10 ** (int(low) - 1), 10 ** int(low) - 1)
+    return lambda dice: str(dice.between(*bounds))
 
 
 def numbers(form: Form, name: str, dice: Dice, secret: bool) -> Iterator[int | float]:

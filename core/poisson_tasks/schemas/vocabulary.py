@@ -1,7 +1,8 @@
 """The words and templates of plausible values. Changing any moves the ids of tasks on own tools.
 
-In a template, `{first}` is a word of that list, `{3}` three digits, `{x8}` eight hex digits, `{10-28}` a
-number in that range, and `{secret}` twelve digits in a value that must not be guessable and else nothing.
+In a template, `{first}` is a word of that list, `{3}` three digits, `{x8}` eight hex digits (16 at most),
+and `{10-28}` a number in that range. `{secret}` is twelve digits in a value that must not be guessable,
+and else nothing; `{serial}` is twelve or six. `{prefix}` comes from the name, as "order_" from `order_id`.
 Addresses are in the ranges that are kept for documentation.
 """
 # ruff: noqa: SIM905
@@ -83,7 +84,7 @@ ENDING = r"\b(end|until|to|before|expir\w*|due|return|deadline|out|lte?|max|late
 #: By how a name's gist ends. The first that matches is used.
 TEXTS = {
     r"uuid|guid": UUID,
-    r"sha|hash|checksum|digest|commit id": "{x40}",
+    r"sha|hash|checksum|digest|commit id": "{x16}{x16}{x8}",
     r"e ?mail( address)?|cc|bcc": _EMAIL,
     r"phone( number)?|mobile|tel|fax|caller id": _PHONE,
     r"url|uri|link|website|homepage|endpoint|callback|webhook|href": _URL,
@@ -102,7 +103,7 @@ TEXTS = {
     r"time": _TIME,
     r"ts": "19{8}.{6}",
     r"password|passphrase": FORMATS["password"],
-    r"token|secret|api key|access key|signature|nonce|cursor": "{x20}",
+    r"token|secret|api key|access key|signature|nonce|cursor": "{x10}{x10}",
     r"[psug]?id|number|code|reference|identifier": "{prefix}{serial}",
     r"(first|given) name": "{First}",
     r"(last|family) name|surname": "{Last}",

@@ -102,8 +102,21 @@ def sample_of(tool: OwnTool, fields: Iterable[FieldPath]) -> tuple[Any, bool]:
                 return sample, True
     sample = {"ok": True} if tool.writes else draw(_ANY_RECORD, FIXED, tool.name)
     for field in fields:
-        sample = _holding(Drawer(dice), Shape(True), sample, field)
+        sample = with_field(sample, field, Drawer(dice).value(Shape(True), str(field[-1])))
     return sample, False
+
+
+def with_field(answer: Any, field: FieldPath, value: Any) -> Any:
+    """`answer` with `value` at `field`, whatever stood there or on the way to it."""
+    if not field:
+        return value
+    key, rest = field[0], field[1:]
+    if isinstance(key, str):
+        holder = answer if isinstance(answer, dict) else {}
+        return holder | {key: with_field(holder.get(key), rest, value)}
+    items = answer if isinstance(answer, list) else []
+    items = items + [None] * (key + 1 - len(items))
+    return [*items[:key], with_field(items[key], rest, value), *items[key + 1 :]]
 
 
 def shape_at(shape: Shape, field: FieldPath) -> Shape:
@@ -145,7 +158,7 @@ def echoes_of(tool: OwnTool, sample: Any, written: Mapping[str, Sequence[str]]) 
         for field, shape in form.properties.items():
             meant = gist(field)
             names = [*written.get(meant, ()), *([own[meant]] if meant in own else [])]
-            if is_identifier(field) and meant not in own:
+            if is_identifier(field) and " " not in meant and meant not in own:
                 # The `id` of an order is its `order_id`, and not some other write's `id`.
                 names = [own[f"{thing} {meant}"] for thing in things[:1] if f"{thing} {meant}" in own]
             if (new := [name for name in names if name not in echoes]) and (outline := _outline(shape, 0)):

@@ -5,8 +5,6 @@ that an earlier stage had too. Only the first kind is ever written out.
 """
 
 from collections.abc import Iterator, Sequence
-from functools import reduce
-from operator import getitem
 from typing import Any, NamedTuple
 
 from poisson_tasks.bundle import Answer, Role, Step, Tool
@@ -14,6 +12,7 @@ from poisson_tasks.draws import Draws
 from poisson_tasks.engine.wording import as_text, echoed
 from poisson_tasks.own.toolset import FieldPath
 from poisson_tasks.own.world import requests
+from poisson_tasks.own.world.answers import with_field
 from poisson_tasks.own.world.catalog import Entry
 from poisson_tasks.own.world.flows import Link
 from poisson_tasks.schemas import Dice
@@ -44,8 +43,8 @@ class Stage(NamedTuple):
     def step(self, name: str, tool: Tool, role: Role, needs: tuple[str, ...]) -> Step:
         """The stage as a step. An extra read is harmless, even past the goal."""
         answer = echoed(tool, self.arguments)
-        for (*way, last), value in self.shows.items():
-            reduce(getitem, way, answer)[last] = value
+        for field, value in self.shows.items():
+            answer = with_field(answer, field, value)
         return Step(
             name,
             tool.name,

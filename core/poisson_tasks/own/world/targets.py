@@ -52,9 +52,10 @@ def decoy_count(catalog: Catalog, chain: list[Entry], wants: Wants) -> int:
 
 def _pool(catalog: Catalog, plan: Plan) -> list[Chain]:
     candidates = _chains(catalog, plan) if "chain" in plan.wants else _single_tools(catalog)
-    merits = [_merit(catalog, chain, plan.wants) for chain in candidates]
-    best = max(merits)
-    return [chain for chain, merit in zip(candidates, merits, strict=True) if merit == best]
+    merits = {chain: _merit(catalog, chain, plan.wants) for chain in candidates}
+    ranked = sorted(candidates, key=merits.__getitem__, reverse=True)
+    best = next(merits[chain] for chain in ranked if catalog.entries[chain[0]].usable)
+    return [chain for chain in candidates if merits[chain] == best]
 
 
 def _single_tools(catalog: Catalog) -> list[Chain]:

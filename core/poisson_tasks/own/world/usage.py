@@ -21,6 +21,8 @@ from poisson_tasks.schemas.names import gist, is_identifier
 #: For what is the same in every task.
 FIXED = Draws("own tools", "eval", 0)
 
+#: The keywords that can tie one argument to another.
+_TYING = ("anyOf", "oneOf", "not", "if", "dependentRequired", "dependentSchemas")
 _MOST_OPTIONS = 40
 _LONGEST_OPTION = 120
 _SHORTEST_KEY = 8
@@ -81,7 +83,7 @@ class Usage:
                     tries = (
                         call | {name: self._value(Drawer(dice, bold), name, ())} for bold in (False, True)
                     )
-                    call = next((more for more in tries if fits(self.tool.schema, more)), call)
+                    call = next((more for more in tries if self._holds(more)), call)
         return {name: value for name, value in call.items() if name not in self.needed}
 
     @cached_property
@@ -129,7 +131,7 @@ class Usage:
             with suppress(Undrawable):
                 for name in names:
                     call[name] = given[name] if name in given else self._value(drawer, name, [*call.values()])
-                if fits(self.tool.schema, call):
+                if self._holds(call):
                     return call
         known = {**self.needed, **self.options, **given}
         return {name: known[name] for name in names}
@@ -141,7 +143,8 @@ class Usage:
 
     @cached_property
     def _own_defaults(self) -> Schema:
-        return dict(_declared_defaults(self.form, ""))
+        forms = (*Shape(self.tool.parameters).forms, self.form)
+        return {name: default for form in forms for name, default in _declared_defaults(form, "")}
 
     @cached_property
     def _telling_options(self) -> list[str]:
@@ -151,6 +154,13 @@ class Usage:
         telling = [name for name in self.options if not re.search(_PLUMBING, gist(name))]
         short = [name for name in telling if len(encode(self.options[name])) <= _LONGEST_OPTION]
         return short or telling[:1] or ([] if self.needed else list(self.options)[:1])
+
+    def _holds(self, call: dict[str, Any]) -> bool:
+        """Whether `call` is valid, and stays so with any one of its options or with none."""
+        schema, least = self.tool.schema, {name: call[name] for name in self.needed}
+        tied = any(map(self.form.said, _TYING))
+        fewer = (least | {name: value} for name, value in call.items() if tied)
+        return fits(schema, call) and all(fits(schema, less) for less in fewer)
 
     def _value(self, drawer: Drawer, name: str, taken: Sequence[Any]) -> Any:
         """A value that is not another argument's. An option's is never what leaving it out would mean."""

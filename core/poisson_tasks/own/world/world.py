@@ -91,12 +91,12 @@ class OwnWorld:
             lines = []
             for number, stage in enumerate(later, 2):
                 lines += [f"Step {number}: {stage.entry.intent}.", *dict(stage.lines(manner)).values()]
-            spans["goal"] = "\n".join([*lines, f"The job ends with step {len(goal)}; go no further."])
+            spans["goal"] = "\n".join([*lines, f"Step {len(goal)} is the last step; add none of your own."])
         if more:
             subject = self.subject()
             values = ", then ".join(requests.written(opening[subject.argument]) for opening in more)
             spans["more-records"] = (
-                f"Do the whole job again with each of these as the {subject.label} in step 1, "
+                f"Then do these steps again, once with each of these as the {subject.label} in step 1, "
                 f"and my other values unchanged: {values}."
             )
         return spans
