@@ -1,12 +1,16 @@
 """What the runner hands out and takes back: a job, and how it was played."""
 
 from collections.abc import Awaitable, Callable
-from typing import NamedTuple
+from contextlib import AbstractAsyncContextManager
+from typing import TYPE_CHECKING, NamedTuple
 
 from poisson_tasks.bundle import Bundle, Turn
 from poisson_tasks.engine import Finding
 from poisson_tasks.knobs import ArmSpec
 from poisson_tasks.runs.records import Usage
+
+if TYPE_CHECKING:
+    from poisson_tasks.runs.plan import Plan
 
 
 class Job(NamedTuple):
@@ -36,7 +40,8 @@ class Player(NamedTuple):
 
     provider: str
     model: str
-    play: Play
+    #: Entered once for the run; it gives the function that plays an episode.
+    connect: Callable[["Plan"], AbstractAsyncContextManager[Play]]
     concurrency: int = 1
 
 

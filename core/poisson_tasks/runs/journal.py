@@ -6,7 +6,7 @@ run again drops what is torn and what failed for no fault of the model's, so tha
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from hashlib import sha256
@@ -23,7 +23,7 @@ from poisson_tasks.jsontext import encode
 from poisson_tasks.outcomes import INSTRUMENT_FAILURES, Label
 from poisson_tasks.runs import folder
 from poisson_tasks.runs.records import RUN_FORMAT_VERSION, Amount, Episode, Manifest
-from poisson_tasks.runs.shelf import Shelf, write_all
+from poisson_tasks.runs.shelf import Shelf, TaskKey, write_all
 
 #: An arm's id, a seed and an attempt.
 EpisodeKey = tuple[str, int, int]
@@ -58,20 +58,46 @@ def _refuse_another_plan(path: Path, manifest: Manifest) -> None:
         raise Refusal(f"{path} was run with other settings ({named}); restore them, or choose another name")
 
 
+def standing_episodes(path: Path) -> int:
+    """How many episodes of the run at `path` resuming would keep."""
+    tasks = {(head.arm_id, head.seed) for head, _, _ in folder.stored_tasks(path / folder.TASKS)}
+    return len(_sifted(path, tasks)[0])
+
+
+def _sifted(
+    path: Path, tasks: Container[TaskKey]
+) -> tuple[dict[EpisodeKey, Label], set[EpisodeKey], set[int]]:
+    """The labels of the episodes that stand, those that failed, and the numbers of the lines to drop."""
+    labels: dict[EpisodeKey, Label] = {}
+    failed, dropped = set(), set()
+    for number, line in enumerate(folder.lines_of(path / folder.EPISODES)):
+        dropped.add(number)
+        with suppress(*folder.UNREADABLE):
+            episode = folder.decode_episode(line)
+            key = episode.arm, episode.seed, episode.attempt
+            if episode.label in INSTRUMENT_FAILURES:
+                failed.add(key)
+            elif key not in labels and key[:2] in tasks and line.endswith(b"\n"):
+                labels[key] = episode.label
+                dropped.remove(number)
+    return labels, failed, dropped
+
+
 class Journal:
-    """An open run. `labels` has the label of each stored episode."""
+    """An open run. `labels` has each stored episode's label, and `failed_before` those dropped on opening."""
 
     def __init__(self, path: Path, stack: ExitStack) -> None:
         self.path = path
-        self.labels: dict[EpisodeKey, Label] = {}
-        #: The episodes that were dropped on opening, because the instrument had failed.
-        self.failed_before: set[EpisodeKey] = set()
         self._spent, tasks = (
             stack.enter_context(_opened(path / name)) for name in (folder.SPENT, folder.TASKS)
         )
         self.tasks = Shelf(tasks, folder.stored_tasks(path / folder.TASKS))
         tasks.truncate(self.tasks.end)
-        self._keep_what_stands()
+        self.labels, self.failed_before, dropped = _sifted(path, self.tasks)
+        if dropped:
+            with replacing(path / folder.EPISODES) as file:
+                lines = enumerate(folder.lines_of(path / folder.EPISODES))
+                file.writelines(line for number, line in lines if number not in dropped)
         self._episodes = stack.enter_context(_opened(path / folder.EPISODES))
         self._episodes.seek(0, os.SEEK_END)
         #: The total that was last noted.
@@ -87,28 +113,6 @@ class Journal:
         noted = {"format_version": RUN_FORMAT_VERSION, "tokens": spent.tokens, "dollars": spent.dollars}
         os.pwrite(self._spent.fileno(), encode(noted).ljust(_SPENT_BYTES), 0)
         self.spent = spent
-
-    def _keep_what_stands(self) -> None:
-        path, dropped = self.path / folder.EPISODES, set()
-        for number, line in enumerate(folder.lines_of(path)):
-            if not self._stands(line):
-                dropped.add(number)
-        if dropped:
-            with replacing(path) as file:
-                file.writelines(line for n, line in enumerate(folder.lines_of(path)) if n not in dropped)
-
-    def _stands(self, line: bytes) -> bool:
-        try:
-            episode = folder.decode_episode(line)
-        except folder.UNREADABLE:
-            return False
-        key = episode.arm, episode.seed, episode.attempt
-        if episode.label in INSTRUMENT_FAILURES:
-            self.failed_before.add(key)
-        elif key not in self.labels and key[:2] in self.tasks and line.endswith(b"\n"):
-            self.labels[key] = episode.label
-            return True
-        return False
 
 
 @contextmanager

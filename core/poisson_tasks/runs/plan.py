@@ -14,7 +14,9 @@ from poisson_tasks.knobs import ArmSpec, arm_id
 from poisson_tasks.registry import Registry, installed
 from poisson_tasks.runs.estimate import Expectation, cap_for, expectation_of
 from poisson_tasks.runs.jobs import Job, Player
+from poisson_tasks.runs.keys import scrubber
 from poisson_tasks.runs.model import Model, model_of
+from poisson_tasks.runs.prices import Price
 from poisson_tasks.runs.records import Amount, Dial, Manifest
 from poisson_tasks.runs.settings import Settings
 from poisson_tasks.runs.shelf import Shelf
@@ -50,6 +52,16 @@ class Plan:
     cap: Amount
     notes: list[str]
     tasks: Shelf
+
+    @property
+    def price(self) -> Price | None:
+        """The model's price, if it is known."""
+        return self.player.price if isinstance(self.player, Model) else None
+
+    @property
+    def scrub(self) -> Callable[[str], str]:
+        """A function that takes the key out of a text."""
+        return scrubber(self.player.target.key) if isinstance(self.player, Model) else str
 
     def jobs(self) -> Iterator[Job]:
         """Seed by seed across the arms, so that a stopped run is balanced and prompt caches hit."""
@@ -171,7 +183,7 @@ def _provenance(source: TaskSource) -> dict[str, Any]:
         "salt_id": hashed(source.salt),
         "system_prompt_id": hashed(source.system_prompt),
         "tool_set": getattr(source.tools, "name", None),
-        "tool_set_id": getattr(source.tools, "id", None),
+        "tool_set_id": getattr(source.tools, "fingerprint", None),
     }
 
 

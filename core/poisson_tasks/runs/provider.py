@@ -27,7 +27,8 @@ class Target:
     base_url: str | None = None
     #: Those of temperature, top_p, reasoning_effort and max_tokens that are set.
     decoding: dict[str, Any] = field(default_factory=dict)
-    key_variable: str = ""
+    #: "" is no key; None leaves finding one to the provider.
+    key_variable: str | None = ""
     key: str = field(default="", repr=False)
 
 
@@ -45,8 +46,8 @@ class Provider(ABC):
     base_url: str | None = None
     #: Whether a run is refused without a base URL.
     needs_base_url: bool = False
-    #: The variable that holds the key, or "" if it takes none unless told.
-    key_variable: str = ""
+    #: The variable that holds the key, "" if it takes none unless told, or None if it finds its own.
+    key_variable: str | None = ""
     concurrency: int = 8
     call_seconds: float = 300
     episode_seconds: float = 1800
@@ -66,5 +67,5 @@ class Provider(ABC):
         return []
 
     async def models(self, target: Target) -> list[str] | None:
-        """The models that the endpoint serves, asked for free; None if it does not say. May raise a `Fault`."""
+        """The endpoint's models, asked for free; None if it does not say. May raise a `Fault`."""
         return None

@@ -1,4 +1,4 @@
-"""What a run folder holds: `run.json`, `spent.json`, and a line of `episodes.jsonl` for each finished episode."""
+"""What a run folder holds: `run.json`, `spent.json`, and a line of `episodes.jsonl` for each episode."""
 
 from typing import Any, Final
 

@@ -160,7 +160,7 @@ async def open_run(
             budget = _budget(plan, player, journal)
             play = await stack.enter_async_context(playing(player, budget, plan.manifest.max_model_calls))
         else:
-            play = player.play
+            play = await stack.enter_async_context(player.connect(plan))
         yield Run(plan, journal, play, advance or (lambda count: None))
 
 

@@ -22,7 +22,7 @@ class Window:
         self._counts_vary = False
 
     def check(self, conversation: Conversation, count: int, before: int) -> None:
-        """Raise a `Fault` if `count` tokens cannot be all of `conversation`. The last call's were `before`."""
+        """Raise a `Fault` if `count` tokens cannot be all of `conversation`. The last call had `before`."""
         self._first_count = self._first_count or count
         self._counts_vary |= count != self._first_count
         if self._is_a_window(count) or self._is_a_window(count + 1):

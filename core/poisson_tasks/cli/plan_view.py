@@ -1,0 +1,110 @@
+"""A plan as a person reads it, and as `--json` gives it."""
+
+import textwrap
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from poisson_tasks import cards, runs
+from poisson_tasks.text import brief, counted
+
+if TYPE_CHECKING:
+    from poisson_tasks.runs import Amount, Plan
+
+_WIDTH = 79
+
+
+class Standing(NamedTuple):
+    """The run that a plan would be played in, and what it holds so far."""
+
+    path: Path
+    finished: int
+    spent: "Amount"
+
+
+def standing_of(plan: "Plan", name: str | None = None, again: bool = False) -> Standing:
+    """Look at the plan's run, without changing it."""
+    from poisson_tasks.runs.journal import run_path, standing_episodes
+
+    path = run_path(plan.settings.runs_folder(), plan.manifest, name, again)
+    if not (path / "run.json").exists():
+        return Standing(path, 0, runs.Amount())
+    return Standing(path, standing_episodes(path), runs.RunFolder(path).spent())
+
+
+def plan_lines(plan: "Plan", standing: Standing | None) -> list[str]:
+    """The headline, and then a few labelled lines."""
+    manifest, calls = plan.manifest, plan.calls
+    tasks = f"{counted(len(manifest.seeds), 'task')} an arm, {counted(manifest.attempts, 'attempt')} at each"
+    decoding = ", ".join(f"{name}={value}" for name, value in manifest.decoding.items())
+    rows = [
+        ("model", f"{manifest.provider}{f' at {manifest.endpoint}' if manifest.endpoint else ''}"),
+        ("decoding", decoding),
+        ("tools", manifest.tool_set),
+        ("study", manifest.registration),
+        ("arms", "  ".join(manifest.arms)),
+        ("tasks", f"{tasks}; {plan.player.concurrency:,} at once"),
+        ("calls", f"{calls.expected:,} expected; {calls.fewest:,} at the fewest, {calls.most:,} at the most"),
+        *_cost(plan),
+        ("run", standing and _progress(standing)),
+        *(("note", note) for note in _notes(plan)),
+    ]
+    lines = [f"Plan: {counted(plan.episodes, 'episode')} of {brief(manifest.model)}"]
+    for label, text in rows:
+        indents: dict[str, Any] = {"initial_indent": f"  {label:<10}", "subsequent_indent": " " * 12}
+        lines += textwrap.wrap(text or "", _WIDTH, break_on_hyphens=False, break_long_words=False, **indents)
+    return lines
+
+
+def plan_data(plan: "Plan", standing: Standing) -> dict[str, Any]:
+    """All that `plan_lines` says."""
+    manifest = plan.manifest
+    shown = ("provider", "model", "endpoint", "decoding", "arms", "seeds", "attempts", "max_model_calls")
+    return {name: getattr(manifest, name) for name in shown} | {
+        "episodes": plan.episodes,
+        "calls": plan.calls._asdict(),
+        "estimate": plan.estimate,
+        "estimated_from": _sources(plan),
+        "price_from": plan.price and plan.price.source,
+        "cap": plan.cap,
+        "concurrency": plan.player.concurrency,
+        "folder": standing.path,
+        "finished": standing.finished,
+        "spent": standing.spent,
+        "notes": _notes(plan),
+    }
+
+
+def _cost(plan: "Plan") -> list[tuple[str, str]]:
+    if plan.estimate.tokens is None:
+        return [("cost", "none: a script plays, not a model" if plan.manifest.scripted else "not known here")]
+    if plan.price is None:
+        price = "not known, so the cap is in tokens"
+    else:
+        rates = plan.price.tiers[0]
+        each = f"${rates.input * 1e6:g} in, ${rates.cached * 1e6:g} cached, ${rates.output * 1e6:g} out"
+        price = f"{each} a million tokens, from {plan.price.source}"
+    estimate = f"about {plan.estimate}, going by {', and by '.join(_sources(plan))}"
+    return [("cost", estimate), ("price", price), ("cap", str(plan.cap))]
+
+
+def _sources(plan: "Plan") -> list[str]:
+    return list(dict.fromkeys(expectation.source for expectation in plan.expectations.values()))
+
+
+def _progress(standing: Standing) -> str:
+    if not standing.finished and not standing.spent.tokens:
+        return str(standing.path)
+    spent = f", and {standing.spent} spent" if standing.spent.tokens else ""
+    return f"resuming {standing.path}, with {counted(standing.finished, 'episode')} done{spent}"
+
+
+def _notes(plan: "Plan") -> list[str]:
+    """The plan's own, and one on the levels that are neither standard nor on a published card."""
+    from poisson_tasks.registry import installed
+
+    knobs = (plan.source.registry or installed()).knobs
+    arms = zip(plan.manifest.arms, plan.manifest.specs, strict=True)
+    unusual = [(id, arm) for id, arm in arms if arm.level not in knobs[arm.knob].levels]
+    measured = cards.knob_status(plan.source.registry)["knobs"] if unusual else {}
+    ids = [id for id, arm in unusual if arm.level not in measured[arm.knob]["levels"]]
+    return plan.notes + [f"no published card has measured {brief(', '.join(ids), 200)}"] * bool(ids)

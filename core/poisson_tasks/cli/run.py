@@ -1,0 +1,184 @@
+"""`run`: show the plan and its cost, ask, play the episodes, and show the card. Each step is a function."""
+
+import shlex
+import sys
+from pathlib import Path
+from statistics import fmean
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from poisson_tasks import cards, runs
+from poisson_tasks.cli import card
+from poisson_tasks.cli.plan_view import Standing, plan_data, plan_lines, standing_of
+from poisson_tasks.cli.session import Session
+from poisson_tasks.cli.verb import Exit, verb
+from poisson_tasks.errors import Refusal
+from poisson_tasks.knobs import arm_id
+from poisson_tasks.text import counted
+
+if TYPE_CHECKING:
+    from poisson_tasks.runs import Expectation, Outcome, Plan, Settings
+
+
+@verb(
+    "run",
+    "run --dry-run                  the plan and its cost, and nothing more",
+    "run --yes --spend-cap 5        with no question, as in CI",
+    "run --run baseline             start or resume the run of that name",
+    "run --again                    the same plan once more, in a new run",
+)
+@click.option("--yes", "-y", is_flag=True, help="Start without asking.")
+@click.option("--dry-run", is_flag=True, help="Show the plan, and stop.")
+@click.option("--offline", is_flag=True, help="Do not check the endpoint and the key before asking.")
+@click.option("--spend-cap", type=float, metavar="DOLLARS", help="The most to spend, over all resumptions.")
+@click.option("--token-cap", type=int, metavar="N", help="The most tokens to use, over all resumptions.")
+@click.option("--concurrency", type=int, metavar="N", help="Episodes at once.")
+@click.option("--run", "name", metavar="NAME", help="The run to start or resume, in runs/NAME.")
+@click.option("--again", is_flag=True, help="Start a new run, even if this plan has one.")
+@click.option("--registration", type=Path, metavar="FILE", help="Follow this pre-registered study.")
+def command(
+    session: Session,
+    yes: bool,
+    dry_run: bool,
+    offline: bool,
+    name: str | None,
+    again: bool,
+    registration: Path | None,
+    **limits: Any,
+) -> Exit:
+    """Run the model in tasks.toml on its plan. A run that was stopped is resumed.
+
+    No model is called before you say yes. It exits 3 if episodes are left to play: at the cap, on a bad
+    key, or where the server failed. The same command then plays only those.
+    """
+    given = {key: value for key, value in limits.items() if value is not None}
+    settings, followed = runs.load_settings(session.config).changed(limits=given), None
+    if registration:
+        from poisson_tasks.registration import follow
+
+        settings, study, digest = follow(registration, settings)
+        followed = study, digest
+    plan = plan_for(session, settings, registration=followed)
+    return carry_out(session, plan, yes=yes, name=name, again=again, dry_run=dry_run, offline=offline)
+
+
+def carry_out(
+    session: Session,
+    plan: "Plan",
+    *,
+    yes: bool = False,
+    name: str | None = None,
+    again: bool = False,
+    dry_run: bool = False,
+    offline: bool = False,
+) -> Exit:
+    """Show the plan, ask, play it and report. A run that is complete already is only reported."""
+    standing = standing_of(plan, name, again)
+    if dry_run:
+        session.result(plan_lines(plan, standing)[0], plan_data(plan, standing))
+        show_plan(session, plan, standing, headline=False)
+        return Exit.DONE
+    if standing.finished < plan.episodes:
+        # In a pipe the result must be the first line, so the plan goes beside it.
+        show_plan(session, plan, standing, aside=not sys.stdout.isatty())
+        if not confirm(session, plan, yes, offline):
+            session.say("Nothing was run.")
+            return Exit.REFUSED
+        return report(session, play(session, plan, name, again), again)
+    done = standing.finished
+    outcome = runs.Outcome(runs.RunFolder(standing.path), done, done, 0, done, None, None, standing.spent)
+    return report(session, outcome)
+
+
+def plan_for(session: Session, settings: "Settings", **options: Any) -> "Plan":
+    """The plan, estimated from published cards where they can tell. `options` are `make_plan`'s."""
+    expected = {} if options.get("player") else _published(settings)
+    with session.progress("Checking tasks", len(settings.seeds())) as advance:
+        plan = runs.make_plan(settings, expected=expected, advance=advance, **options)
+    session.scrub = plan.scrub
+    return plan
+
+
+def show_plan(
+    session: Session,
+    plan: "Plan",
+    standing: Standing | None = None,
+    *,
+    headline: bool = True,
+    aside: bool = False,
+) -> None:
+    """Print the plan; `aside` prints it on standard error."""
+    first, *lines = plan_lines(plan, standing)
+    if aside:
+        session.note("\n".join([first, *lines]))
+        return
+    if headline:
+        session.say(first, bold=True)
+    for line in lines:
+        session.say(line, fg="yellow" if line.startswith("  note") else None)
+
+
+def confirm(session: Session, plan: "Plan", yes: bool, offline: bool = False) -> bool:
+    """Whether to go ahead. Refuses where nobody can be asked, or where the answer would be in vain."""
+    if not yes and not session.interactive:
+        raise Refusal("there is no terminal to ask on; add --yes to run this plan, or --dry-run to see it")
+    if yes:
+        return True
+    from poisson_tasks.runs.checkup import check_reachable
+
+    check_reachable(plan.player, offline)
+    return click.confirm("\nRun it?")
+
+
+def play(session: Session, plan: "Plan", name: str | None = None, again: bool = False) -> "Outcome":
+    """Play the plan behind a progress bar."""
+    try:
+        with session.progress("Episodes", plan.episodes) as advance:
+            return runs.run(plan, name, again, advance)
+    except KeyboardInterrupt:
+        session.note(f"Finished episodes are kept; {_resuming(again, name)}.")
+        raise
+
+
+def report(session: Session, outcome: "Outcome", again: bool = False) -> Exit:
+    """Print where the run stands, and its card."""
+    folder, scored = outcome.folder, outcome.finished - outcome.failed
+    state = "complete" if outcome.complete else "stopped"
+    spent = f", {outcome.spent}" if outcome.spent.tokens else ""
+    line = f"{folder.path} is {state}: {scored:,} of {counted(outcome.planned, 'episode')} scored{spent}"
+    built = cards.build_card(folder) if outcome.finished else None
+    names = {"run": folder.path.name, "folder": folder.path, "complete": outcome.complete, "card": built}
+    session.result(line, outcome._asdict() | names)
+    if outcome.kept == outcome.planned:
+        session.say("It was complete already; --again starts a new run.")
+    if built and scored:
+        session.say()
+        card.show(session, built, result=False)
+    if outcome.complete:
+        return Exit.DONE
+    why = outcome.stopped or f"{counted(outcome.failed, 'episode')} could not be scored: {outcome.failure}"
+    session.error(f"{why} ({_resuming(again, folder.path.name)})")
+    return Exit.STOPPED
+
+
+def _resuming(again: bool, name: str | None) -> str:
+    if not again:
+        return "the same command resumes the run"
+    return f"to resume, drop --again{f' and give --run {shlex.quote(name)}' if name else ''}"
+
+
+def _published(settings: "Settings") -> dict[str, "Expectation"]:
+    """By arm, what an episode took on a published card of this very model."""
+    found = {}
+    wanted = set(map(arm_id, settings.arms())) if settings.own is None else set()
+    for published in cards.published():
+        if published.run.model != settings.model.name or published.folder is None:
+            continue
+        episodes = [(each, each.usage) for each in runs.RunFolder(published.folder) if each.usage]
+        for arm in wanted.intersection(published.run.arms):
+            rows = [(len(e.turns), u.prompt_tokens, u.completion_tokens) for e, u in episodes if e.arm == arm]
+            if any(calls for calls, _, _ in rows):
+                calls, prompt, completion = map(fmean, zip(*rows, strict=True))
+                found[arm] = runs.Expectation(calls, prompt, completion, f"the card {published.name}")
+    return found
