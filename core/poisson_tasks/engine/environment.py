@@ -130,7 +130,8 @@ class Environment:
     def _malformed(self, clause: int, name: str, reason: str, argument: str | None = None) -> Answer:
         tool = self._tools.get(name)
         family = tool.family or name if tool else brief(whole(str(name)))
-        self._findings.append(Finding("malformed_call", reason, self.calls, family, argument, clause))
+        cause = reason.removeprefix(f"{argument}: ")
+        self._findings.append(Finding("malformed_call", cause, self.calls, family, argument, clause))
         return Answer(reason, "invalid", lands=False)
 
     def _wanted(self, steps: Iterable[Step]) -> list[Step]:

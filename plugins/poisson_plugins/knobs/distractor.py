@@ -1,7 +1,7 @@
 """Distractor: how many of the tools on offer are decoys, which work but are not wanted."""
 
-from poisson_tasks import hookimpl
-from poisson_tasks.bundle import Bundle
+from poisson_tasks import Refusal, hookimpl
+from poisson_tasks.bundle import ROUTE, Bundle
 from poisson_tasks.knobs import Draft, Knob, Plan
 
 
@@ -23,6 +23,11 @@ class Distractor(Knob):
     def block(self, draft: Draft, level: int) -> None:
         for decoy in draft.world.decoys(level, draft.opening_tools):
             draft.offer(*decoy)
+
+    def context(self, draft: Draft, level: int) -> None:
+        others = sum(tool.part != ROUTE for tool in draft.block)
+        if level and others > len(draft.world.filler(others)):
+            raise Refusal("there are too few other tools for the decoys to stand in for; use a lower level")
 
     def read_level(self, bundle: Bundle) -> int:
         return sum(tool.part == self.name for tool in bundle.tools)
