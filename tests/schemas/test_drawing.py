@@ -35,6 +35,7 @@ SCHEMAS = {
     "one whole number": WHOLE | {"exclusiveMinimum": 6, "exclusiveMaximum": 8},
     "negative": WHOLE | {"maximum": -1000},
     "huge": WHOLE | {"minimum": 2**62},
+    "any double": {"type": "number", "minimum": -sys.float_info.max, "maximum": sys.float_info.max},
     "multiple": WHOLE | {"multipleOf": 4096, "minimum": 1},
     "cents": {"type": "number", "multipleOf": 0.01, "minimum": 0.5, "maximum": 0.9},
     "whole multiple of a fraction": WHOLE | {"multipleOf": 2.5},
@@ -131,6 +132,7 @@ def test_a_period_ends_after_it_starts():
     "schema",
     [
         {"enum": []},
+        {"type": "number", "exclusiveMinimum": sys.float_info.max},
         {"allOf": [TEXT, WHOLE]},
         WHOLE | {"minimum": 3, "maximum": 2},
         {"type": "array", "minItems": 10**9},

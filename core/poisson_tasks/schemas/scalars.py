@@ -94,8 +94,7 @@ def _slot(slot: str, name: str, secret: bool) -> _Piece:
     if slot == "serial":
         return _slot("12" if secret else "6", name, secret)
     if slot == "prefix":
-        noun = gist(name).split(" ")[-2:][0]
-        return f"{noun if len(noun) <= 5 else noun[:3]}_"
+        return gist(name).split(" ")[-2:][0] + "_"
     if slot[0] == "x":
         length = int(slot[1:])
         return lambda dice: f"{dice.below(16**length):0{length}x}"
@@ -114,6 +113,8 @@ def numbers(form: Form, name: str, dice: Dice, secret: bool) -> Iterator[int | f
     low, high = _moved(_SECRET_NUMBERS if secret else usual, lowest, highest)
     whole = form.kind == "integer" or secret or not (fractional or highest - lowest <= 2)
     for step in (*form.said("multipleOf"), 1 if whole else 0.01, 0.01, (high - low) / 8 or 1):
+        if not 0 < step < _VAST or max(abs(low), abs(high)) / step > _VAST:
+            continue
         first, last = int(-(-low // step)), int(high // step)
         drawn = [dice.between(first, max(first, last)) for _ in range(1 if secret else 2)]
         for multiple in (*drawn, first + 1, first, last):

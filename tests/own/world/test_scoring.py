@@ -119,6 +119,14 @@ def test_an_answer_fits_its_schema_stays_short_and_reports_no_trouble():
         assert answer.items() >= {"success": True, "state": "done", "error": None, "has_more": False}.items()
 
 
+def test_an_answer_says_that_the_tool_did_its_job():
+    output = record(
+        {"status": {"enum": ["completed", "cancelling", "cancelled"]}, "is_cancelled": {"type": "boolean"}}
+    )
+    (task,) = tasks(toolset(tool("cancel_job", output=output)), seeds=[1])
+    assert json.loads(task.reference_observations[0]) == {"status": "cancelled", "is_cancelled": True}
+
+
 def test_a_failure_is_worded_as_the_format_words_it():
     (task,) = tasks(SHOP, "faults:f1", [1])
     assert "503" in task.reference_observations[0]

@@ -1,22 +1,22 @@
-"""What a tool answers: a short sample that fits its output schema, and the places that echo a call.
+"""What a tool answers: a short sample that fits its output schema.
 
 A sample never reports trouble. A model that read "failed" in it would be right to try again, and
 would be marked down for a second write.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from poisson_tasks.bundle import Echo, Schema
-from poisson_tasks.engine.wording import EVERY_ARGUMENT
+from poisson_tasks.bundle import Schema
 from poisson_tasks.jsontext import encode
 from poisson_tasks.own.toolset import FieldPath, OwnTool
+from poisson_tasks.own.world.phrases import VERBS
 from poisson_tasks.own.world.usage import FIXED
 from poisson_tasks.schemas import Dice, Drawer, Form, Shape, Undrawable, draw, fits
 from poisson_tasks.schemas.drawing import ATTEMPTS, is_flat
-from poisson_tasks.schemas.names import gist, is_identifier
+from poisson_tasks.schemas.names import gist, words
 
 #: In bytes. An answer is longer only if its schema requires more.
 SHORT_ANSWER = 600
@@ -34,15 +34,16 @@ _ANY_RECORD: Schema = {
 }
 #: How many optional properties an object gets, by its depth.
 _FULLNESS = {1: 4, 2: 3, 3: 2}
-_DEEPEST_ECHO = 3
 
 
 class _AnswerDrawer(Drawer):
     """A `terse` one leaves out all that it can but the rows of a listing."""
 
-    def __init__(self, dice: Dice, terse: bool) -> None:
+    def __init__(self, dice: Dice, tool: OwnTool, terse: bool) -> None:
         super().__init__(dice)
         self._terse = terse
+        # What a tool did is no trouble: `cancel_order` should answer "cancelled".
+        self._deeds = tuple(word.rstrip("e") for word in words(tool.name) if tool.writes and word in VERBS)
 
     def value(self, shape: Shape, name: str = "", depth: int = 0) -> Any:
         minor = depth > (0 if self._terse else 1) and not re.search(_TELLING, gist(name))
@@ -53,7 +54,11 @@ class _AnswerDrawer(Drawer):
 
     def of_form(self, form: Form, name: str, depth: int) -> Any:
         calm: Sequence[Any] = ()
-        if re.search(_TROUBLE, gist(name)):
+        if done := [choice for choice in form.choices or () if self._is_done(str(choice))]:
+            calm = done
+        elif form.kind == "boolean" and self._is_done(name):
+            calm = (True,)
+        elif re.search(_TROUBLE, gist(name)):
             calm = (False, 0, "", *(() if form.count("Items", 0) else ([],)))
         elif form.choices:
             calm = [choice for choice in form.choices if not re.search(_TROUBLE, str(choice))]
@@ -68,6 +73,9 @@ class _AnswerDrawer(Drawer):
             if fits(form.limits, value):
                 return value
         return super().of_form(form, name, depth)
+
+    def _is_done(self, text: str) -> bool:
+        return any(word.startswith(self._deeds) and word.endswith("ed") for word in words(text)[-1:])
 
     def extras(self, form: Form, optional: Sequence[str], depth: int) -> Sequence[str]:
         def rank(name: str) -> tuple[bool, bool, int]:
@@ -88,12 +96,14 @@ class _AnswerDrawer(Drawer):
         return int(depth <= 2 + is_flat(form.item))
 
 
-def sample_of(tool: OwnTool, fields: Iterable[FieldPath]) -> tuple[Any, bool]:
+def sample_of(tool: OwnTool, fields: Sequence[FieldPath]) -> tuple[Any, bool]:
     """An answer that holds `fields`, and whether it follows an output schema."""
     dice, shape = Dice(FIXED, tool.name), Shape(tool.output or True)
     for attempt in range(ATTEMPTS if tool.output else 0):
         with suppress(Undrawable):
-            drawer = _AnswerDrawer(dice, attempt > 0) if attempt < ATTEMPTS // 2 else Drawer(dice, bold=True)
+            drawer = (
+                _AnswerDrawer(dice, tool, attempt > 0) if attempt < ATTEMPTS // 2 else Drawer(dice, bold=True)
+            )
             sample = drawer.value(shape)
             for field in fields:
                 sample = _holding(drawer, shape, sample, field)
@@ -142,62 +152,6 @@ def _holding(drawer: Drawer, shape: Shape, value: Any, field: FieldPath, name: s
         value = drawer.of_form(form, name, 1) if form else kind()
     member = form.member(key) if form else Shape(True)
     if isinstance(key, int):
-        value += [drawer.value(member, name, 2) for _ in range(key + 1 - len(value))]
-        value[key] = _holding(drawer, member, value[key], field[1:], name)
-    else:
-        value[key] = _holding(drawer, member, value.get(key), field[1:], key)
-    return value
-
-
-def echoes_of(tool: OwnTool, sample: Any, written: Mapping[str, Sequence[str]]) -> dict[str, Echo]:
-    """Where `sample` repeats the tool's arguments and those of the set's writes (`written`, by gist)."""
-    own = {gist(name): name for name in tool.parameters["properties"]}
-    echoes: dict[str, Echo] = {}
-    for path, form in _objects(Shape(tool.output or True), sample):
-        things = [gist(key) for key in path if isinstance(key, str)][-1:] + gist(tool.name).split()[:0:-1]
-        for field, shape in form.properties.items():
-            meant = gist(field)
-            names = [*written.get(meant, ()), *([own[meant]] if meant in own else [])]
-            if is_identifier(field) and " " not in meant and meant not in own:
-                # The `id` of an order is its `order_id`, and not some other write's `id`.
-                names = [own[f"{thing} {meant}"] for thing in things[:1] if f"{thing} {meant}" in own]
-            if (new := [name for name in names if name not in echoes]) and (outline := _outline(shape, 0)):
-                echoes |= dict.fromkeys(new, Echo((*path, field), outline))
-    return _not_nested(echoes)
-
-
-def open_echoes(sample: Any) -> dict[str, Echo]:
-    """The echoes of an answer that has no schema to keep to."""
-    return {EVERY_ARGUMENT: Echo((), {})} if isinstance(sample, dict) else {}
-
-
-def _objects(shape: Shape, sample: Any) -> Iterator[tuple[FieldPath, Form]]:
-    """The objects in `sample`, the outermost first."""
-    found: list[tuple[FieldPath, Shape, Any]] = [((), shape, sample)]
-    for path, shape, value in found:  # The list grows as it is read.
-        if isinstance(value, dict | list) and len(path) < _DEEPEST_ECHO and (form := shape.form_of(value)):
-            keys: list[Any] = list(value) if isinstance(value, dict) else [0][: len(value)]
-            found += [((*path, key), form.member(key), value[key]) for key in keys]
-            if isinstance(value, dict):
-                yield path, form
-
-
-def _outline(shape: Shape, depth: int) -> Schema | None:
-    """A small schema that allows no more than `shape` does, or None if it would be large."""
-    outlines = []
-    for form in shape.forms:
-        inner = {"items": form.item} if form.kind == "array" else form.properties
-        if form.kind == "null" or (inner and depth > 1) or len(inner) > 8:
-            continue
-        outlined: Schema = {name: _outline(member, depth + 1) or False for name, member in inner.items()}
-        if form.kind == "object":
-            extra = not inner and all(allowed is True for allowed in form.said("additionalProperties"))
-            outlined = {"properties": outlined, "required": form.required, "additionalProperties": extra}
-        outlines.append(form.limits | outlined)
-    return {"anyOf": outlines} if len(outlines) > 1 else next(iter(outlines), None)
-
-
-def _not_nested(echoes: dict[str, Echo]) -> dict[str, Echo]:
-    """Without those that would replace an object in which another stands."""
-    holders = {echo.path[:end] for echo in echoes.values() for end in range(len(echo.path))}
-    return {name: echo for name, echo in echoes.items() if echo.path not in holders}
+        items = value + [drawer.value(member, name, 2) for _ in range(key + 1 - len(value))]
+        return with_field(items, (key,), _holding(drawer, member, items[key], field[1:], name))
+    return with_field(value, (key,), _holding(drawer, member, value.get(key), field[1:], key))

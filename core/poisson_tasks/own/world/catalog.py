@@ -7,11 +7,14 @@ from poisson_tasks.bundle import Tool
 from poisson_tasks.jsontext import encode
 from poisson_tasks.own.toolset import Flow, OwnTool, ToolSet
 from poisson_tasks.own.world import answers
+from poisson_tasks.own.world.echoes import echoes_of, open_echoes
 from poisson_tasks.own.world.flows import Chain, Link, link_of
 from poisson_tasks.own.world.intents import intents
 from poisson_tasks.own.world.requests import labels
 from poisson_tasks.own.world.usage import Usage
 from poisson_tasks.schemas.names import gist
+
+_MOST_LOOKALIKES = 128
 
 
 class Entry(Usage):
@@ -27,9 +30,7 @@ class Entry(Usage):
         tool, catalog = self.tool, self._catalog
         fields = [link.flow.field for link in catalog.links if link.flow.source == tool.name]
         sample, described = answers.sample_of(tool, fields)
-        echoes = (
-            answers.echoes_of(tool, sample, catalog.written) if described else answers.open_echoes(sample)
-        )
+        echoes = echoes_of(tool, sample, catalog.written) if described else open_echoes(sample)
         return Tool(
             tool.name,
             tool.description,
@@ -62,7 +63,9 @@ class Entry(Usage):
             pairs = zip(self._traits, other._traits, (2, 1), strict=True)
             return -sum(weight * len(one & two) / (len(one | two) or 1) for one, two, weight in pairs)
 
-        return sorted((other for other in self._catalog.doers if other is not self), key=unlikeness)
+        return sorted((other for other in self._catalog.doers if other is not self), key=unlikeness)[
+            :_MOST_LOOKALIKES
+        ]
 
     @cached_property
     def _traits(self) -> tuple[frozenset[str], frozenset[str]]:

@@ -40,7 +40,7 @@ def link_of(flow: Flow, source: OwnTool, target: Usage) -> Link | None:
     """`flow` as a link, if a value that cannot be guessed fits both of its ends."""
     taken = target.shape(flow.parameter).forms
     field = shape_at(Shape(source.output or True), flow.field)
-    declared = any(form.said("type") for form in field.forms)
+    declared = any(form.said("type") or form.choices for form in field.forms)
     for schema in _meetings(field.forms if declared else taken, taken):
         with suppress(Undrawable):
             link = Link(flow, Shape(schema), target)

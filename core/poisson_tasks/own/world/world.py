@@ -22,7 +22,6 @@ from poisson_tasks.text import counted
 
 #: What is kept of a name that gets a number, so that a dial can still add a word within 64 characters.
 _NUMBERED_NAME = 48
-_MOST_DECOYS = 128
 
 
 class OwnWorld:
@@ -115,10 +114,8 @@ class OwnWorld:
         chain, wants = self._target.chain, self._plan.wants
         if "decoys" not in wants:
             return [], 0
-        lookalikes = [
-            entry for entry in chain[0].lookalikes[: _MOST_DECOYS + len(chain)] if entry not in chain
-        ]
-        return lookalikes[:_MOST_DECOYS], decoy_count(self._catalog, chain, wants)
+        lookalikes = [entry for entry in chain[0].lookalikes if entry not in chain]
+        return lookalikes, decoy_count(self._catalog, chain, wants)
 
     def reads(self, name: str, tools: Sequence[Tool]) -> Iterator[Read]:
         entries = [self._catalog.entries[tool.name] for tool in tools if not tool.writes]
