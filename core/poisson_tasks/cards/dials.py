@@ -157,7 +157,7 @@ def _against_control(
 
 def _too_few(moved: Change) -> str:
     verb = "is" if moved.tasks == 1 else "are"
-    return f"{counted(moved.tasks, 'task')} {verb} too few; about {moved.tasks_needed:,} would do"
+    return f"{counted(moved.tasks, 'paired task')} {verb} too few; about {moved.tasks_needed:,} would do"
 
 
 def _read_control(control: Level, levels: list[Level], measure: Measure) -> Control:

@@ -25,7 +25,7 @@ CARD = "card.json"
 NOT_MEASURED = "not measured"
 
 _HERE = Path(__file__).parent
-_PLACES = (_HERE / "published", _HERE.parents[2] / "calibration" / "cards")
+PLACES = (_HERE / "published", _HERE.parents[2] / "calibration" / "cards")
 
 
 class Recomputed(NamedTuple):
@@ -42,7 +42,7 @@ class Recomputed(NamedTuple):
 
 def published(folder: Path | None = None) -> list[Card]:
     """The cards that ship with this release, or else those in `folder`, in the order of their names."""
-    folder = folder or next((place for place in _PLACES if place.is_dir()), _PLACES[0])
+    folder = folder or next((place for place in PLACES if place.is_dir()), PLACES[0])
     return [read_card(path).at(path.parent) for path in sorted(folder.glob(f"*/{CARD}"))]
 
 

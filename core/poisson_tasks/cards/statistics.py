@@ -21,10 +21,13 @@ from poisson_tasks.errors import Refusal
 GAP: Final = 0.15
 
 _Z = 1.959964
-_Z_FOUR_TIMES_IN_FIVE = 2.801585
+_Z_FOUR_TIMES_IN_FIVE = 0.841621
+#: Counts are whole numbers, so a tail of 0.025 would call equal sides different just over 5% of the time.
+_PAIRED_TAIL = 0.018
 _RESAMPLES = 2000
 #: A larger run is resampled this many tasks at a time and the spread scaled down, which bounds the work.
 _LARGEST_RESAMPLE = 200
+#: Rates are summed in these parts, which every count of attempts up to 16 divides.
 _UNIT = 720_720
 
 Direction = Literal["up", "down", "level", "unclear"]
@@ -144,20 +147,21 @@ def _bonett_price(differences: Sequence[float], z: float) -> tuple[float, float]
     return centre - reach, centre + reach
 
 
+@lru_cache
 def _z(among: int) -> float:
-    if among == 1:
-        return _Z
     from statistics import NormalDist
 
-    return round(NormalDist().inv_cdf(1 - 0.025 / among), 6)
+    return round(NormalDist().inv_cdf(1 - _PAIRED_TAIL / among), 6)
 
 
 def _tasks_needed(differences: Sequence[float]) -> int:
     """Enough tasks to see the observed gap four times in five, or else to rule out one of `GAP`."""
     seen = rounded(abs(mean(differences)))
     gap = seen if seen >= GAP else max(GAP - seen, GAP / 2)
-    spread = _Z_FOUR_TIMES_IN_FIVE * _Z_FOUR_TIMES_IN_FIVE * _variance(differences)
-    needed = (spread + math.sqrt(spread * spread + 8 * _Z * _Z * gap * gap)) / (2 * gap * gap)
+    z = _z(1)
+    reach = z + _Z_FOUR_TIMES_IN_FIVE
+    spread = reach * reach * _variance(differences)
+    needed = (spread + math.sqrt(spread * spread + 8 * z * z * gap * gap)) / (2 * gap * gap)
     return 10 * math.ceil(max(needed, 1.5 * len(differences)) / 10)
 
 

@@ -32,9 +32,9 @@ def _a_rate(context: click.Context, option: click.Parameter, rate: float | None)
 
 @verb(
     "card",
-    "card                               the latest run",
-    "card --out card.html               a page with plots and transcripts",
-    "card --episode depth:d3/7/1        one episode, with its first wrong call marked",
+    "card                           the latest run",
+    "card --out card.html           plots and transcripts",
+    "card --episode depth:d3/7/1    one episode, its mistakes marked",
     "card new --compare old --fail-on-regression",
     "card --published",
 )
@@ -131,14 +131,12 @@ def _print(session: Session, card: Card, renderer: CardRenderer) -> None:
     screen = Screen(shutil.get_terminal_size().columns, session.colour) if sys.stdout.isatty() else Screen()
     click.echo(session.scrub(renderer.render(card, screen)), nl=False)
     if renderer.default and card.causes and card.folder and not card.comparison:
-        session.say(f"\nRead a failure:     {_episode_command(card, card.folder)}")
+        session.say(f"\nRead a failure:  {_episode_command(card, card.folder)}")
 
 
 def _episode_command(card: Card, folder: Path) -> str:
-    if folder in (each.folder for each in cards.published()):
-        run = ["--published", card.name]
-    else:
-        run = [folder.name if folder.parent == Path("runs") else str(folder)]
+    shipped = folder in (each.folder for each in cards.published())
+    run = ["--published", card.name] if shipped else [str(folder)]
     return shlex.join(["poisson-tasks", "card", *run, "--episode", card.causes[0].example])
 
 

@@ -1,10 +1,14 @@
 """`demo`: a first look played by a script, and its card."""
 
+import tomllib
+from pathlib import Path
+
 from poisson_tasks.cards import build_card
 from poisson_tasks.cli.card import show
 from poisson_tasks.cli.session import Session
 from poisson_tasks.cli.verb import verb
 from poisson_tasks.errors import Refusal
+from poisson_tasks.files import read_text
 
 
 @verb("demo", "demo", "demo && poisson-tasks card --out card.html")
@@ -15,9 +19,9 @@ def command(session: Session) -> None:
     """
     from poisson_tasks.runs import Settings, run
 
-    outcome = run(Settings.parse({"model": {"provider": "scripted", "name": "noisy"}}))
+    outcome = run(Settings.parse(tomllib.loads(read_text(Path(__file__).with_suffix(".toml")))))
     if outcome.stopped:
         raise Refusal(outcome.stopped)
     show(session, build_card(outcome.folder))
-    session.say("See it as a page:   poisson-tasks card --out card.html")
-    session.say("Measure a model:    poisson-tasks init")
+    session.say(f"See the page:    poisson-tasks card {outcome.folder.path} --out card.html")
+    session.say("Measure a model: poisson-tasks init")
