@@ -33,26 +33,26 @@ def mcp_call(episode: ServedEpisode, name: str, arguments: Any) -> types.CallToo
 def mcp_server(episode: ServedEpisode, instructions: str | None = None) -> Server[Any]:
     """A server that plays `episode`, on any of the SDK's transports."""
 
-    async def list_tools(context: Any, params: Any) -> types.ListToolsResult:
+    async def list_tools(ctx: Any, params: Any) -> types.ListToolsResult:
         return types.ListToolsResult(tools=mcp_tools(episode.bundle))
 
-    async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
+    async def call_tool(ctx: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
         return mcp_call(episode, params.name, params.arguments)
 
-    async def list_prompts(context: Any, params: Any) -> types.ListPromptsResult:
+    async def list_prompts(ctx: Any, params: Any) -> types.ListPromptsResult:
         return types.ListPromptsResult(prompts=[_PROMPT])
 
-    async def get_prompt(context: Any, params: types.GetPromptRequestParams) -> types.GetPromptResult:
+    async def get_prompt(ctx: Any, params: types.GetPromptRequestParams) -> types.GetPromptResult:
         if params.name != _PROMPT.name:
             raise MCPError(types.INVALID_PARAMS, f"the one prompt is called {_PROMPT.name!r}")
         return types.GetPromptResult(messages=list(_conversation(episode.bundle)))
 
-    async def count_malformed(context: Any, call_next: Callable[[Any], Awaitable[Any]]) -> Any:
+    async def count_malformed(ctx: Any, call_next: Callable[[Any], Awaitable[Any]]) -> Any:
         """The SDK refuses arguments that are no object before any handler runs, but they count too."""
-        sent = context.params or {}
-        if context.method == "tools/call" and not isinstance(sent.get("arguments"), dict | None):
+        sent = ctx.params or {}
+        if ctx.method == "tools/call" and not isinstance(sent.get("arguments"), dict | None):
             episode.call(str(sent.get("name")), sent["arguments"])
-        return await call_next(context)
+        return await call_next(ctx)
 
     server: Server[Any] = Server(
         "poisson-tasks",

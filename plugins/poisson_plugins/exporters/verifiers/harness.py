@@ -6,14 +6,16 @@ import aiohttp
 import tenacity
 import verifiers.v1 as vf
 from verifiers.v1.dialects.chat import message_to_wire
-from verifiers.v1.harnesses.utils.compaction import CONTEXT_OVERFLOW_MARKERS
 
 from poisson_tasks.export import bundle_from_data
 from poisson_tasks.jsontext import encode, loads
+from poisson_tasks.runs import Fault, fault_of
 from poisson_tasks.tasks import Environment, Verdict
 
 
 class ExportHarness(vf.Harness[vf.HarnessConfig]):
+    """Calls the model through verifiers, which records the trace and keeps the limits on turns and time."""
+
     APPENDS_SYSTEM_PROMPT = True
     EXECUTES_CODE = False
     NEEDS_CONTAINER = False
@@ -34,40 +36,39 @@ class ExportHarness(vf.Harness[vf.HarnessConfig]):
         tools = [tool.definition() for tool in environment.bundle.tools]
         request = {"model": ctx.model, "messages": messages, "tools": tools}
         headers = {"Authorization": f"Bearer {secret}", "Content-Type": "application/json"}
-        # verifiers keeps the time limits, and refuses the call that would pass the allowance.
-        async with aiohttp.ClientSession(headers=headers, timeout=aiohttp.ClientTimeout()) as session:
-            while True:
-                status, body = await _post(session, f"{endpoint}/chat/completions", encode(request))
-                if status != 200:
-                    excused = _brought_on_by_model(body, environment.verdict())
-                    return vf.ProgramResult(exit_code=0 if excused else 1, stdout="", stderr=body)
-                reply = loads(body)["choices"][0]["message"]
-                if not reply.get("tool_calls"):
-                    return vf.ProgramResult(exit_code=0, stdout="", stderr="")
-                # Sent back untouched: a mended reply would no longer be the one whose tokens were sampled.
-                messages.append(reply)
-                for call in reply["tool_calls"]:
-                    answer = environment.call(call["function"]["name"], call["function"]["arguments"])
-                    messages.append({"role": "tool", "tool_call_id": call["id"], "content": answer})
+        try:
+            async with aiohttp.ClientSession(headers=headers, timeout=aiohttp.ClientTimeout()) as session:
+                while (reply := await _ask(session, endpoint, encode(request))).get("tool_calls"):
+                    # Sent back untouched: a mended reply would not be the one whose tokens were sampled.
+                    messages.append(reply)
+                    for call in reply["tool_calls"]:
+                        answer = environment.call(call["function"]["name"], call["function"]["arguments"])
+                        messages.append({"role": "tool", "tool_call_id": call["id"], "content": answer})
+        except Fault as fault:
+            if fault.kind == "unparsed":
+                trace.info["unparsed_call"] = fault.said
+            elif not _brought_on_by_the_model(fault, environment.verdict()):
+                return vf.ProgramResult(exit_code=1, stdout="", stderr=fault.said)
+        return vf.ProgramResult(exit_code=0, stdout="", stderr="")
 
 
 @tenacity.retry(
-    retry=tenacity.retry_if_result(lambda answer: answer[0] in (408, 429) or answer[0] >= 500),
+    retry=tenacity.retry_if_exception(lambda error: getattr(error, "kind", None) in ("server", "rate")),
     stop=tenacity.stop_after_attempt(6),
     wait=tenacity.wait_random_exponential(0.5, 30),
-    retry_error_callback=lambda attempts: attempts.outcome and attempts.outcome.result(),
+    reraise=True,
 )
-async def _post(session: aiohttp.ClientSession, url: str, request: bytes) -> tuple[int, str]:
-    async with session.post(url, data=request) as response:
-        return response.status, await response.text("utf-8")
+async def _ask(session: aiohttp.ClientSession, endpoint: str, request: bytes) -> Any:
+    async with session.post(f"{endpoint}/chat/completions", data=request) as response:
+        body = await response.text("utf-8")
+    if response.status != 200:
+        raise fault_of(response.status, body)
+    return loads(body)["choices"][0]["message"]
 
 
-def _brought_on_by_model(error: str, so_far: Verdict) -> bool:
-    """Whether to score an episode whose next call failed, so that the model's fault is not the server's.
+def _brought_on_by_the_model(fault: Fault, so_far: Verdict) -> bool:
+    """Whether the episode is scored all the same, so that a failure cannot escape as the server's.
 
     Some servers refuse a history that holds a malformed call, and surplus calls can fill the context.
     """
-    overflow = any(
-        marker in error.casefold() for marker in (*CONTEXT_OVERFLOW_MARKERS, "exceed_context_size")
-    )
-    return so_far.strict_label == "malformed_call" or (overflow and so_far.wasted_calls > 0)
+    return so_far.strict_label == "malformed_call" or (fault.kind == "overflow" and so_far.wasted_calls > 0)

@@ -99,8 +99,7 @@ class ExportTask(vf.Task[TaskRow, ServedCalls, ExportTaskConfig]):
         replied = bool(turns) and not turns[-1].calls
         if "served_calls" in trace.info:
             turns = _served_turns(trace, turns)
-        late = Finding("wall_timeout", trace.stop_condition) if trace.is_timeout else None
-        verdict = verify(self.bundle, turns, replied, failure=late)
+        verdict = verify(self.bundle, turns, replied, failure=_ending(trace))
         trace.info["verdict"] = msgspec.to_builtins(verdict)
         strict = reward(verdict)
         trace.record_metrics(
@@ -119,6 +118,15 @@ class ExportTask(vf.Task[TaskRow, ServedCalls, ExportTaskConfig]):
 def plays_in_process(harness: vf.HarnessConfig | None) -> bool:
     """Whether `harness` is the taskset's own, as it is by default."""
     return harness is None or harness.id.replace("_", "-") == TASKSET_ID
+
+
+def _ending(trace: vf.Trace) -> Finding | None:
+    """What ended the episode, where no turn shows it."""
+    if trace.is_timeout:
+        return Finding("wall_timeout", trace.stop_condition)
+    if said := trace.info.get("unparsed_call"):
+        return Finding("malformed_call", f"wrote a call that the server could not parse ({said})", clause=1)
+    return None
 
 
 def _turns(trace: vf.Trace) -> list[Turn]:

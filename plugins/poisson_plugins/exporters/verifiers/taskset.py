@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 import verifiers.v1 as vf
-from pydantic import Field, NonNegativeInt, model_validator
+from pydantic import Field, NonNegativeInt, field_validator, model_validator
 
 from poisson_plugins.exporters.verifiers.harness import ExportHarness
 from poisson_plugins.exporters.verifiers.task import ExportTask, ExportTaskConfig, TaskRow, plays_in_process
@@ -38,6 +38,12 @@ class ExportTasksetConfig(vf.TasksetConfig):
     settings: Path | None = None
     """A tasks.toml whose own tools, salt and system prompt the tasks are built with."""
     task: ExportTaskConfig = Field(default_factory=ExportTaskConfig)
+
+    @field_validator("mix", "seeds", mode="before")
+    @classmethod
+    def _listed(cls, value: Any) -> Any:
+        """After a config file, verifiers hands over an option's one value bare."""
+        return value.split() if isinstance(value, str) else value
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -1,0 +1,104 @@
+"""`poisson-tasks serve`."""
+
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any
+
+import click
+
+from poisson_tasks.cli.selection import Selection, select, selection_options
+from poisson_tasks.cli.session import Session
+from poisson_tasks.cli.verb import Exit, verb
+from poisson_tasks.errors import Refusal
+from poisson_tasks.files import replacing
+from poisson_tasks.jsontext import encode
+from poisson_tasks.tasks import allowance
+from poisson_tasks.text import counted
+
+
+@verb(
+    "serve",
+    "serve --arm depth:d3 --task 1 --out verdict.json",
+    "serve --knob depth --yes -- python agent.py",
+)
+@selection_options()
+@click.option(
+    "--out", type=Path, metavar="FILE", help="With no command: also write the verdict here, as JSON."
+)
+@click.option("--yes", "-y", is_flag=True, help="Start the agent without asking.")
+@click.option("--dry-run", is_flag=True, help="Show the plan, and start nothing.")
+@click.option("--attempts", type=click.IntRange(1), metavar="N", help="Episodes for each task.")
+@click.option("--concurrency", type=click.IntRange(1), metavar="N", help="Agents at once. [default: 4]")
+@click.option("--run", "name", metavar="NAME", help="The run to start or resume.")
+@click.option("--again", is_flag=True, help="Start a new run, as after a change to the agent.")
+@click.argument("agent", nargs=-1, metavar="[-- COMMAND ...]")
+def command(session: Session, agent: tuple[str, ...], out: Path | None, **options: Any) -> Exit:
+    """Offer tasks to your own agent over MCP.
+
+    With no command, one task is served on standard input and output. When the client leaves, the verdict
+    goes to standard error, and the exit code is 4 if it is not a pass.
+
+    With a command, that is run once for each episode of the plan, and `card` reads the run. It finds the
+    request in $POISSON_PROMPT and its MCP address in $POISSON_MCP_URL, and both as JSON on its standard
+    input. --debug shows what it prints.
+    """
+    running = {
+        key: options.pop(key) for key in ("yes", "dry_run", "attempts", "concurrency", "name", "again")
+    }
+    if not agent and any(running.values()):
+        raise click.UsageError("the options for a run need an agent, as in `serve --yes -- python agent.py`")
+    if agent and out:
+        raise click.UsageError("--out is for one served task; name an agent's run with --run")
+    chosen = select(session, **options)
+    return _run_agent(session, chosen, agent, **running) if agent else _serve_one(session, chosen, out)
+
+
+def _run_agent(
+    session: Session,
+    chosen: Selection,
+    agent: tuple[str, ...],
+    attempts: int | None,
+    concurrency: int | None,
+    **how: Any,
+) -> Exit:
+    from poisson_tasks.cli.run import carry_out, plan_for
+    from poisson_tasks.serving import agent_player
+
+    settings = chosen.settings
+    settings = settings.changed(
+        measure={"seeds": chosen.seeds, "tasks_per_level": None, "attempts": attempts or settings.attempts()},
+        limits={"concurrency": concurrency or settings.limits.concurrency},
+    )
+    player = agent_player(agent, session.note if session.debug else None)
+    return carry_out(session, plan_for(session, settings, player=player), **how)
+
+
+def _serve_one(session: Session, chosen: Selection, out: Path | None) -> Exit:
+    if len(chosen.arms) > 1:
+        arms = counted(len(chosen.arms), "arm")
+        raise Refusal(f"one task is served at a time, not {arms}; pass one --arm, or an agent after --")
+    import asyncio
+
+    from poisson_tasks.cli.task_view import show_verdict
+    from poisson_tasks.serving import ServedEpisode, serve_stdio
+
+    task = chosen.first()
+    episode = ServedEpisode(
+        task, chosen.settings.limits.max_model_calls or allowance(len(task.reference_calls))
+    )
+
+    def report() -> None:
+        # Standard output belongs to the protocol.
+        with redirect_stdout(sys.stderr):
+            data = show_verdict(session, task, episode.verdict())
+        if out:
+            with replacing(out) as file:
+                file.write(encode({"format_version": 1, **data, "turns": episode.turns}) + b"\n")
+
+    if sys.stdin.isatty():
+        session.note(
+            "Waiting for an MCP client on standard input, which should start this command. Ctrl-D ends."
+        )
+    asyncio.run(serve_stdio(episode, report))
+    return Exit.DONE if episode.verdict().label == "passed" else Exit.CHECK_FAILED

@@ -1,0 +1,64 @@
+"""An agent's process: started with no shell, and ended along with whatever it started."""
+
+import asyncio
+import os
+import signal
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
+
+_KEPT_BYTES = 4096
+_SECONDS_TO_DRAIN = 1
+
+
+class Process(asyncio.SubprocessProtocol):
+    """A running command. Its exit is noticed even if a child of its own still holds the pipes."""
+
+    def __init__(self, echo: Callable[[str], object] | None) -> None:
+        #: Set when it exits, or by whoever wants it ended.
+        self.over = asyncio.Event()
+        self.closed = asyncio.Event()
+        self.exit_code: int | None = None
+        self._echo = echo
+        self._tails = {1: b"", 2: b""}
+
+    @property
+    def last_words(self) -> str:
+        """The last line of its standard error, or else of its standard output."""
+        tail = self._tails[2].strip() or self._tails[1].strip()
+        return tail.decode(errors="replace").rpartition("\n")[2]
+
+    def pipe_data_received(self, fd: int, data: bytes) -> None:
+        self._tails[fd] = (self._tails[fd] + data)[-_KEPT_BYTES:]
+        if self._echo:
+            self._echo(data.decode(errors="replace").removesuffix("\n"))
+
+    def process_exited(self) -> None:
+        self.over.set()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self.closed.set()
+
+
+@asynccontextmanager
+async def running(
+    command: Sequence[str], stdin: bytes, variables: Mapping[str, str], echo: Callable[[str], object] | None
+) -> AsyncIterator[Process]:
+    """Run `command` in a process group of its own, which is killed when the block ends."""
+    transport, process = await asyncio.get_running_loop().subprocess_exec(
+        lambda: Process(echo), *command, env={**os.environ, **variables}, start_new_session=True
+    )
+    try:
+        pipe = transport.get_pipe_transport(0)
+        assert isinstance(pipe, asyncio.WriteTransport)
+        pipe.write(stdin)
+        pipe.write_eof()
+        yield process
+    finally:
+        process.exit_code = transport.get_returncode()
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(transport.get_pid(), signal.SIGKILL)
+        try:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(process.closed.wait(), _SECONDS_TO_DRAIN)
+        finally:
+            transport.close()
