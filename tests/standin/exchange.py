@@ -16,6 +16,7 @@ class Request:
     number: int = 0
     headers: dict = field(default_factory=dict)
     size: int = 0
+    path: str = ""
     reply: "Reply | None" = None
 
 

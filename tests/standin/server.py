@@ -81,7 +81,7 @@ class StandIn:
             return error(400, f"invalid request: {fault!r}")
         self.calls += 1
         request.number, request.size, request.headers = self.calls, len(body), http.headers
-        request.reply = self._policy.reply(request)
+        request.path, request.reply = http.path, self._policy.reply(request)
         if self._record:
             self.requests.append(request)
         reply = self.script and self.script(request)

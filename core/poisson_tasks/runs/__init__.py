@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from poisson_tasks.runs.faults import Fault, fault_of
     from poisson_tasks.runs.folder import RunFolder
     from poisson_tasks.runs.jobs import Job, Play, Played, Player, Stop
-    from poisson_tasks.runs.keys import is_exposed
+    from poisson_tasks.runs.keys import is_exposed, scrubber
     from poisson_tasks.runs.plan import Expectation, Plan, make_plan
     from poisson_tasks.runs.prices import listing
     from poisson_tasks.runs.records import Amount, Dial, Episode, Manifest, Usage
@@ -58,6 +58,7 @@ __all__ = [
     "recipes",
     "run",
     "run_async",
+    "scrubber",
     "wait_for",
 ]
 
@@ -66,7 +67,7 @@ _HOMES = {
     "faults": "Fault fault_of",
     "folder": "RunFolder",
     "jobs": "Job Play Played Player Stop",
-    "keys": "is_exposed",
+    "keys": "is_exposed scrubber",
     "plan": "Expectation Plan make_plan",
     "prices": "listing",
     "cookbook": "recipes",

@@ -17,7 +17,6 @@ from poisson_tasks.runs.provider import Client
 from poisson_tasks.runs.records import Usage
 from poisson_tasks.runs.replies import Reply, read_reply, unparsed_reply, usage_of
 from poisson_tasks.runs.throttle import Throttle, most_connections
-from poisson_tasks.text import brief
 
 if TYPE_CHECKING:
     from tenacity import RetryCallState
@@ -56,10 +55,6 @@ class Caller:
         prompt, completion = conversation.size + _HIDDEN_TOKENS, self._model.target.decoding["max_tokens"]
         price = self._model.price
         return prompt + completion, price.at_most(prompt, completion) if price else 0.0
-
-    def explain(self, fault: Fault) -> str:
-        """The fault and its cure on one line, without the key."""
-        return "; ".join(filter(None, (brief(self._scrub(fault.said), 300), fault.cure)))
 
     async def ask(self, conversation: Conversation, meter: Meter) -> Reply:
         """The model's next reply. Raises the `Fault` that trying again did not mend, or `Stop`."""
@@ -102,7 +97,7 @@ class Caller:
                 fault.kind, fault.cure = "fatal", f"it asks for a wait of {fault.wait:,.0f} s"
             if fault.kind != "fatal" and (fault.kind != "unreachable" or self._reached):
                 raise
-            self._fatal = self._fatal or f"{self._model}: {self.explain(fault)}"
+            self._fatal = self._fatal or f"{self._model}: {fault.explained(self._scrub)}"
             self._stopping.set()
             raise Stop(self._fatal) from None
         finally:

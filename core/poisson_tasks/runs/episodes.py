@@ -10,6 +10,7 @@ from poisson_tasks.runs.calls import Caller, Meter
 from poisson_tasks.runs.conversation import Conversation
 from poisson_tasks.runs.faults import Fault
 from poisson_tasks.runs.jobs import Job, Play, Played
+from poisson_tasks.runs.keys import scrubber
 from poisson_tasks.runs.model import Model
 from poisson_tasks.runs.window import Window, filled_by_the_model
 
@@ -34,7 +35,7 @@ class _Episodes:
                 closing = await self._converse(conversation, meter)
             except Fault as fault:
                 if fault.kind != "overflow" or not filled_by_the_model(conversation):
-                    reason = self._caller.explain(fault)
+                    reason = fault.explained(scrubber(self._model.target.key))
                     failure = Finding("wall_timeout" if fault.kind == "timeout" else "api_error", reason)
         turns = (*conversation.turns, closing) if closing else tuple(conversation.turns)
         played = Played(turns, closing is None and failure is None, failure)

@@ -2,10 +2,11 @@
 
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Literal
 
 from poisson_tasks.jsontext import loads
+from poisson_tasks.text import brief
 
 #: server, rate, timeout and unreachable are tried again. rejected and overflow end the episode, and fatal
 #: ends the run. unparsed is the model's: the server choked on a tool call that it wrote.
@@ -34,6 +35,10 @@ class Fault(Exception):
     ) -> None:
         super().__init__(said)
         self.kind, self.said, self.cure, self.wait, self.billed = kind, said, cure, wait, billed
+
+    def explained(self, scrub: Callable[[str], str]) -> str:
+        """The fault and its cure on one line. It is scrubbed before it is cut, so no part of a key is left."""
+        return "; ".join(filter(None, (brief(scrub(self.said), 300), self.cure)))
 
 
 def fault_of(status: int, body: str, headers: Mapping[str, str] | None = None) -> Fault:

@@ -54,6 +54,15 @@ class Settings(tables.Table):
         settings._folder = folder
         return settings
 
+    @classmethod
+    def faults(cls, data: Any) -> list[Keys]:
+        """The keys of `data` that are unknown, missing or wrong."""
+        try:
+            cls.model_validate(data)
+        except ValidationError as error:
+            return [_explained(found)[0] for found in error.errors()]
+        return []
+
     def changed(self, **changes: dict[str, Any]) -> "Settings":
         """A copy with keys replaced, table by table. None puts a key back to its default."""
         data = self.data()

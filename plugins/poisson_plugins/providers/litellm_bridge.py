@@ -9,8 +9,18 @@ from dataclasses import dataclass
 from typing import Any
 
 from poisson_tasks import Refusal
-from poisson_tasks.jsontext import dumps, encode
-from poisson_tasks.runs import Client, Conversation, Fault, Target, Wire, fault_of, is_exposed, open_wire
+from poisson_tasks.jsontext import dumps
+from poisson_tasks.runs import (
+    Client,
+    Conversation,
+    Fault,
+    Target,
+    Wire,
+    fault_of,
+    is_exposed,
+    open_wire,
+    scrubber,
+)
 from poisson_tasks.text import brief
 
 # Otherwise it fetches tables from the network and loads a .env file as it is imported.
@@ -20,6 +30,8 @@ os.environ.setdefault("LITELLM_LOG", "CRITICAL")
 import httpx
 import litellm
 from litellm.llms.custom_httpx.http_handler import AsyncHTTPHandler
+
+litellm.suppress_debug_info = True
 
 # Without a key of ours, litellm would send whichever it finds in the environment.
 _NO_KEY = "none"
@@ -43,26 +55,29 @@ _call: ContextVar[_Call] = ContextVar("call")
 class _Transport(httpx.AsyncBaseTransport):
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         call = _call.get()
+        # A second request is litellm trying again by itself, outside the cap.
+        if call.sent:
+            raise call.fault or Fault("server", "litellm could not use the response", billed=True)
+        call.sent = True
+        left_out = _OWN_HEADERS + _KEY_HEADERS * call.keyless
+        headers = {name: value for name, value in request.headers.items() if name not in left_out}
+        # The key may be one that litellm found, and that the runner has never seen.
+        key = next(filter(None, map(headers.get, _KEY_HEADERS)), "").removeprefix("Bearer ")
+        scrub = scrubber(key)
         try:
-            # A second request is litellm trying again by itself, outside the cap.
-            if call.sent:
-                raise call.fault or Fault("server", "litellm could not use the response", billed=True)
-            call.sent = True
-            return httpx.Response(200, content=encode(await _sent(request, call)), headers=_JSON)
+            if key and is_exposed(str(request.url)):
+                raise Fault("fatal", f"a key would cross plain HTTP to {request.url.host}", "use https")
+            response = _vetted(await call.wire.send(str(request.url), headers, await request.aread()))
         except (Fault, Refusal) as fault:
+            if isinstance(fault, Fault):
+                fault.said = scrub(fault.said)
             call.fault = fault
             raise
+        return httpx.Response(200, text=scrub(dumps(response)), headers={"content-type": "application/json"})
 
 
-_JSON = {"content-type": "application/json"}
-
-
-async def _sent(request: httpx.Request, call: _Call) -> Any:
-    left_out = _OWN_HEADERS + _KEY_HEADERS * call.keyless
-    headers = {name: value for name, value in request.headers.items() if name not in left_out}
-    if is_exposed(str(request.url)) and any(name in headers for name in _KEY_HEADERS):
-        raise Fault("fatal", f"a key would cross plain HTTP to {request.url.host}", "use https or a tunnel")
-    response = await call.wire.send(str(request.url), headers, await request.aread())
+def _vetted(response: Any) -> Any:
+    """`response`, unless it is a fault that litellm would pass off as an empty reply."""
     if not isinstance(response, dict) or response.get("error"):
         raise fault_of(200, dumps(response))
     if (candidates := response.get("candidates")) == []:
@@ -77,7 +92,6 @@ async def _sent(request: httpx.Request, call: _Call) -> Any:
 
 def translated(route: str, target: Target) -> dict[str, Any]:
     """The decoding settings in the provider's own terms. One that litellm would drop is refused."""
-    litellm.suppress_debug_info = True
     try:
         model, provider, *_ = litellm.get_llm_provider(route, api_base=target.base_url)
     except Exception:
@@ -93,6 +107,8 @@ def translated(route: str, target: Target) -> dict[str, Any]:
         for name in target.decoding:
             if translate({other: value for other, value in target.decoding.items() if other != name}) == sent:
                 raise ValueError(f"{name} would not be sent")
+        if sent.get("thinking", {}).get("budget_tokens", 0) >= target.decoding["max_tokens"]:
+            raise ValueError(f"max_tokens must be above the {sent['thinking']['budget_tokens']} it may think")
     except Exception as error:
         said = brief(str(error).split(" To drop")[0].rpartition("Error: ")[2], 200).rstrip(".")
         raise Refusal(f"{target.model} does not take these settings ({said}); change [decoding]") from None
@@ -102,24 +118,33 @@ def translated(route: str, target: Target) -> dict[str, Any]:
 @asynccontextmanager
 async def connect(route: str, target: Target) -> AsyncIterator[Client]:
     """A client for the model that litellm knows as `route`."""
-    litellm.suppress_debug_info = True
-    transport = _Transport()
     keyless = not target.key and target.key_variable is not None
     options = target.decoding | {"base_url": target.base_url, "max_retries": 0, "drop_params": False}
     options |= {"api_key": _NO_KEY if keyless else target.key or None}
-    options["client"] = AsyncHTTPHandler(transport=transport)
+    # Most routes take a handler. Those on OpenAI's SDK refuse one, and use `aclient_session` instead.
+    handlers = [AsyncHTTPHandler(transport=_Transport()), None]
 
     async def reply(conversation: Conversation) -> Any:
-        _call.set(call := _Call(wire, keyless))
-        messages, tools = deepcopy((conversation.messages, conversation.tools))
-        try:
-            response = await litellm.acompletion(route, messages, tools=tools, **options)
-        except Exception as error:
-            raise call.fault or _fault(error, call) from None
-        return response.model_dump(exclude_none=True, warnings=False)
+        for handler in tuple(handlers):
+            _call.set(call := _Call(wire, keyless))
+            messages, tools = deepcopy((conversation.messages, conversation.tools))
+            try:
+                response = await litellm.acompletion(route, messages, tools=tools, client=handler, **options)
+            except Exception as error:
+                if call.sent or handler is None:
+                    raise call.fault or _fault(error, call) from None
+            else:
+                handlers[:] = [handler] if call.sent else handlers
+                return response.model_dump(exclude_none=True, warnings=False)
+        raise Fault("server", "litellm sent nothing")
 
-    async with open_wire() as wire:
-        yield reply
+    session, litellm.aclient_session = litellm.aclient_session, httpx.AsyncClient(transport=_Transport())
+    try:
+        async with open_wire() as wire:
+            yield reply
+    finally:
+        litellm.aclient_session = session
+        litellm.in_memory_llm_clients_cache.flush_cache()
 
 
 def _fault(error: Exception, call: _Call) -> Fault:

@@ -1,0 +1,180 @@
+"""`init`: write tasks.toml, from options and from questions. Each step is a function."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from poisson_tasks import own, runs
+from poisson_tasks.cli import questions
+from poisson_tasks.cli.init_options import settings_from, settings_options
+from poisson_tasks.cli.session import Session
+from poisson_tasks.cli.verb import Exit, verb
+from poisson_tasks.errors import Refusal
+from poisson_tasks.knobs import ArmSpec, arm_id
+from poisson_tasks.registry import installed
+from poisson_tasks.tasks import TaskSource, checked_tasks
+from poisson_tasks.text import counted
+
+if TYPE_CHECKING:
+    from poisson_tasks.own import Reading
+    from poisson_tasks.runs import Settings
+
+_MCP_LISTING = "mcp-tools.json"
+#: How many dials a first look at a user's tools varies, where the default recipe cannot be built on them.
+_FIRST_DIALS = 3
+
+
+@verb(
+    "init",
+    "init                                   asks a few questions",
+    "init --yes --provider anthropic --recipe profile --spend-cap 5",
+    "init --yes --provider ollama --model qwen3:8b --knob depth --levels 1,3,8",
+    "init --yes --provider openai --own-file tools.json --own-read 'get_*'",
+)
+@click.option("--yes", "-y", is_flag=True, help="Ask nothing, and take the default for what is not given.")
+@click.option("--force", is_flag=True, help="Replace tasks.toml, and keep the old one as tasks.toml.bak.")
+@click.option(
+    "--check-key/--no-check-key",
+    default=None,
+    help="Try the endpoint and the key, which is free. [default: only when asking questions]",
+)
+@settings_options
+@click.option("--no-price", is_flag=True, help="Treat the price as unknown, and cap the run in tokens.")
+@click.option("--mcp-command", metavar="COMMAND", help="Start this MCP server once, to list its tools.")
+def command(
+    session: Session, yes: bool, force: bool, check_key: bool | None, no_price: bool, **given: Any
+) -> Exit:
+    """Write tasks.toml: which model to run, and what to measure. No model is called."""
+    if given["price"] and no_price:
+        raise click.UsageError("give either --price or --no-price")
+    if given["own_file"] and given["mcp_command"]:
+        raise click.UsageError("give either --own-file or --mcp-command")
+    if session.config.exists() and not force:
+        raise Refusal(f"{session.config} exists; edit it, or add --force to replace it and keep a .bak")
+    asking = session.interactive and not yes
+    if not (asking or yes or given["provider"]):
+        raise Refusal("there is no terminal to ask on; give --provider, or --yes for the defaults")
+    given |= {"price": False} if no_price else {}
+    given = questions.ask_settings(given) if asking else given
+    if given["mcp_command"]:
+        given["own_file"] = _list_mcp_tools(session, given["mcp_command"], yes, force)
+    settings, reading = prepare(session, given)
+    save(session, settings)
+    notes = notes_on(settings, online=asking and check_key is None)
+    arms, episodes = settings.arms(), len(settings.seeds()) * settings.attempts()
+    what = f"{counted(len(arms), 'arm')} and {counted(len(arms) * episodes, 'episode')}"
+    data = {"path": session.config, "settings": settings.data(), "arms": list(map(arm_id, arms))}
+    session.result(f"Wrote {session.config}: {settings.model.name}, on {what}", data | {"notes": notes})
+    if reading:
+        show_tools(session, reading)
+    for note in notes:
+        session.say(f"note: {note}", fg="yellow")
+    if check_key and (problem := _unreachable(settings)):
+        session.error(problem)
+        return Exit.CHECK_FAILED
+    config = f" --config {session.config}" if session.config_named else ""
+    session.say(
+        f"\nNext: `poisson-tasks run{config}` shows the plan and its cost, and asks before it starts."
+    )
+    return Exit.DONE
+
+
+def prepare(session: Session, given: dict[str, Any]) -> tuple["Settings", "Reading | None"]:
+    """The settings that the options give, with defaults filled in and a first task of each arm checked."""
+    from poisson_tasks.runs.model import model_of
+
+    name = given.get("provider")
+    provider = installed().providers.need(name) if name else questions.likeliest_provider()
+    defaults = {
+        "provider": provider.name,
+        "model": provider.model,
+        "api_key_env": provider.key_variable or None,
+    }
+    filled = {key: value for key, value in defaults.items() if given.get(key) is None}
+    settings = settings_from(given | filled, session.config.parent)
+    model = model_of(settings)
+    if provider.scripted or "decoding" in settings.data():
+        provider.decoding(model.target)
+    reading = settings.reading()
+    source, measure = settings.task_source(reading=reading), settings.measure
+    if not (measure.recipe or measure.knob or measure.arms):
+        settings = _first_look(settings, source)
+    next(checked_tasks(source, settings.arms(), settings.seeds()))
+    return settings, reading
+
+
+def save(session: Session, settings: "Settings") -> None:
+    """Write the settings file, whole or not at all."""
+    from poisson_tasks.runs.settings_text import save_text, settings_text
+
+    save_text(session.config, settings_text(settings))
+
+
+def notes_on(settings: "Settings", online: bool = False) -> list[str]:
+    """What a user should know of the model before running it. `online` tries the endpoint, for free."""
+    from poisson_tasks.runs.model import model_of
+
+    model = model_of(settings)
+    notes = [model.retired, _unreachable(settings, offline=not online)]
+    if model.price is None and model.target.key_variable != "" and settings.model.price is None:
+        notes.append(f"the price of {model} is not known, so runs are capped in tokens; --price gives one")
+    return [note for note in notes if note]
+
+
+def show_tools(session: Session, reading: "Reading") -> None:
+    """Print what was read from a tool file, and the flows that its tools are likely to have."""
+    session.say(f"\n{own.summary(reading)}")
+    if flows := own.suggest_flows(reading.toolset):
+        session.say(
+            f"\nLikely flows, which chains of calls need. Paste the right ones into {session.config}:"
+        )
+        session.say("\n".join(f"\n{flow.toml().strip()}" for flow in flows))
+
+
+def _first_look(settings: "Settings", source: TaskSource) -> "Settings":
+    """The default recipe, or on tools that cannot carry it, the ends of a few dials that they can."""
+    from poisson_tasks.runs.checkup import dial_reach
+
+    default = settings.changed(measure={"recipe": next(iter(runs.recipes()))})
+    if source.tools is None or _builds(source, default.arms()):
+        return default
+    reach, arms = dial_reach(source, settings.seeds()[0]), []
+    # In the order of the recipes, which put the most telling dials first.
+    for knob in dict.fromkeys(
+        name for each in runs.recipes().values() for name in each.sweep if name in reach
+    ):
+        levels = [level for level, obstacle in reach[knob].items() if obstacle is None]
+        ends = [ArmSpec(knob, level) for level in levels[:1] + levels[-1:]]
+        if len(levels) > 1 and len(arms) < 2 * _FIRST_DIALS and _builds(source, ends):
+            arms += map(arm_id, ends)
+    return settings.changed(measure={"arms": arms}) if arms else default
+
+
+def _builds(source: TaskSource, arms: list[ArmSpec]) -> bool:
+    try:
+        return all(checked_tasks(source, arms, range(1, 11)))
+    except Refusal:
+        return False
+
+
+def _unreachable(settings: "Settings", offline: bool = False) -> str | None:
+    from poisson_tasks.runs.checkup import check_reachable
+    from poisson_tasks.runs.model import model_of
+
+    try:
+        check_reachable(model_of(settings), offline)
+    except Refusal as refusal:
+        return str(refusal)
+    return None
+
+
+def _list_mcp_tools(session: Session, server: str, yes: bool, force: bool) -> Path:
+    path = session.config.parent / _MCP_LISTING
+    if path.exists() and not force:
+        raise Refusal(f"{path} exists; give it as --own-file, or add --force to list the tools again")
+    question = f"Start `{server}` to list its tools? None of them is called."
+    if not yes and not (session.interactive and click.confirm(session.styled(question))):
+        raise Refusal("the server was not started; add --yes to allow that, or give --own-file")
+    own.save_mcp_listing(server, path)
+    return path
