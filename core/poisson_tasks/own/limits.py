@@ -13,3 +13,5 @@ MAX_ALIASED: Final = 16 * MB
 MAX_TOOLS: Final = 20_000
 #: The schemas within one tool's arguments, or within its answer.
 MAX_PARTS: Final = 50_000
+#: The arguments' schema of one tool, as JSON. It goes into prompts, and this is about 250,000 tokens.
+MAX_SHOWN: Final = MB

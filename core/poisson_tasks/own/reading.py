@@ -22,6 +22,8 @@ from poisson_tasks.text import brief, counted, printable
 
 #: The most lines of one kind in a summary.
 _LISTED = 8
+#: A schema of this many bytes takes some 10,000 tokens of every prompt that offers it.
+_LARGE = 50_000
 
 
 class Reading(NamedTuple):
@@ -122,6 +124,13 @@ def summary(reading: Reading) -> str:
     lines = [f"{whole}: {counts}, {len(reading.refused)} refused"]
     if effects["unknown"]:
         lines.append("A tool whose effect is not known counts as a write; name the reads with --own-read.")
+    sizes = sorted((len(encode(tool.parameters)), tool.name) for tool in toolset.tools)
+    if large := [(size, name) for size, name in sizes if size > _LARGE]:
+        size, name = large[-1]
+        lines.append(
+            f"Long schemas make long prompts: {counted(len(large), 'tool')} over {_LARGE // 1000} kB, "
+            f"and {name} is {size // 1000:,} kB."
+        )
     renamed = []
     for tool in toolset.tools:
         if tool.name != tool.own_name:

@@ -19,6 +19,7 @@ _REQUESTS = ("body", "request", "toolConfig")
 _WRAPPERS = ("function", "toolSpec")
 _ARGUMENTS = ("parameters", "input_schema", "parametersJsonSchema", "parameters_json_schema", "inputSchema")
 _ANSWERS = ("output_schema", "outputSchema", "responseJsonSchema", "response_json_schema", "response")
+_KEYWORDS = {"properties", "additionalProperties", "patternProperties", "$defs", "definitions", "not", "if"}
 
 
 class FunctionList(ToolSource):
@@ -82,7 +83,7 @@ def _schema(given: Any) -> Any:
         return given
     if given.keys() == {"json"} and "properties" in given["json"]:
         return given["json"]
-    return given if given.keys() & {"properties", "additionalProperties"} else {"properties": given}
+    return given if given.keys() & _KEYWORDS else {"properties": given}
 
 
 @hookimpl

@@ -21,14 +21,8 @@ def parse(content: bytes, label: str) -> Any:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise Refusal(f"{label} is not UTF-8 text; save it as UTF-8") from None
-    suffix = PurePath(label).suffix.lower()
     try:
-        if suffix not in (".yaml", ".yml") and text.lstrip().startswith(("{", "[", "//", "/*")):
-            values = _json_values(text)
-        else:
-            from poisson_tasks.own.parsing.yamltext import yaml_values
-
-            values = yaml_values(text)
+        values = _values(text, PurePath(label).suffix.lower() in (".yaml", ".yml"))
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise Refusal(f"{label} is not valid JSON at {place}: {error.msg.removesuffix(' at')}") from None
@@ -41,11 +35,17 @@ def parse(content: bytes, label: str) -> Any:
     return values[0] if len(values) == 1 else values
 
 
-def _json_values(text: str) -> list[Any]:
-    try:
-        return [loads(text)]
-    except ValueError:
-        return [loads(piece) for piece in _pieces(text)]
+def _values(text: str, named_yaml: bool) -> list[Any]:
+    # Broken JSON is often valid YAML that means something else, so only a YAML file is read as both.
+    if text.lstrip().startswith(("{", "[", "//", "/*")):
+        try:
+            return [loads(text)]
+        except ValueError:
+            if not named_yaml:
+                return [loads(piece) for piece in _pieces(text)]
+    from poisson_tasks.own.parsing.yamltext import yaml_values
+
+    return yaml_values(text)
 
 
 def _pieces(text: str) -> Iterator[str]:

@@ -67,8 +67,7 @@ class _Builder:
             while type(last := self.next()) is not yaml.MappingEndEvent:
                 key = self.key(last)
                 value[key] = self.value(self.next(), depth + 1)
-                if key == "<<":
-                    value = _merged(value)
+            value = _merged(value) if "<<" in value else value
         if event.anchor:
             length = last.end_mark.index - event.start_mark.index + self.aliased - aliased
             self.anchors[event.anchor] = value, length
@@ -107,6 +106,5 @@ def _merged(mapping: dict[str, Any]) -> dict[str, Any]:
     sources = given if isinstance(given, list) else [given]
     if all(isinstance(source, dict) for source in sources):
         del mapping["<<"]
-        for source in sources:
-            mapping = source | mapping
+        return {key: value for source in (*reversed(sources), mapping) for key, value in source.items()}
     return mapping

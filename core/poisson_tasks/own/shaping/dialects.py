@@ -37,7 +37,13 @@ _VALUE_TYPES = {
 }
 _COUNTS = [end + what for what in ("Length", "Items", "Properties", "Contains") for end in ("min", "max")]
 _BOUNDS = {"minimum": "exclusiveMinimum", "maximum": "exclusiveMaximum"}
-_ALIASES = {"any_of": "anyOf", "min_items": "minItems", "max_items": "maxItems", "x-nullable": "nullable"}
+_ALIASES = {
+    "any_of": "anyOf",
+    "min_items": "minItems",
+    "max_items": "maxItems",
+    "x-nullable": "nullable",
+    "$dynamicRef": "$ref",
+}
 
 
 def respelled(raw: Any) -> Schema:

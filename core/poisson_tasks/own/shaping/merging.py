@@ -50,7 +50,7 @@ def _value(keyword: str, ours: Any, theirs: Any, combine: Combine) -> Any:
     if keyword == "required":
         return list(dict.fromkeys(ours + theirs))
     if keyword == "allOf":
-        return ours + theirs
+        return ours + [part for part in theirs if part not in ours]
     if keyword == "enum":
         allowed = set(map(encode, ours))
         return [value for value in theirs if encode(value) in allowed] or theirs

@@ -39,6 +39,8 @@ class Normaliser:
     def normal(self, raw: Any) -> Schema:
         if isinstance(raw, dict):
             raw = raw | {keyword: self._value(raw[keyword]) for keyword in _VALUES.intersection(raw)}
+            if raw.get("$recursiveRef") == "#":
+                raw["$ref"] = self._open[-1] if self._open else "#"
         schema = respelled(raw)
         for keyword in SINGLES.intersection(schema):
             if schema[keyword] is True or (schema[keyword] is False and keyword not in _CLOSABLE):
@@ -123,7 +125,7 @@ class Normaliser:
         waiting = [self.document.data if self.root is None else self.root]
         for value in waiting:
             if isinstance(value, dict):
-                for keyword, prefix in (("$id", ""), ("$anchor", "#")):
+                for keyword, prefix in (("$id", ""), ("$anchor", "#"), ("$dynamicAnchor", "#")):
                     if isinstance(value.get(keyword), str):
                         named.setdefault(prefix + value[keyword], value)
                 for keyword in ("$defs", "definitions"):

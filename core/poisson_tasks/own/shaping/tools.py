@@ -5,6 +5,7 @@ from typing import Any
 from poisson_tasks.bundle import Schema
 from poisson_tasks.errors import Refusal
 from poisson_tasks.jsontext import encode
+from poisson_tasks.own.limits import MAX_SHOWN, MB
 from poisson_tasks.own.parsing.document import Document
 from poisson_tasks.own.shaping.mending import with_plain_root, with_safe_properties
 from poisson_tasks.own.shaping.normalising import Normaliser
@@ -36,6 +37,8 @@ class Shaper:
         name = definition.name
         try:
             schema, moved = self._arguments(definition)
+            if len(encode(schema)) > MAX_SHOWN:
+                raise Refusal(f"its schema is over {MAX_SHOWN // MB} MB, too long for a prompt; simplify it")
             schema, mended = with_safe_properties(schema)
             shown, rule = with_plain_root(schema)
             _compile(schema)

@@ -127,7 +127,8 @@ class Operation:
         schema = body.get("schema", self._media(body).get("schema"))
         if schema is None and any("json" not in kind for kind in mapping(body.get("content"))):
             schema = {"type": "string"}
-        return schema, body.get("required") is True
+        described = {"allOf": [{"description": body.get("description")}, schema]}
+        return None if schema is None else described, body.get("required") is True
 
     def _media(self, holder: dict[str, Any]) -> dict[str, Any]:
         """Of the media types that have a schema, the one most like JSON."""
