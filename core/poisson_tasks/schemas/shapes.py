@@ -22,15 +22,15 @@ _SIGNS = {
     "array": ("items", "prefixItems", "minItems", "contains"),
     "number": ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
 }
-_LIMITS = ("type", "enum", "const", "pattern", "minLength", "maxLength", *_SIGNS["number"])
+_LIMITS = ("enum", "const", "pattern", "minLength", "maxLength", *_SIGNS["number"])
 
 
 class Shape:
-    """The values that fit all of `schemas`. A `$ref` points into `root`, by default the first of them."""
+    """The values that fit all of `schemas`. A `$ref` names one of the `$defs` of `root`, or of the first."""
 
     def __init__(self, *schemas: Schema | bool, root: Schema | bool | None = None) -> None:
         self.schemas = schemas
-        self.root = schemas[0] if root is None else root
+        self.root: Any = schemas[0] if root is None else root
 
     @cached_property
     def forms(self) -> list["Form"]:
@@ -62,7 +62,7 @@ class Shape:
             parts.append(part)
             pending += [(member, via) for member in part.get("allOf", ())]
             if ref := part.get("$ref"):
-                pending.append((self._resolve(ref), (*via, ref)))
+                pending.append((self.root["$defs"][ref.rpartition("/")[2]], (*via, ref)))
             unions += [[(member, via) for member in part[key]] for key in ("anyOf", "oneOf") if key in part]
             if "if" in part:
                 holds = {"allOf": [part["if"], part.get("then", True)]}
@@ -72,15 +72,6 @@ class Shape:
             return
         for chosen in islice(product(*unions), _MOST_FORMS):
             yield from ([*parts, *more] for more in self._branches(list(chosen)))
-
-    def _resolve(self, ref: str) -> Any:
-        from urllib.parse import unquote
-
-        found: Any = self.root
-        for step in unquote(ref).split("/")[1:]:
-            key = step.replace("~1", "/").replace("~0", "~")
-            found = found[int(key) if isinstance(found, list) else key]
-        return found
 
 
 class Form:
@@ -110,7 +101,7 @@ class Form:
     def limits(self) -> Schema:
         """A schema, with no wording or reference in it, that says what a scalar of this form must be."""
         limits: Schema = {"type": self.kind}
-        for keyword in _LIMITS[1:]:
+        for keyword in _LIMITS:
             for value in self.said(keyword):
                 if limits.setdefault(keyword, value) != value:
                     limits.setdefault("allOf", []).append({keyword: value})
@@ -128,7 +119,7 @@ class Form:
     def examples(self) -> list[Any]:
         """The author's examples that are of this kind. They may not fit."""
         given = [one for some in self.said("examples") if isinstance(some, list) for one in some]
-        return [example for example in given + self.said("example") if _is_of(self.kind, example)]
+        return [example for example in given if _is_of(self.kind, example)]
 
     @cached_property
     def properties(self) -> dict[str, Shape]:
