@@ -36,6 +36,7 @@ NULL = {"type": "null"}
         ({"type": "array", "items": TEXT, "enum": ["a"]}, {"type": "array", "items": TEXT | {"enum": ["a"]}}),
         ({"minimum": 1, "exclusiveMinimum": True, "maxItems": "3"}, {"exclusiveMinimum": 1, "maxItems": 3}),
         ({"example": "a"}, {"examples": ["a"]}),
+        ({"examples": ["a" * 600, {"$ref": "a.yml"}, *range(9)]}, {"examples": [0, 1, 2, 3, 4]}),
         ({"pattern": "/^a$/"}, {"pattern": "^a$"}),
         (
             {"type": "array", "items": [TEXT], "additionalItems": False},

@@ -14,15 +14,15 @@ for line in sys.stdin:
         print(request["method"], file=log)
     if "hang" in sys.argv:
         time.sleep(60)
-    if request["method"] == "initialize":
-        about = {"name": "paging", "version": "1"}
-        result = {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": about}
-    elif request.get("params", {}).get("cursor"):
-        result = {"tools": [{"name": "broken", "inputSchema": {"type": "Thing"}}], "nextCursor": "again"}
+    reply = {"result": {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}}
+    if request["method"] == "initialize" and "modern" in sys.argv:
+        reply = {"error": {"code": -32601, "message": "Method not found"}}
+    elif request["method"] in ("initialize", "server/discover"):
+        versions = {"protocolVersion": "2025-06-18", "supportedVersions": ["2026-07-28"]}
+        reply["result"] |= {**versions, "capabilities": {}, "serverInfo": {"name": "paging", "version": "1"}}
     else:
-        result = {
-            "tools": [{"name": os.environ["FIRST"], "inputSchema": {"type": "object"}}],
-            "nextCursor": "again",
-        }
+        later = request.get("params", {}).get("cursor")
+        name, kind = ("broken", "Thing") if later else (os.environ["FIRST"], "object")
+        reply["result"] |= {"tools": [{"name": name, "inputSchema": {"type": kind}}], "nextCursor": "again"}
     if "id" in request:
-        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}), flush=True)
+        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **reply}), flush=True)

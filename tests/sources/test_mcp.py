@@ -63,13 +63,12 @@ def assert_stopped():
         os.kill(int(Path("pid").read_text()), 0)
 
 
-def test_a_server_is_paged_through_and_stopped_and_no_tool_is_called(listing, capfd):
-    assert save_mcp_listing(f"FIRST=greet {PAGING}", listing) == 2
-    assert Path("methods").read_text().split() == [
-        "initialize",
-        "notifications/initialized",
-        *["tools/list"] * 2,
-    ]
+@pytest.mark.parametrize(
+    ("era", "greeting"), [("", "notifications/initialized"), ("modern", "server/discover")]
+)
+def test_a_server_is_paged_through_and_stopped_and_no_tool_is_called(listing, capfd, era, greeting):
+    assert save_mcp_listing(f"FIRST=greet {PAGING} {era}", listing) == 2
+    assert Path("methods").read_text().split() == ["initialize", greeting, *["tools/list"] * 3]
     assert_stopped()
     assert capfd.readouterr() == ("", "")
     reading = load_reading(listing)

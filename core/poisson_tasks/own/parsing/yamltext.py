@@ -29,8 +29,10 @@ def yaml_values(text: str) -> list[Any]:
     try:
         return _Builder(text).documents()
     except yaml.MarkedYAMLError as error:
-        line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise Refusal(f"it is not valid YAML{line}: {error.problem}") from None
+        number = error.problem_mark.line if error.problem_mark else 0
+        # Quoting the line shows a tab or a no-break space.
+        line = "".join(text.splitlines()[number : number + 1])[:60]
+        raise Refusal(f"it is not valid YAML at line {number + 1}, {line!r}: {error.problem}") from None
     except yaml.YAMLError as error:
         raise Refusal(f"it is not valid YAML: {brief(str(error), 120)}") from None
 

@@ -44,6 +44,10 @@ _ALIASES = {
     "x-nullable": "nullable",
     "$dynamicRef": "$ref",
 }
+_OLDER = frozenset({"example", "items", "dependencies", "properties", "discriminator", *_BOUNDS.values()})
+#: Examples go into every prompt, and a request would never state a longer one.
+_MOST_EXAMPLES = 5
+_LONGEST_EXAMPLE = 500
 
 
 def respelled(raw: Any) -> Schema:
@@ -74,34 +78,29 @@ def _with_type(schema: Schema, given: Any) -> Schema:
     types = []
     for spelling in given if isinstance(given, list) else [given]:
         # The first word of "List[str]" or "string, optional" is the type. YAML's bare null is None.
-        word = re.split(r"\W", str(spelling).lower())[0] if given else "any"
+        word = re.split(r"\W", str(spelling).strip().lower())[0] if given else "any"
         if word not in _TYPES:
             raise Refusal(f"{brief(str(spelling))!r} is not a JSON Schema type")
         types.append(_TYPES[word])
     return typed(schema, list(dict.fromkeys(types))) if types and "any" not in types else schema
 
 
-_OLDER = frozenset({"example", "items", "dependencies", "properties", "discriminator", *_BOUNDS.values()})
-
-
 def _update(schema: Schema, raw: Schema) -> None:
     """Add what `raw` says in an older dialect's words."""
-    if raw.get("example") is not None:
-        schema.setdefault("examples", [raw["example"]])
+    if examples := _examples([raw.get("example")]):
+        schema.setdefault("examples", examples)
     for bound, exclusive in _BOUNDS.items():
         if raw.get(exclusive) is True and bound in schema:
             schema[exclusive] = schema.pop(bound)
     if isinstance(raw.get("items"), list) and raw["items"]:
         schema["prefixItems"], schema["items"] = raw["items"], raw.get("additionalItems", True)
     for name, needed in (_mapping(raw.get("dependencies")) or {}).items():
-        keyword = "dependentRequired" if isinstance(needed, list) else "dependentSchemas"
-        schema[keyword] = schema.get(keyword, {}) | {
-            name: _names(needed) or [] if isinstance(needed, list) else needed
-        }
-    properties = schema.get("properties", {})
-    if marked := [
-        name for name, part in properties.items() if (_mapping(part) or {}).get("required") is True
-    ]:
+        if isinstance(needed, list):
+            schema.setdefault("dependentRequired", {})[name] = _names(needed) or []
+        else:
+            schema["dependentSchemas"] = schema.get("dependentSchemas", {}) | {name: needed}
+    parts = schema.get("properties", {}).items()
+    if marked := [name for name, part in parts if isinstance(part, dict) and part.get("required") is True]:
         schema["required"] = _names(schema.get("required", []) + marked)
     # A discriminator picks the branch, so a value that happens to fit two is still good.
     if "discriminator" in raw and "oneOf" in schema and "anyOf" not in schema:
@@ -119,9 +118,8 @@ def _with_possible_enum(schema: Schema) -> Schema:
         return without(schema, "enum") | {"items": items}
     if "string" in types and held <= {"integer", "number", "boolean"}:
         return schema | {"enum": [encode(value).decode() for value in schema["enum"]]}
-    if {"integer", "number"}.intersection(types) and None not in (
-        numbers := list(map(_number, schema["enum"]))
-    ):
+    numbers = list(map(_number, schema["enum"]))
+    if {"integer", "number"}.intersection(types) and None not in numbers:
         return schema | {"enum": numbers}
     return without(schema, "type")
 
@@ -155,6 +153,12 @@ def _filled_list(value: Any) -> list[Any] | None:
     return value if isinstance(value, list) and value else None
 
 
+def _examples(value: Any) -> list[Any] | None:
+    given = [(one, encode(one)) for one in _filled_list(value) or () if one is not None]
+    kept = [one for one, text in given if len(text) <= _LONGEST_EXAMPLE and b'"$ref"' not in text]
+    return kept[:_MOST_EXAMPLES] or None
+
+
 def _names(value: Any) -> list[str] | None:
     listed = value if isinstance(value, list) else [value]
     return list(dict.fromkeys(str(name) for name in listed if type(name) in (str, int))) or None
@@ -172,7 +176,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "multipleOf": lambda value: number if (number := _number(value)) and number > 0 else None,
     "pattern": _pattern,
     "enum": _filled_list,
-    "examples": _filled_list,
+    "examples": _examples,
     "required": _names,
     "dependentRequired": lambda held: {
         name: _names(names) or [] for name, names in (_mapping(held) or {}).items()

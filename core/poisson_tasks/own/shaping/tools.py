@@ -79,14 +79,11 @@ class Shaper:
         schema = {"properties": {}} | schema | {"type": "object"}
         moved: dict[str, str] = {}
         if definition.body is not None:
-            schema, moved = _with_body(
-                schema, _outermost(normaliser, definition.body), definition.body_required
-            )
+            body = _outermost(normaliser, definition.body)
+            schema, moved = _with_body(schema, without(body, "readOnly"), definition.body_required)
         schema = packer.pack(schema)
-        for pattern in normaliser.bad_patterns:
-            self.notes.append(
-                f"{definition.name}: {brief(pattern)} is no regular expression, so it is not checked"
-            )
+        for pattern in map(brief, normaliser.bad_patterns):
+            self.notes.append(f"{definition.name}: {pattern} is no regular expression, so it is not checked")
         return schema, {name: old for name, old in moved.items() if name in schema["properties"]}
 
     def _output(self, raw: Any) -> Schema | None:
@@ -126,5 +123,5 @@ def _compile(schema: Schema) -> Schema:
     try:
         fits(schema, None)
     except ValueError as error:
-        raise Refusal(f"its schema is not valid: {brief(str(error).partition(chr(10))[0], 120)}") from None
+        raise Refusal(f"its schema is not valid: {brief(str(error).splitlines()[0], 120)}") from None
     return schema

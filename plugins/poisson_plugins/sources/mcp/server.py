@@ -48,8 +48,8 @@ def _server(command: str) -> StdioServerParameters:
         raise Refusal(f"--mcp-command cannot be split into words: {str(error).lower()}") from None
     environment = dict(os.environ)
     while words and re.match(r"\w+=", words[0]):
-        name, _, environment_value = words.pop(0).partition("=")
-        environment[name] = environment_value
+        name, _, value = words.pop(0).partition("=")
+        environment[name] = value
     if not words:
         raise Refusal('--mcp-command names no program; give one, as in "python server.py"')
     program, *arguments = map(os.path.expanduser, words)
@@ -82,17 +82,20 @@ async def _list(server: StdioServerParameters, log: TextIO, timeout: float, tool
                 if error.code == CONNECTION_CLOSED:
                     raise
                 await session.discover()  # The newest protocol has no handshake.
-            cursor = None
-            # Some servers repeat a cursor for ever.
-            seen: set[str | None] = set()
-            while cursor not in seen:
-                seen.add(cursor)
-                page = await session.list_tools(
-                    params=PaginatedRequestParams(cursor=cursor) if cursor else None
-                )
-                cursor = page.next_cursor or None
-                if len(tools) > MAX_TOOLS:
-                    raise Refusal(f"it has more than {MAX_TOOLS:,}")
+            await _page_through(session, tools)
+
+
+async def _page_through(session: ClientSession, tools: dict[bytes, Any]) -> None:
+    cursor = None
+    seen: set[str | None] = set()
+    while len(tools) <= MAX_TOOLS:
+        known, params = len(tools), PaginatedRequestParams(cursor=cursor) if cursor else None
+        seen.add(cursor)
+        cursor = (await session.list_tools(params=params)).next_cursor
+        # Some servers repeat a cursor for ever.
+        if not cursor or (cursor in seen and len(tools) == known):
+            return
+    raise Refusal(f"it has more than {MAX_TOOLS:,}")
 
 
 def _fault(error: BaseException, timeout: float) -> str:
