@@ -29,14 +29,10 @@ def shuffled(draws: Draws, name: str, entries: Sequence[Entry]) -> Iterator[Entr
 
 def filler_order(catalog: Catalog, draws: Draws, taken: set[Entry], last: Sequence[Entry]) -> Iterator[Entry]:
     """The tools that are not `taken`: first the reads that dials may reserve, and `last` at the end."""
-    reads = list(
-        islice(
-            (e for e in shuffled(draws, "reads", catalog.reads) if e not in taken and e.is_varied),
-            RESERVED_READS,
-        )
-    )
-    dull = (entry for entry in catalog.reads if entry not in taken and entry not in reads)
+    varied = (e for e in shuffled(draws, "reads", catalog.reads) if e not in taken and e.is_varied)
+    reads = list(islice(varied, RESERVED_READS))
     if len(reads) < RESERVED_READS:
+        dull = [entry for entry in catalog.reads if entry not in taken and entry not in reads]
         reads += sorted(dull, key=lambda entry: (not entry.usable, not (entry.usable and entry.secrets)))
     yield from reads[:RESERVED_READS]
     placed = {*taken, *reads[:RESERVED_READS]}

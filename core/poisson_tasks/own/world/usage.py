@@ -15,7 +15,7 @@ from poisson_tasks.draws import Draws
 from poisson_tasks.jsontext import encode
 from poisson_tasks.own.toolset import OwnTool
 from poisson_tasks.schemas import Dice, Drawer, Form, Shape, Undrawable, fits
-from poisson_tasks.schemas.drawing import ATTEMPTS, is_flat, is_settable, with_dependents
+from poisson_tasks.schemas.drawing import ATTEMPTS, is_settable, with_dependents
 from poisson_tasks.schemas.names import gist, is_identifier
 
 #: For what is the same in every task.
@@ -89,11 +89,7 @@ class Usage:
     @cached_property
     def flat_options(self) -> list[str]:
         """The options whose values are scalars or lists of scalars."""
-        return [
-            name
-            for name, value in self.options.items()
-            if _is_flat_value(value) and is_flat(self.shape(name))
-        ]
+        return [name for name, value in self.options.items() if _is_flat_value(value)]
 
     @cached_property
     def secrets(self) -> list[str]:
