@@ -1,14 +1,17 @@
 """`serve -- COMMAND`: a run that is played by the user's own agent."""
 
 import json
+import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from poisson_tasks.runs import RunFolder
 from poisson_tasks.tasks import generate
+from tests.standin import StandIn
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 CALL = """
@@ -18,7 +21,7 @@ def call(name, arguments):
     message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
     headers = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
     request = urllib.request.Request(os.environ["POISSON_MCP_URL"], json.dumps(message).encode(), headers)
-    return urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request).read()
+    return urllib.request.urlopen(request).read()
 """
 
 
@@ -58,6 +61,7 @@ def test_the_agent_is_told_the_request_and_nothing_that_names_the_task(serve):
     ours = {name: value for name, value in variables.items() if name.startswith("POISSON_")}
     assert ours == {f"POISSON_{name.upper()}": value for name, value in told.items()}
     assert (result.exit_code, episode.label) == (0, "wrong_state")
+    assert "starts from `messages`" in result.stderr
 
 
 def test_what_the_agent_prints_is_not_judged_and_is_shown_under_debug(serve):
@@ -67,10 +71,20 @@ def test_what_the_agent_prints_is_not_judged_and_is_shown_under_debug(serve):
     assert "<tool_call>\\x1b[2J" in result.stderr
 
 
-def test_a_crash_is_not_scored_and_is_played_again_on_resuming(serve):
-    result, (episode,) = serve("sys.exit('no key')")
+def test_calls_do_not_go_to_the_users_proxy(serve, monkeypatch):
+    name, arguments = generate("depth:d1", 1).reference_calls[0]
+    with StandIn() as proxy:
+        monkeypatch.setenv("http_proxy", proxy.origin)
+        monkeypatch.setenv("no_proxy", "intranet")
+        _, (episode,) = serve(f"assert 'intranet' in os.environ['NO_PROXY']; call({name!r}, {arguments!r})")
+    assert episode.label == "passed"
+
+
+def test_a_crash_is_not_scored_and_is_played_again_on_resuming(serve, monkeypatch):
+    monkeypatch.setenv("AGENT_API_KEY", "made-up-for-this-test")
+    result, (episode,) = serve("sys.exit('bad key ' + os.environ['AGENT_API_KEY'])")
     assert (result.exit_code, episode.label) == (3, "api_error")
-    assert episode.failure.reason == "the agent exited with code 1: no key"
+    assert episode.failure.reason == "the agent exited with code 1: bad key $AGENT_API_KEY"
     result, (episode,) = serve("")
     assert (result.exit_code, episode.label) == (0, "wrong_state")
 
@@ -95,12 +109,14 @@ def test_what_an_agent_leaves_running_is_ended(serve):
     assert not is_running(Path("pid").read_text())
 
 
-def test_half_a_character_in_a_call_is_stored(serve):
-    name, arguments = generate("depth:d1", 1).reference_calls[0]
-    half = arguments | {"token": "\ud83d"}
-    _, (episode,) = serve(f"call({name!r}, {half!r}); call({name!r}, {arguments!r})")
-    assert len(episode.turns) == 2
-    assert episode.label == "passed"
+@pytest.mark.parametrize("name", ["INT", "TERM"])
+def test_no_agent_outlives_an_interrupted_run(tmp_path, name):
+    agent = ["sh", "-c", f"echo $$ > pid; kill -{name} $PPID; exec sleep 600"]
+    words = [sys.executable, "-m", "poisson_tasks", "serve", "--arm", "depth:d1", "--count", "1", "--yes"]
+    # A shell's background job would hand down an ignored SIGINT.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    assert subprocess.run([*words, "--", *agent], cwd=tmp_path, preexec_fn=heed).returncode == 130
+    assert not is_running((tmp_path / "pid").read_text().strip())
 
 
 def test_nothing_starts_without_consent(cli):

@@ -10,6 +10,7 @@ import aiohttp
 import pytest
 from mcp import Client
 
+from poisson_tasks.jsontext import encode
 from poisson_tasks.runs import Settings
 from poisson_tasks.serving import ServedEpisode, listening
 from poisson_tasks.tasks import generate
@@ -130,3 +131,11 @@ def test_a_call_past_the_allowance_is_not_played():
     episode = ServedEpisode(TASK, 2)
     assert [episode.call(*call)[1] for call in TASK.reference_calls] == [False, False, True]
     assert (episode.verdict().label, episode.verdict().calls) == ("turn_limit", 2)
+
+
+def test_whatever_a_client_sends_can_be_stored():
+    episode = ServedEpisode(TASK, 32)
+    episode.call("half \ud83d", {"token": "\ud83d"})
+    episode.call(TASK.tools[0].name, {"id": float("nan")})
+    assert len(json.loads(encode(episode.turns))) == 2
+    assert [finding.clause for finding in episode.verdict().findings[:2]] == [3, 2]

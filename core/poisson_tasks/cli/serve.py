@@ -1,7 +1,9 @@
 """`poisson-tasks serve`."""
 
+import signal
 import sys
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -71,7 +73,32 @@ def _run_agent(
         limits={"concurrency": concurrency or settings.limits.concurrency},
     )
     player = agent_player(agent, session.note if session.debug else None)
-    return carry_out(session, plan_for(session, settings, player=player), **how)
+    plan = plan_for(session, settings, player=player)
+    if any(plan.source.generate(arm, chosen.seeds[0]).history for arm in chosen.arms):
+        plan.notes.append("a seeded history counts only if the agent starts from `messages`, on its input")
+    with _signals_as_interrupts():
+        return carry_out(session, plan, **how)
+
+
+@contextmanager
+def _signals_as_interrupts() -> Iterator[None]:
+    """Agents have sessions of their own, so they would outlive a `kill` or a closed terminal."""
+
+    def interrupt(number: int, frame: Any) -> None:
+        # While a run is on, Ctrl-C's handler is asyncio's, which waits for a safe moment.
+        handler = signal.getsignal(signal.SIGINT)
+        (handler if callable(handler) else signal.default_int_handler)(number, frame)
+
+    fatal = [
+        number for number in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(number) == signal.SIG_DFL
+    ]
+    for number in fatal:
+        signal.signal(number, interrupt)
+    try:
+        yield
+    finally:
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def _serve_one(session: Session, chosen: Selection, out: Path | None) -> Exit:

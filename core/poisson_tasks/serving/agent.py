@@ -6,6 +6,8 @@ were left unparsed.
 """
 
 import asyncio
+import os
+import re
 import shlex
 import shutil
 import time
@@ -20,11 +22,12 @@ from poisson_tasks.errors import Refusal
 from poisson_tasks.jsontext import encode
 from poisson_tasks.runs import Job, Plan, Play, Played, Player, Stop
 from poisson_tasks.serving.episode import ServedEpisode
-from poisson_tasks.serving.loopback import Loopback, listening
+from poisson_tasks.serving.loopback import HOST, Loopback, listening
 from poisson_tasks.serving.process import Process, running
 from poisson_tasks.text import brief
 
 AGENT_FORMAT_VERSION: Final = 1
+_SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 _CONCURRENCY = 4
 _EPISODE_SECONDS = 1800
 
@@ -64,7 +67,11 @@ def _briefing(bundle: Bundle, url: str) -> tuple[bytes, dict[str, str]]:
     """What the agent is told: as a line of JSON on its standard input, and in its environment."""
     told = {"mcp_url": url, "prompt": bundle.prompt, "system_prompt": bundle.system_prompt}
     line = encode({"format_version": AGENT_FORMAT_VERSION, **told, "messages": bundle.messages()}) + b"\n"
-    return line, {f"POISSON_{name.upper()}": text for name, text in told.items()}
+    # An HTTP client would otherwise send the address to the user's proxy, which cannot reach it.
+    direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
+    direct = direct if direct == "*" else ",".join(filter(None, (direct, HOST)))
+    variables = {f"POISSON_{name.upper()}": text for name, text in told.items()}
+    return line, variables | {"no_proxy": direct, "NO_PROXY": direct}
 
 
 def _failure(process: Process, seconds: float) -> Finding | None:
@@ -73,6 +80,14 @@ def _failure(process: Process, seconds: float) -> Finding | None:
         reason = f"the agent had not exited after {seconds:g} s; raise episode_seconds under [limits]"
         return Finding("wall_timeout", reason)
     if process.exit_code:
-        said = brief(process.last_words, 200) or "it printed nothing"
+        said = brief(_without_secrets(process.last_words), 200) or "it printed nothing"
         return Finding("api_error", f"the agent exited with code {process.exit_code}: {said}")
     return None
+
+
+def _without_secrets(text: str) -> str:
+    """An error often quotes the key that was refused, and this one will be stored."""
+    for name, value in os.environ.items():
+        if _SECRET_NAME.search(name) and len(value) >= 8:
+            text = text.replace(value, f"${name}")
+    return text

@@ -15,9 +15,9 @@ from starlette.types import Receive, Scope, Send
 from poisson_tasks.serving.episode import ServedEpisode
 from poisson_tasks.serving.protocol import mcp_server
 
-_HOST = "127.0.0.1"
+HOST = "127.0.0.1"
 # A web page can reach loopback too, but only under its own Host or Origin.
-_NO_BROWSERS = TransportSecuritySettings(allowed_hosts=[f"{_HOST}:*", "localhost:*"])
+_NO_BROWSERS = TransportSecuritySettings(allowed_hosts=[f"{HOST}:*", "localhost:*"])
 
 
 class Loopback:
@@ -46,7 +46,7 @@ class Loopback:
         try:
             await started.wait()
             self._episodes[path] = manager
-            yield f"http://{_HOST}:{self._port}{path}"
+            yield f"http://{HOST}:{self._port}{path}"
         finally:
             self._episodes.pop(path, None)
             ended.set()
@@ -73,7 +73,7 @@ class _Embedded(uvicorn.Server):
 @asynccontextmanager
 async def listening() -> AsyncIterator[Loopback]:
     """A `Loopback` on a free port."""
-    with socket.create_server((_HOST, 0)) as listener:
+    with socket.create_server((HOST, 0)) as listener:
         # Or each answer's body waits 40 ms for its headers to be acknowledged.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
         loopback = Loopback(listener.getsockname()[1])
