@@ -106,6 +106,15 @@ def test_causes_are_ranked_by_tool_and_argument_each_with_an_example(run):
     assert tables.cause(card, card.causes[2]) == "HTTP 500, in 1 instrument failure"
 
 
+def test_one_wrong_argument_is_one_cause_whatever_label_follows(run):
+    def neighbour(task):
+        return task.negative_controls["collateral_mutation"].calls[-1:]
+
+    card = card_of(run, {"depth:d1": [neighbour, lambda task: (*neighbour(task), *task.reference_calls)]})
+    assert card.arms[0].labels == {"wrong_state": 1, "collateral_mutation": 1}
+    assert [(cause.argument, cause.count) for cause in card.causes] == [("record_id", 2)]
+
+
 def test_a_slip_that_was_mended_is_not_the_cause(run):
     def slips_then_stops_short(task):
         first = task.reference_calls[0]

@@ -7,7 +7,7 @@ from pathlib import Path
 from poisson_tasks.cards.card import Card
 from poisson_tasks.cards.causes import Causes
 from poisson_tasks.cards.dials import read_contrast
-from poisson_tasks.cards.levels import Level, Tally
+from poisson_tasks.cards.levels import BILLION, Level, Tally
 from poisson_tasks.cards.statistics import rounded
 from poisson_tasks.cards.transcripts import Transcript, transcripts
 from poisson_tasks.errors import Refusal
@@ -15,16 +15,11 @@ from poisson_tasks.runs import RunFolder
 from poisson_tasks.tasks import contrasts
 from poisson_tasks.text import brief, counted
 
-_BILLION = 10**9
-
 
 def build_card(run: RunFolder | Path | str) -> Card:
-    """The card of a run, given as a `RunFolder` or a path. It needs no plugin, and never changes the run."""
-    run = run if isinstance(run, RunFolder) else RunFolder(run)
+    """The card of a run, given as a `RunFolder`, a name or a path. It needs no plugin."""
+    run = run if isinstance(run, RunFolder) else RunFolder.find(run)
     manifest = run.manifest
-    if manifest.purpose:
-        cure = "`poisson-tasks find` with the same options prints its result again"
-        raise Refusal(f"{run.path} is a search, and has no card; {cure}")
     specs = dict(zip(manifest.arms, manifest.specs, strict=True))
     tallies = {arm: Tally(arm, spec, manifest) for arm, spec in specs.items()}
     causes, totals = Causes(manifest.arms), Counter[str]()
@@ -45,7 +40,7 @@ def build_card(run: RunFolder | Path | str) -> Card:
         scored=scored,
         instrument_failures=finished - scored,
         tokens=totals["tokens"] if 0 < scored <= totals["metered"] else None,
-        dollars=rounded(totals["billionths"] / _BILLION) if 0 < scored <= totals["priced"] else None,
+        dollars=rounded(totals["billionths"] / BILLION) if 0 < scored <= totals["priced"] else None,
         arms=arms,
         dials=tuple(
             read_contrast(
@@ -72,7 +67,7 @@ def _add_to_totals(totals: Counter[str], transcript: Transcript) -> None:
         totals["estimated"] += episode.usage.estimated
     if episode.dollars is not None:
         totals["priced"] += verdict.scored
-        totals["billionths"] += round(episode.dollars * _BILLION)
+        totals["billionths"] += round(episode.dollars * BILLION)
 
 
 def _notes(arms: tuple[Level, ...], totals: Counter[str]) -> Iterator[str]:

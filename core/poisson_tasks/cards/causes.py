@@ -31,6 +31,7 @@ class Cause(Struct, frozen=True, kw_only=True):
     """Failed episodes that went wrong in the same way, on the same tool and argument."""
 
     key: str
+    #: The label of the example.
     label: str
     tool: str | None
     argument: str | None
@@ -48,7 +49,7 @@ def cause_of(verdict: Verdict) -> Why | None:
         return None
     finding = next(_explanations(verdict))
     how = finding.argument or _NUMBERS.sub("N", brief(finding.reason, _LONGEST_TEXT))
-    return Why(f"{verdict.label} {finding.tool or '-'} {how}", finding)
+    return Why(f"{finding.kind} {finding.tool or '-'} {how}", finding)
 
 
 def _explanations(verdict: Verdict) -> Iterator[Finding]:

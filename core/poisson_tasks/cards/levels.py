@@ -19,7 +19,7 @@ MOST_INSTRUMENT_SHARE: Final = 0.02
 FLOOR, CEILING = 0.05, 0.95
 
 #: Costs are summed as whole numbers of billionths, so that the order of episodes cannot matter.
-_BILLION = 10**9
+BILLION = 10**9
 _LARGEST_LISTED_K = 10
 
 
@@ -132,7 +132,7 @@ class Tally:
         for sums, value in zip(self._costs.values(), costs_of(episode, verdict), strict=True):
             if value is not None:
                 total, count = sums.get(episode.seed, (0, 0))
-                sums[episode.seed] = total + round(value * _BILLION), count + 1
+                sums[episode.seed] = total + round(value * BILLION), count + 1
 
     def level(self) -> Level:
         """The results so far."""
@@ -197,4 +197,4 @@ def _saturation(rate: Rate | None) -> Literal["floor", "ceiling"] | None:
 
 
 def _mean_of_tasks(sums: dict[int, tuple[int, int]]) -> float | None:
-    return rounded(mean([total / count / _BILLION for total, count in sums.values()])) if sums else None
+    return rounded(mean([total / count / BILLION for total, count in sums.values()])) if sums else None

@@ -25,7 +25,7 @@ CARD = "card.json"
 NOT_MEASURED = "not measured"
 
 _HERE = Path(__file__).parent
-PLACES = (_HERE / "published", _HERE.parents[2] / "calibration" / "cards")
+PLACES = (_HERE / "published", _HERE.parent.parent.parent / "calibration" / "cards")
 
 
 class Recomputed(NamedTuple):
@@ -40,9 +40,9 @@ class Recomputed(NamedTuple):
     records: int
 
 
-def published(folder: Path | None = None) -> list[Card]:
-    """The cards that ship with this release, or else those in `folder`, in the order of their names."""
-    folder = folder or next((place for place in PLACES if place.is_dir()), PLACES[0])
+def published() -> list[Card]:
+    """The cards that ship with this release, in the order of their names."""
+    folder = next((place for place in PLACES if place.is_dir()), PLACES[0])
     return [read_card(path).at(path.parent) for path in sorted(folder.glob(f"*/{CARD}"))]
 
 
@@ -87,18 +87,18 @@ def _is_current(card: Card) -> bool:
         return False
 
 
-def publish(run: RunFolder | Path | str, folder: Path, name: str | None = None) -> Card:
+def publish(run: Path | str, folder: Path, name: str | None = None) -> Card:
     """Copy a model's finished run to `folder`/`name` with its card, replacing one of that name."""
-    run = run if isinstance(run, RunFolder) else RunFolder(run)
-    card = build_card(run)
+    source = RunFolder.find(run)
+    card = build_card(source)
     name = name or card.name
     if not re.fullmatch(r"\w[\w.-]*", name):
         raise Refusal(f"{name!r} cannot name a published card; use letters, digits, dots and dashes")
     if card.run.scripted or not card.complete or not _is_current(card):
-        raise Refusal(f"{run.path} cannot be published: that takes a model's complete run on public tasks")
+        raise Refusal(f"{run} cannot be published: that takes a model's complete run on public tasks")
     target = folder / name
-    files = {file: (run.path / file).read_bytes() for file in (TASKS, EPISODES)}
-    for file, content in (files | {MANIFEST: encode(replace(run.manifest, name=name)) + b"\n"}).items():
+    files = {file: (source.path / file).read_bytes() for file in (TASKS, EPISODES)}
+    for file, content in (files | {MANIFEST: encode(replace(card.run, name=name)) + b"\n"}).items():
         _write(target / file, content)
     card = build_card(target)
     _write(target / CARD, card.to_json().encode())

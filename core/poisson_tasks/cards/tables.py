@@ -10,11 +10,16 @@ from poisson_tasks.cards.causes import Cause
 from poisson_tasks.cards.dials import Contrast, Gap
 from poisson_tasks.cards.levels import Cost, Level
 from poisson_tasks.jsontext import dumps
-from poisson_tasks.outcomes import INSTRUMENT_FAILURES, LABELS
+from poisson_tasks.outcomes import INSTRUMENT_FAILURES, LABELS, describe
 from poisson_tasks.text import brief, counted
 
 #: Stands for whatever was not measured, which is never shown as zero.
 MISSING: Final = "-"
+
+LEGEND: Final = (
+    "Strict: reached the goal, changed nothing else, and stopped. Leaky: reached the goal. "
+    "Brackets hold 95% intervals."
+)
 
 _COSTS = ("calls", "wasted", "tokens", "seconds", "dollars")
 
@@ -73,9 +78,15 @@ def labels(level: Level) -> str:
     return ", ".join(f"{count:,} {label}" for label, count in level.labels.items()) or "none"
 
 
+def meanings(card: Card) -> dict[str, str]:
+    """Each label that any episode earned, with its sentence."""
+    seen = {label for level in card.arms for label in level.labels}
+    return {label: describe(label) for label in reversed(LABELS) if label in seen}
+
+
 def label_counts(card: Card) -> Table:
     """Each arm's count of each label that any episode earned."""
-    seen = [label for label in reversed(LABELS) if any(label in level.labels for level in card.arms)]
+    seen = meanings(card)
     rows = [(level.arm, *(f"{level.labels.get(label, 0):,}" for label in seen)) for level in card.arms]
     return Table(("labels", *seen), rows)
 
@@ -163,7 +174,7 @@ def gate(checked: Gate) -> str:
 def basis(card: Card) -> list[tuple[str, str]]:
     """What the card rests on, by name."""
     run = card.run
-    model = f"none: the script {run.model} played" if run.scripted else f"{run.model} ({run.provider})"
+    model = f"{run.model} ({'a script, not a model' if run.scripted else run.provider})"
     decoding = ", ".join(f"{name} {dumps(value)}" for name, value in run.decoding.items())
     tasks = [f"generator {run.generator_version}", f"{run.split} split", f"scored {run.strictness}"]
     tasks += [
@@ -191,7 +202,7 @@ def limits(card: Card) -> str:
     """What the card does not claim."""
     subject = "any model" if card.run.scripted else "other models"
     return (
-        "Every episode was judged again from its transcript, and intervals are 95%. "
+        "Every episode was judged again from its transcript. "
         f"The card claims nothing about {subject}, other tasks, or your real backend."
     )
 

@@ -7,6 +7,7 @@ import textwrap
 from pathlib import Path
 
 import click
+import msgspec
 
 from poisson_tasks import cards
 from poisson_tasks.cards import Card, CardRenderer, Screen, Transcript
@@ -17,11 +18,12 @@ from poisson_tasks.files import replacing
 from poisson_tasks.outcomes import describe
 from poisson_tasks.registry import installed
 from poisson_tasks.runs import RunFolder
+from poisson_tasks.runs.folder import EPISODES, MANIFEST, TASKS
 from poisson_tasks.text import counted
 
 PUBLISHED = "published"
 
-_STYLES = {"call": "cyan", "answer": "bright_black", "reasoning": "bright_black", "finding": "yellow"}
+_COLOURS = {"call": "cyan", "finding": "yellow", "first wrong call": "red", "wrong call": "red"}
 
 
 def _a_rate(context: click.Context, option: click.Parameter, rate: float | None) -> float | None:
@@ -76,6 +78,7 @@ def command(
         raise click.UsageError("name a run or a published card, not both")
     if episode and (format_name or out or compare or fail_under is not None):
         raise click.UsageError("--episode prints one episode, and takes no format, file, baseline or gate")
+    out = None if out == Path("-") else out
     renderer = _renderer(format_name, out)
     stored = None if published is None else _published(session, published or run)
     if episode:
@@ -114,8 +117,6 @@ def _deliver(
     if out:
         _write(session, card, renderer, out)
     if session.as_json:
-        import msgspec
-
         found = {"identical": checked.identical, "current": checked.current} if checked else {}
         session.result(card.headline, msgspec.to_builtins(card) | found)
         return
@@ -124,28 +125,24 @@ def _deliver(
     if checked:
         (session.say if out or renderer.default else session.note)(_check_line(checked))
     if not out:
-        _print(session, card, renderer)
+        _print(session, card, renderer, published=bool(checked))
 
 
-def _print(session: Session, card: Card, renderer: CardRenderer) -> None:
+def _print(session: Session, card: Card, renderer: CardRenderer, published: bool = False) -> None:
     screen = Screen(shutil.get_terminal_size().columns, session.colour) if sys.stdout.isatty() else Screen()
     click.echo(session.scrub(renderer.render(card, screen)), nl=False)
     if renderer.default and card.causes and card.folder and not card.comparison:
-        session.say(f"\nRead a failure:  {_episode_command(card, card.folder)}")
-
-
-def _episode_command(card: Card, folder: Path) -> str:
-    shipped = folder in (each.folder for each in cards.published())
-    run = ["--published", card.name] if shipped else [str(folder)]
-    return shlex.join(["poisson-tasks", "card", *run, "--episode", card.causes[0].example])
+        run = ["--published", card.name] if published else [str(card.folder)]
+        words = ["poisson-tasks", "card", *run, "--episode", card.causes[0].example]
+        session.say(f"\nRead a failure:  {shlex.join(words)}")
 
 
 def _write(session: Session, card: Card, renderer: CardRenderer, out: Path) -> None:
-    if out.is_dir():
-        raise Refusal(f"{out} is a folder; give --out the name of a file")
-    if (out.parent / "run.json").is_file() and out.name in ("run.json", "tasks.jsonl", "episodes.jsonl"):
+    if out.exists() and not out.is_file():
+        raise Refusal(f"{out} is not a file; give --out the name of one, or leave it out to print the card")
+    if out.name in (MANIFEST, TASKS, EPISODES) and (out.parent / MANIFEST).is_file():
         raise Refusal(f"{out} is part of a run's records; give --out another name")
-    with replacing(out) as file:
+    with replacing(out.resolve()) as file:
         file.write(session.scrub(renderer.render(card, Screen())).encode())
 
 
@@ -210,7 +207,5 @@ def _show_episode(session: Session, transcript: Transcript) -> None:
         lead, text = (">>>", f"{role}: {text}") if wrong else (role, text)
         for paragraph in session.styled(text).splitlines():
             for line in textwrap.wrap(paragraph, width - 10, break_on_hyphens=False) or [""]:
-                session.say(
-                    f"{lead:<10}{line}".rstrip(), fg="red" if wrong else _STYLES.get(role), bold=wrong
-                )
+                session.say(f"{lead:<10}{line}".rstrip(), fg=_COLOURS.get(role), bold=wrong)
                 lead = ""

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 
 from poisson_tasks import hookimpl
 from poisson_tasks.cards import Card, CardRenderer, Comparison, Contrast, Screen, tables
-from poisson_tasks.outcomes import LABELS, describe
 from poisson_tasks.text import printable
 
 MOST_CAUSES = 20
@@ -27,6 +26,7 @@ class Markdown(CardRenderer):
 
 def _blocks(card: Card) -> Iterator[str]:
     yield f"# {_text(card.headline)}"
+    yield tables.LEGEND
     yield from (f"**{_text(tables.gate(gate))}**" for gate in card.gates)
     if card.comparison:
         yield from _comparison(card.comparison)
@@ -41,8 +41,7 @@ def _blocks(card: Card) -> Iterator[str]:
             f"{rank}. {_code(tables.cause(card, cause))} ({cause.label}, as in {_code(cause.example)})"
             for rank, cause in enumerate(card.causes[:MOST_CAUSES], 1)
         )
-        seen = {cause.label for cause in card.causes}
-        yield _list(f"{label}: {describe(label)}" for label in reversed(LABELS) if label in seen)
+        yield _list(f"{label}: {meaning}" for label, meaning in tables.meanings(card).items())
     if card.notes:
         yield "## Notes"
         yield _list(card.notes)

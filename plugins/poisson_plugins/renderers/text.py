@@ -10,13 +10,14 @@ import click
 
 from poisson_tasks import hookimpl
 from poisson_tasks.cards import Card, CardRenderer, Comparison, Contrast, Rate, Screen, tables
-from poisson_tasks.outcomes import LABELS, describe
+from poisson_tasks.outcomes import LABELS
 from poisson_tasks.text import counted, printable
 
 WIDEST = 100
 MOST_CAUSES = 6
 MOST_FLIPS = 8
-BAR = 11
+#: The columns that a dial's table takes, but for its names and its bars.
+FIGURES = 56
 
 # What is kept on one line: a difference with its interval, a count with its label, and "in 7 of 20".
 _UNBROKEN = re.compile(rf"\S{{5}} \[\S{{6}} \S{{5}}\]|\d (?:{'|'.join(LABELS)})|in [\d,]+ of \d")
@@ -52,6 +53,7 @@ class _Page:
         if comparison:
             yield from self.comparison(comparison)
         else:
+            yield from self.prose(tables.LEGEND, "", dim=True)
             for contrast in card.dials:
                 yield from self.dial(contrast)
             yield from self.episodes()
@@ -68,11 +70,17 @@ class _Page:
         card = self.card
         levels = list(chain(*card.levels_of(contrast)))
         head, rows = tables.rates(levels)
+        bar = min(max(self.width - FIGURES - max(len(row[0]) for row in (head, *rows)), 11), 21)
         drawn_rows = [
-            (name, _bar(level.rate(card.run.strictness), self.colour), *figures, "*" if saturated else "")
+            (
+                name,
+                _bar(level.rate(card.run.strictness), bar, self.colour),
+                *figures,
+                "*" if saturated else "",
+            )
             for level, (name, *figures, saturated) in zip(levels, rows, strict=True)
         ]
-        drawn = tables.Table((head[0], "0".ljust(BAR - 1) + "1", *head[1:]), drawn_rows)
+        drawn = tables.Table((head[0], "0".ljust(bar - 1) + "1", *head[1:]), drawn_rows)
         yield from self.heading(contrast.title, contrast.varies)
         yield from self.table(drawn, apart=(len(contrast.arms), "controls"))
         if any(level.saturated for level in levels):
@@ -101,12 +109,9 @@ class _Page:
             yield from self.prose(tables.cause(card, cause), f"  {rank}. ")
             yield from self.prose(f"{cause.label}, as in {cause.example}", "     ", dim=True)
         if rest := card.causes[MOST_CAUSES:]:
-            yield from self.prose(
-                f"and {counted(len(rest), 'rarer cause')}, which --format html lists", dim=True
-            )
+            yield from self.prose(f"and {counted(len(rest), 'rarer cause')}, which --json lists", dim=True)
         yield ""
-        seen = {cause.label for cause in card.causes}
-        yield from self.facts([(label, describe(label)) for label in reversed(LABELS) if label in seen])
+        yield from self.facts([pair for pair in tables.meanings(card).items() if pair[0] != "passed"])
 
     def comparison(self, comparison: Comparison) -> Iterator[str]:
         yield from self.prose(self.card.headline, "", dim=True)
@@ -169,14 +174,14 @@ class _Page:
         return click.style(printable(text), **style) if self.colour and style and text else printable(text)
 
 
-def _bar(rate: Rate | None, fancy: bool) -> str:
+def _bar(rate: Rate | None, size: int, fancy: bool) -> str:
     """The rate as a dot on its interval, on a scale from 0 to 1."""
     if rate is None:
-        return " " * BAR
+        return " " * size
     outside, inside, dot = "\u00b7\u2501\u25cf" if fancy else ".-o"
-    low, at, high = (round(value * (BAR - 1)) for value in (rate.low, rate.rate, rate.high))
+    low, at, high = (round(value * (size - 1)) for value in (rate.low, rate.rate, rate.high))
     return "".join(
-        dot if place == at else inside if low <= place <= high else outside for place in range(BAR)
+        dot if place == at else inside if low <= place <= high else outside for place in range(size)
     )
 
 

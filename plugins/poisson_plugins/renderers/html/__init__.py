@@ -36,13 +36,11 @@ class Html(CardRenderer):
         page, style, script = (
             (HERE / name).read_text("utf-8") for name in ("page.html", "page.css", "page.js")
         )
-        seen = {label for level in card.arms for label in level.labels}
         return environment.from_string(page).render(
             card=card,
             tables=tables,
             plot=plot,
-            counted=counted,
-            labels={label: describe(label) for label in reversed(LABELS) if label in seen},
+            labels=tables.meanings(card),
             data=viewer_data(card),
             style=style,
             script=script,
