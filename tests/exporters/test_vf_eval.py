@@ -120,3 +120,10 @@ def test_with_no_model_set_the_endpoint_is_still_local(cli):
     assert "--model MODEL" in cli("export", "--to", "verifiers", "--arm", "depth:d1").stdout
     config = tomllib.loads(Path("exports/verifiers/depth-d1.toml").read_text())
     assert config["client"] == {"base_url": "http://localhost:8000/v1", "api_key_var": ""}
+
+
+def test_openai_gets_no_max_tokens_and_the_user_is_told(cli):
+    Path("tasks.toml").write_text('version = 1\n[model]\nprovider = "openai"\nname = "some-model"\n')
+    assert "max_tokens is left out" in cli("export", "--to", "verifiers").stdout
+    config = tomllib.loads(Path("exports/verifiers/depth-d1.toml").read_text())
+    assert (config["sampling"], config["client"]["api_key_var"]) == ({}, "OPENAI_API_KEY")

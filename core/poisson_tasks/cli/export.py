@@ -1,4 +1,4 @@
-"""`export`: hand the tasks to a trainer."""
+"""`poisson-tasks export`."""
 
 from pathlib import Path
 from typing import Any
@@ -40,25 +40,13 @@ def command(session: Session, to: str | None, out: Path | None, force: bool, **c
     selection = select(session, **chosen)
     settings, arms, seeds = selection.settings, selection.arms, selection.seeds
     out = out or settings.path(settings.output.exports) / to
-    file, tasks, split = (
-        session.config if session.config.exists() else None,
-        len(arms) * len(seeds),
-        arms[0].split,
-    )
+    file = session.config if session.config.exists() else None
+    tasks, split = len(arms) * len(seeds), arms[0].split
     with session.progress("Exporting", tasks) as advance:
         job = Export(arms, seeds, out, selection.source, settings, file, advance)
-        files, usage = export(exporter, job, force=force)
-    session.result(
-        f"Exported {counted(tasks, 'task')} of the {split} split to {out}, in {counted(len(files), 'file')}.",
-        {
-            "to": to,
-            "out": out,
-            "tasks": tasks,
-            "split": split,
-            "arms": job.arm_ids,
-            "files": files,
-            "usage": usage,
-        },
-    )
-    for line in usage:
+        done = export(exporter, job, force=force)
+    data = {"to": to, "out": out, "tasks": tasks, "split": split, "arms": job.arm_ids} | done._asdict()
+    files = counted(len(done.files), "file")
+    session.result(f"Exported {counted(tasks, 'task')} of the {split} split to {out}, in {files}.", data)
+    for line in done.usage:
         session.say(line)
