@@ -11,6 +11,7 @@ from poisson_tasks.tasks import generate, self_check
 from tests.own.files import NUMBER, TEXT, api, function, json_of, obj, read, ref, tool_of
 
 NULL = {"type": "null"}
+CLOSED = {"additionalProperties": False}
 
 
 @pytest.mark.parametrize(
@@ -45,12 +46,24 @@ NULL = {"type": "null"}
         ({"dependencies": {"a": ["b"]}}, {"dependentRequired": {"a": ["b"]}}),
         (obj(a=TEXT | {"required": True}), obj("a", a=TEXT)),
         (obj("b", a=TEXT), obj("b", a=TEXT, b={})),
-        (obj("b", a=TEXT) | {"additionalProperties": False}, obj(a=TEXT) | {"additionalProperties": False}),
+        (obj("b", a=TEXT) | CLOSED, obj(a=TEXT) | CLOSED),
         (obj(title=TEXT, description=TEXT, type=TEXT), obj(title=TEXT, description=TEXT, type=TEXT)),
         ({"oneOf": [obj(a=TEXT), obj()], "discriminator": {}}, {"anyOf": [obj(a=TEXT), obj()]}),
         (
             {"allOf": [obj("a", a=TEXT | {"maxLength": 9}), obj("b", a={"maxLength": 4}, b=NUMBER)]},
             obj("a", "b", a=TEXT | {"maxLength": 4}, b=NUMBER),
+        ),
+        ({"type": "string", "enum": [1, True]}, TEXT | {"enum": ["1", "true"]}),
+        ({"type": "boolean", "enum": ["on"]}, {"enum": ["on"]}),
+        ({"anyOf": [TEXT, NUMBER], "nullable": True}, {"anyOf": [TEXT, NUMBER, NULL]}),
+        ({"allOf": [{"enum": [1, 2, "a"]}, {"enum": [2, True]}]}, {"enum": [2]}),
+        ({"allOf": [NUMBER | {"enum": [1]}, TEXT | {"enum": ["a"]}]}, TEXT | {"enum": ["a"]}),
+        ({"allOf": [NUMBER | {"minimum": 3}, {"type": "number", "minimum": 1}]}, NUMBER | {"minimum": 3}),
+        ({"allOf": [{"items": TEXT}, {"items": {"maxLength": 2}}]}, {"items": TEXT | {"maxLength": 2}}),
+        ({"allOf": [obj(a=TEXT) | CLOSED, obj(b=TEXT)]}, obj(a=TEXT, b=TEXT) | CLOSED),
+        (
+            {"allOf": [{"if": TEXT, "then": NULL}, {"if": NUMBER, "else": NULL}]},
+            {"if": TEXT, "then": NULL, "allOf": [{"if": NUMBER, "else": NULL}]},
         ),
         ({"allOf": [{"pattern": "a"}, {"pattern": "b"}]}, {"pattern": "a", "allOf": [{"pattern": "b"}]}),
         ({"allOf": [obj("id", id=TEXT | {"readOnly": True}, a=TEXT), {"required": ["id"]}]}, obj(a=TEXT)),

@@ -37,13 +37,7 @@ _VALUE_TYPES = {
 }
 _COUNTS = [end + what for what in ("Length", "Items", "Properties", "Contains") for end in ("min", "max")]
 _BOUNDS = {"minimum": "exclusiveMinimum", "maximum": "exclusiveMaximum"}
-_ALIASES = {
-    "any_of": "anyOf",
-    "min_items": "minItems",
-    "max_items": "maxItems",
-    "x-nullable": "nullable",
-    "$dynamicRef": "$ref",
-}
+_ALIASES = {"any_of": "anyOf", "x-nullable": "nullable", "$dynamicRef": "$ref"}
 _OLDER = frozenset({"example", "items", "dependencies", "properties", "discriminator", *_BOUNDS.values()})
 #: Examples go into every prompt, and a request would never state a longer one.
 _MOST_EXAMPLES = 5

@@ -53,8 +53,7 @@ class Operation:
 
     def links(self, names: dict[tuple[str, str], str]) -> Iterator[Link]:
         """The links that pass on a field of the answer. `names` are the tools' by path and method."""
-        response = self._success()
-        for given in mapping(response.get("links", response.get("x-links"))).values():
+        for given in mapping(self._success().get("links")).values():
             try:
                 link = self._object(given)
             except Refusal:
@@ -70,10 +69,8 @@ class Operation:
         return mapping(self.document.follow(value))
 
     def _text(self, key: str) -> str:
-        with suppress(Refusal):
-            if text := text_at({key: self.document.follow(self.fields.get(key))}, key):
-                return text
-        return "" if text_at(self.fields, "summary", "description") else text_at(self.item, key)
+        """The operation's summary or description, which may be given by `$ref`."""
+        return text_at({key: self.document.follow(self.fields.get(key))}, key)
 
     def _parameters(self) -> dict[tuple[str, str], dict[str, Any]]:
         """By place and name. The operation's own replace those of its path."""
