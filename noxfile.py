@@ -9,8 +9,6 @@ import nox
 nox.options.sessions = ["lint", "tests"]
 nox.options.default_venv_backend = "none"
 
-ROOT = Path(__file__).parent
-
 
 def install(session: nox.Session, *requirements: str) -> None:
     """Install pinned versions beside nox, so that all sessions share one environment."""
@@ -37,3 +35,47 @@ def tests(session: nox.Session) -> None:
     """The tests that need only Python."""
     install(session)
     session.run("pytest", "-q", "-n", "auto", *session.posargs)
+
+
+@nox.session
+def browser(session: nox.Session) -> None:
+    """The HTML card in headless Chromium, which must be on PATH."""
+    install(session, "playwright")
+    session.run("pytest", "-q", "-m", "browser", *session.posargs)
+
+
+@nox.session
+def terminal(session: nox.Session) -> None:
+    """The guided session in tmux, which must be on PATH."""
+    install(session)
+    session.run("pytest", "-q", "-m", "terminal", *session.posargs)
+
+
+@nox.session
+def ray(session: nox.Session) -> None:
+    """Bulk generation on a local Ray cluster, with loopback alone, since Ray looks for an address."""
+    install(session, "ray")
+    isolated = ("unshare", "--map-root-user", "--net", "sh", "-c")
+    session.run(*isolated, "ip link set lo up && pytest -q -m ray")
+
+
+@nox.session(python=["3.11", "3.12", "3.13"], venv_backend="venv")
+def pythons(session: nox.Session) -> None:
+    """The tests, golden task ids included, on a built wheel under each supported Python."""
+    session.install(".[dev]")
+    session.run("pytest", "-q", "-n", "auto", *session.posargs)
+
+
+@nox.session
+def corpus(session: nox.Session) -> None:
+    """`nox -s corpus -- FOLDER`: how a folder of tool files is read, and the tasks that it gives."""
+    install(session)
+    for check in ("corpus", "corpus_tasks"):
+        session.run("python", f"checks/{check}.py", *session.posargs)
+
+
+@nox.session
+def bench(session: nox.Session) -> None:
+    """Time every verb and public call, beside the peers. `nox -s bench -- --help` has the options."""
+    install(session)
+    session.run("python", "-m", "bench", *session.posargs)

@@ -5,7 +5,9 @@ from typing import Any
 
 from poisson_tasks.cards import knob_status, shipped_knobs
 from poisson_tasks.knobs import DEFAULT_GENERATOR_VERSION, ArmSpec, arm_from_id, arm_id
+from poisson_tasks.registry import Registry, installed
 from poisson_tasks.tasks import describe_pins
+from poisson_tasks.text import brief
 
 __all__ = [
     "DEFAULT_GENERATOR_VERSION",
@@ -19,8 +21,6 @@ __all__ = [
 #: The dials that a published card has shown to bite. Computed when it is asked for.
 SHIPPED_KNOBS: tuple[str, ...]
 
-_NAMED_IN_NOTE = 4
-
 
 def __getattr__(name: str) -> Any:
     if name == "SHIPPED_KNOBS":
@@ -28,10 +28,10 @@ def __getattr__(name: str) -> Any:
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
-def unmeasured_note(arms: Iterable[ArmSpec]) -> str | None:
-    """A sentence that names the levels among `arms` that no published card has measured, if any."""
-    status = knob_status()["knobs"]
-    unmeasured = [arm for arm in arms if arm.level not in status[arm.knob]["levels"] or arm.held]
-    ids = [arm_id(arm) for arm in unmeasured if arm.control is None]
-    more = f" and {len(ids) - _NAMED_IN_NOTE} more" if len(ids) > _NAMED_IN_NOTE else ""
-    return f"No published card has measured {', '.join(ids[:_NAMED_IN_NOTE])}{more}." if ids else None
+def unmeasured_note(arms: Iterable[ArmSpec], registry: Registry | None = None) -> str | None:
+    """A note on the arms whose level is neither standard nor on a published card, if there are any."""
+    knobs = (registry or installed()).knobs
+    unusual = [arm for arm in arms if arm.level not in knobs[arm.knob].levels]
+    measured = knob_status(registry)["knobs"] if unusual else {}
+    ids = [arm_id(arm, registry) for arm in unusual if arm.level not in measured[arm.knob]["levels"]]
+    return f"no published card has measured {brief(', '.join(ids), 200)}" if ids else None

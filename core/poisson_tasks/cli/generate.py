@@ -79,4 +79,4 @@ def command(
         if not mixed and any(len(group) > 1 for group in contrasts(chosen.arms)):
             session.say("Every pin holds on every seed: the arms of a contrast differ in their dial alone.")
     if note := unmeasured_note([like] if show else chosen.arms):
-        session.say(note, dim=True)
+        session.say(f"note: {note}", fg="yellow")

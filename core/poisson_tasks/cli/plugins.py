@@ -1,9 +1,11 @@
 """`poisson-tasks plugins`."""
 
+from typing import Any
+
 from poisson_tasks.cli.session import Session
 from poisson_tasks.cli.verb import Exit, verb
 from poisson_tasks.knobs import Knob
-from poisson_tasks.registry import installed
+from poisson_tasks.registry import Catalog, installed
 from poisson_tasks.text import counted
 
 _BUILT_IN = "poisson-tasks-framework"
@@ -17,7 +19,7 @@ def command(session: Session) -> Exit:
     """
     registry = installed()
     broken = [plugin for plugin in registry.plugins if plugin.problem]
-    catalogs = {
+    catalogs: dict[str, Catalog[Any]] = {
         "knobs": registry.knobs,
         "sources": registry.sources,
         "providers": registry.providers,
@@ -41,4 +43,4 @@ def command(session: Session) -> Exit:
 def _about(item: object) -> str:
     if isinstance(item, Knob):
         return f"{item.varies}: {' '.join(f'{item.prefix}{level}' for level in item.levels)}"
-    return str(getattr(item, "summary", "") or item.__doc__ or "").partition("\n")[0]
+    return str(getattr(item, "title", "") or getattr(item, "description", ""))

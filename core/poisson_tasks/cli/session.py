@@ -2,15 +2,21 @@
 
 import json
 import os
+import re
+import shutil
 import sys
+import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import click
 
 from poisson_tasks.text import printable
+
+#: A command to copy, as opposed to one that a sentence mentions in backticks.
+_COMMAND = re.compile(r"(^|\s)(poisson-tasks|vf-eval) ")
 
 
 class Session:
@@ -44,7 +50,7 @@ class Session:
     def say(self, text: str = "", **style: Any) -> None:
         """Print detail for a person, in a style of `click.style`. Under `--json` it is left out."""
         if not self.as_json:
-            click.echo(self.styled(text, **style))
+            click.echo(self.styled(_fitted(self.scrub(text), sys.stdout), **style))
 
     def styled(self, text: str, **style: Any) -> str:
         """`text` made safe to print, and styled if there is colour."""
@@ -53,7 +59,7 @@ class Session:
 
     def note(self, text: str) -> None:
         """Print an aside on standard error."""
-        click.echo(printable(self.scrub(text)), err=True)
+        click.echo(printable(_fitted(self.scrub(text), sys.stderr)), err=True)
 
     def error(self, message: str) -> None:
         """Print an `error:` line. Under `--json` it is also the result, unless there has been one."""
@@ -75,3 +81,20 @@ class Session:
         with progress.Progress(label, *columns, console=Console(stderr=True), transient=True) as bar:
             task = bar.add_task(label, total=total, completed=done)
             yield lambda count: bar.advance(task, count)
+
+
+def _fitted(text: str, stream: TextIO) -> str:
+    """On a terminal, `text` with long lines broken between words. One that holds a command stays whole."""
+    if not stream.isatty():
+        return text
+    width = shutil.get_terminal_size().columns
+
+    def fit(line: str) -> str:
+        if len(line) <= width or _COMMAND.search(line):
+            return line
+        indent = " " * (len(line) - len(line.lstrip()) + 2)
+        return textwrap.fill(
+            line, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+        )
+
+    return "\n".join(map(fit, text.split("\n")))

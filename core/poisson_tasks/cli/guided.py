@@ -1,0 +1,108 @@
+"""The guided session. It asks, prints the command that does each step, and runs that verb's code."""
+
+import shlex
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from poisson_tasks import cards, runs
+from poisson_tasks.cli import init, questions
+from poisson_tasks.cli.init_options import init_command
+from poisson_tasks.cli.next_steps import NextStep, next_steps
+from poisson_tasks.cli.plan_view import standing_of
+from poisson_tasks.cli.run import plan_for
+from poisson_tasks.cli.session import Session
+from poisson_tasks.cli.verb import Exit, verb
+from poisson_tasks.errors import Refusal
+from poisson_tasks.text import counted
+
+if TYPE_CHECKING:
+    from poisson_tasks.runs import Settings
+
+_DEMO, _QUIT = "demo", "quit"
+_SHOW = NextStep("See one task", ("generate", "--show"))
+_RUN = NextStep("See the plan and its cost, and run it", ("run",))
+_DOCTOR = NextStep("Check the setup", ("doctor",))
+
+
+@verb("guided")
+def command(session: Session) -> Exit:
+    """From an empty folder to a card, or on from where a project stands."""
+    session.say("Poisson Tasks", bold=True)
+    session.say("No model is called until you have seen the cost and said yes. Ctrl-C leaves.\n", dim=True)
+    if not session.config.exists():
+        if (ended := _set_up(session)) is not None:
+            return ended
+        _do(session, _SHOW)
+        _do(session, _RUN)
+    while step := _choose_next(session):
+        _do(session, step)
+    return Exit.DONE
+
+
+def _set_up(session: Session) -> Exit | None:
+    """Write the settings, unless the user wants only the demo."""
+    subject = questions.ask_subject({_DEMO: "Nothing yet: show me the demo, which needs no model"})
+    if subject == _DEMO:
+        return _do(session, NextStep("", ("demo",)))
+    settings, reading = init.prepare(session, questions.ask_settings({}, subject))
+    _save(session, settings)
+    if reading:
+        init.show_tools(session, reading)
+    for note in init.notes_on(settings):
+        session.say(f"note: {note}", fg="yellow")
+    return None
+
+
+def _save(session: Session, settings: "Settings") -> None:
+    replaced = session.config.exists()
+    line, _ = init_command(settings, session.config)
+    _echo(session, f"{line} --force" if replaced else line)
+    init.save(session, settings)
+    session.say(f"Wrote {session.config}{f', and kept the old one as {session.config}.bak' * replaced}.")
+
+
+def _choose_next(session: Session) -> NextStep | None:
+    status, steps = _status(session)
+    session.say(f"\n{status}")
+    titles = {str(place): step.title for place, step in enumerate(steps)}
+    chosen = questions.choose("What next?", titles | {_QUIT: "Quit"})
+    return None if chosen == _QUIT else steps[int(chosen)]
+
+
+def _status(session: Session) -> tuple[str, list[NextStep]]:
+    """Where the project stands, and what could follow."""
+    try:
+        plan = plan_for(session, runs.load_settings(session.config))
+        standing = standing_of(plan)
+    except Refusal as refusal:
+        return f"Not ready: {refusal}", [_DOCTOR, NextStep("Mend what can be mended", ("doctor", "--fix"))]
+    about = f"{session.config}: {plan.manifest.model} on {counted(len(plan.manifest.arms), 'arm')}"
+    if not standing.finished:
+        return f"{about}, not run yet.", [_RUN, _SHOW, _DOCTOR]
+    card = cards.build_card(runs.RunFolder(standing.path))
+    answers = ", ".join(f"{dial.title} {dial.readings[0].answer}" for dial in card.dials if _is_settled(dial))
+    steps = [*next_steps(card), NextStep("See the card", ("card", str(standing.path)))]
+    return f"{about}; {card.summary}{'; ' * bool(answers)}{answers}.", steps
+
+
+def _is_settled(dial: cards.Contrast) -> bool:
+    return dial.readings[0].answer != "cannot tell"
+
+
+def _do(session: Session, step: NextStep) -> Exit:
+    """Run a step through the command line itself, so that it is exactly the command that is printed."""
+    if step.measure:
+        _save(session, runs.load_settings(session.config).changed(measure=step.measure))
+    words = [*step.words, *(["--config", str(session.config)] if session.config_named else [])]
+    _echo(session, shlex.join(["poisson-tasks", *words]))
+    flags = ["--plain"] * session.plain + ["--debug"] * session.debug
+    root = click.get_current_context().find_root().command
+    code: Any = root.main([*words, *flags], "poisson-tasks", standalone_mode=False)
+    if code == Exit.INTERRUPTED:
+        raise click.exceptions.Exit(code)
+    return Exit(code)
+
+
+def _echo(session: Session, command: str) -> None:
+    session.say(f"\n$ {command}", fg="green")

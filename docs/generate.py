@@ -1,0 +1,178 @@
+"""Fills in the parts of the manual that come from the code, each marked `<!-- generated: NAME -->`."""
+
+import argparse
+import importlib
+import inspect
+import re
+from pathlib import Path
+
+import click
+from pydantic import BaseModel
+
+from poisson_tasks.arms import knob_status
+from poisson_tasks.cli import main
+from poisson_tasks.knobs import ArmSpec, Draft, Knob, World, arm_id
+from poisson_tasks.knobs.pins import OTHER_ROWS
+from poisson_tasks.knobs.rows import ROWS
+from poisson_tasks.registry import installed
+from poisson_tasks.runs import Settings, recipes
+from poisson_tasks.tasks import contrasts, control_arms
+
+DOCS = Path(__file__).parent
+MODULES = (
+    "tasks",
+    "arms",
+    "knobs",
+    "outcomes",
+    "own",
+    "runs",
+    "cards",
+    "registration",
+    "search",
+    "export",
+    "testing",
+)
+
+
+def table(heads, rows):
+    lines = [heads, ["---"] * len(heads), *rows]
+    return "\n".join(
+        "| " + " | ".join(str(cell).replace("|", "\\|") for cell in line) + " |" for line in lines
+    )
+
+
+def summary(thing):
+    return " ".join(inspect.cleandoc(thing.__doc__ or "").split("\n\n")[0].split())
+
+
+def dials():
+    def row(knob):
+        arms = [ArmSpec(knob.name, level) for level in knob.levels]
+        control = "".join(f"`{arm_id(arm)}`" for arm in control_arms(arms)) or "none"
+        return knob.name, knob.varies, " ".join(map(str, knob.levels)), f"`{arm_id(arms[-1])}`", control
+
+    return table(
+        ["dial", "varies", "standard levels", "an arm", "control arm"], map(row, installed().knobs.values())
+    )
+
+
+def measured():
+    return table(
+        ["dial", "published cards"],
+        [(name, status["says"]) for name, status in knob_status()["knobs"].items()],
+    )
+
+
+def recipe_table():
+    def row(name, recipe):
+        arms = recipe.specs(installed())
+        plain = contrasts(arm for arm in arms if arm.control is None)
+        held = [f" with `{arm_id(group[0]).partition(',')[2]}`" * bool(group[0].held) for group in plain]
+        listed = [
+            f"{g[0].knob} {' '.join(str(arm.level) for arm in g)}{h}"
+            for g, h in zip(plain, held, strict=True)
+        ]
+        listed += [f"`{arm_id(arm)}`" for arm in arms if arm.control is not None]
+        return (
+            name,
+            recipe.about,
+            ", ".join(listed) * (not recipe.every_dial),
+            f"{recipe.tasks_per_level} x {recipe.attempts}",
+        )
+
+    return table(
+        ["recipe", "measures", "arms", "tasks x attempts"], [row(*item) for item in recipes().items()]
+    )
+
+
+def pins():
+    rows = [(f"`{row.name}`", row.says, ", ".join(f"`{name}`" for name in row.follows)) for row in ROWS]
+    return table(
+        ["row", "pins", "dragged along by"],
+        rows + [(f"`{name}`", says, "") for name, says in OTHER_ROWS.items()],
+    )
+
+
+def commands():
+    root = click.Context(main, info_name="poisson-tasks", terminal_width=100)
+    pages = []
+    for name in main.list_commands(root):
+        context = click.Context(main.get_command(root, name), root, name, terminal_width=100)
+        pages.append(f"## {name}\n\n```text\n{context.get_help()}\n```")
+    return "\n\n".join(pages)
+
+
+def settings(model=Settings, above=()):
+    rows, tables = [], []
+    for name, field in model.model_fields.items():
+        key = field.alias or name
+        kinds = (field.annotation, *getattr(field.annotation, "__args__", ()))
+        inner = [kind for kind in kinds if inspect.isclass(kind) and issubclass(kind, BaseModel)]
+        tables += [settings(kind, (*above, key)) for kind in inner]
+        if field.description:
+            default = "required" if field.is_required() else field.default
+            shown = "" if default in (None, "", [], {}) else f"`{default!r}`".replace("'", '"').lower()
+            rows.append((f"`{key}`", "required" if field.is_required() else shown, field.description))
+    heading = f"## [{'.'.join(above)}]\n\n{summary(model)}\n\n" if above else ""
+    return "\n\n".join([heading + table(["key", "default", "meaning"], rows), *tables])
+
+
+def entry(name, thing):
+    if not inspect.isfunction(thing):
+        return f"`{name}`", summary(thing) if inspect.isclass(thing) else ""
+    signature = inspect.signature(thing)
+    bare = [
+        parameter.replace(
+            annotation=parameter.empty,
+            default=parameter.empty if parameter.default is parameter.empty else ...,
+        )
+        for parameter in signature.parameters.values()
+        if parameter.name != "self"
+    ]
+    return f"`{name}{inspect.Signature(bare)}`".replace("=Ellipsis", "="), summary(thing)
+
+
+def python():
+    sections = []
+    for name in MODULES:
+        module = importlib.import_module(f"poisson_tasks.{name}")
+        own = [
+            key for key, value in vars(module).items() if getattr(value, "__module__", "") == module.__name__
+        ]
+        names = [key for key in getattr(module, "__all__", own) if not key.startswith("_")]
+        rows = [row for key in names if (row := entry(key, getattr(module, key)))[1]]
+        sections.append(f"### poisson_tasks.{name}\n\n{summary(module)}\n\n{table(['name', 'is'], rows)}")
+    return "\n\n".join(sections)
+
+
+def methods(kind):
+    members = ((name, getattr(value, "fget", value)) for name, value in vars(kind).items() if name[0] != "_")
+    rows = [entry(name, value) for name, value in members if inspect.isfunction(value) and value.__doc__]
+    return table([kind.__name__, "does"], [(call.replace("()", ""), does) for call, does in rows])
+
+
+SECTIONS = {
+    "dials": dials,
+    "measured": measured,
+    "recipes": recipe_table,
+    "pins": pins,
+    "commands": commands,
+    "settings": settings,
+    "python": python,
+    "knob": lambda: methods(Knob),
+    "draft": lambda: methods(Draft),
+    "world": lambda: methods(World),
+}
+
+
+def regenerated(page):
+    def fill(found):
+        return f"<!-- generated: {found[1]} -->\n{SECTIONS[found[1]]()}\n<!-- end -->"
+
+    return re.sub(r"<!-- generated: (\w+) -->.*?<!-- end -->", fill, page.read_text(), flags=re.DOTALL)
+
+
+if __name__ == "__main__":
+    argparse.ArgumentParser(description=__doc__).parse_args()
+    for page in sorted(DOCS.glob("*.md")):
+        page.write_text(regenerated(page))
