@@ -1,6 +1,6 @@
 """One arm's results: its episodes are counted as they stream past, and then summed up."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from typing import Any, Final, Literal
 
@@ -48,6 +48,9 @@ class Cost(Struct, frozen=True):
     tokens: float | None = None
     seconds: float | None = None
     dollars: float | None = None
+
+
+_COSTS = len(Cost.__struct_fields__)
 
 
 class Level(Struct, frozen=True, kw_only=True):
@@ -110,8 +113,8 @@ class Tally:
         self._tasks: dict[int, TaskResult] = {}
         self._no_calls = self._malformed_but_right = 0
         self._can_overshoot = False
-        #: By cost and seed, the sum and the number of the measurements.
-        self._costs: dict[str, dict[int, tuple[int, int]]] = {name: {} for name in Cost.__struct_fields__}
+        #: By seed, the sum of each cost and the number of its measurements, in turn.
+        self._costs: dict[int, list[int]] = defaultdict(lambda: [0, 0] * _COSTS)
 
     def add(self, episode: Episode, bundle: Bundle, verdict: Verdict) -> None:
         """Count an episode."""
@@ -129,10 +132,11 @@ class Tally:
         self._no_calls += not verdict.calls
         if verdict.leaky_pass and "malformed_call" in kinds:
             self._malformed_but_right += kinds.isdisjoint(("overshoot", "collateral_mutation"))
-        for sums, value in zip(self._costs.values(), costs_of(episode, verdict), strict=True):
+        sums = self._costs[episode.seed]
+        for place, value in enumerate(costs_of(episode, verdict)):
             if value is not None:
-                total, count = sums.get(episode.seed, (0, 0))
-                sums[episode.seed] = total + round(value * BILLION), count + 1
+                sums[2 * place] += round(value * BILLION)
+                sums[2 * place + 1] += 1
 
     def level(self) -> Level:
         """The results so far."""
@@ -165,9 +169,13 @@ class Tally:
             pass_hat_k={k: always for k, (_, always) in repeats.items()},
             no_call_share=rounded(self._no_calls / scored) if scored else None,
             malformed_but_right=self._malformed_but_right,
-            per_episode=Cost(*map(_mean_of_tasks, self._costs.values())),
+            per_episode=Cost(*map(self._mean_cost, range(0, 2 * _COSTS, 2))),
             tasks=tasks,
         )
+
+    def _mean_cost(self, place: int) -> float | None:
+        means = [sums[place] / sums[place + 1] / BILLION for sums in self._costs.values() if sums[place + 1]]
+        return rounded(mean(means)) if means else None
 
     def _withheld(self, scored: int) -> str | None:
         finished = self._labels.total()
@@ -194,7 +202,3 @@ def _saturation(rate: Rate | None) -> Literal["floor", "ceiling"] | None:
     if rate is None or FLOOR < rate.rate < CEILING:
         return None
     return "floor" if rate.rate <= FLOOR else "ceiling"
-
-
-def _mean_of_tasks(sums: dict[int, tuple[int, int]]) -> float | None:
-    return rounded(mean([total / count / BILLION for total, count in sums.values()])) if sums else None

@@ -181,5 +181,8 @@ def _bootstrap(values: Sequence[float]) -> tuple[float, float]:
 @lru_cache(maxsize=8)
 def _resamples(tasks: int) -> list[Callable[[list[int]], tuple[int, ...]]]:
     size = min(tasks, _LARGEST_RESAMPLE)
-    places = [number % tasks for number in Draws("", "eval", 0).numbers("bootstrap", _RESAMPLES * size)]
+    shared = list(range(tasks))  # One integer for all the resamples that draw it saves much memory.
+    places = [
+        shared[number % tasks] for number in Draws("", "eval", 0).numbers("bootstrap", _RESAMPLES * size)
+    ]
     return [itemgetter(*places[start : start + size]) for start in range(0, len(places), size)]

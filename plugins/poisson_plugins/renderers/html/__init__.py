@@ -12,8 +12,7 @@ from poisson_plugins.renderers.html.plot import plot
 from poisson_plugins.renderers.html.viewer import viewer_data
 from poisson_tasks import hookimpl
 from poisson_tasks.cards import Card, CardRenderer, Screen, tables
-from poisson_tasks.outcomes import LABELS, describe
-from poisson_tasks.text import counted, printable
+from poisson_tasks.text import printable
 
 HERE = Path(__file__).parent
 

@@ -1,12 +1,13 @@
 """The transcripts as the page's script reads them: each distinct text once, named by its place."""
 
+from itertools import islice
 from typing import Any
 
 from poisson_tasks.cards import Card, cause_of
 from poisson_tasks.jsontext import dumps
 from poisson_tasks.text import printable
 
-#: A larger run's page holds its first episodes, and an example of each cause.
+#: A larger run's page holds its first episodes, and says so.
 MOST_EPISODES = 10_000
 
 
@@ -18,16 +19,14 @@ def viewer_data(card: Card) -> str | None:
         return texts.setdefault(text, len(texts))
 
     causes = {cause.key: number for number, cause in enumerate(card.causes)}
-    examples = {cause.example for cause in card.causes}
     arms = {arm: number for number, arm in enumerate(card.run.arms)}
     episodes: list[tuple[Any, ...]] = []
-    for transcript in card.transcripts():
+    for transcript in islice(card.transcripts(), MOST_EPISODES):
         episode, _, verdict = transcript
-        if len(episodes) < MOST_EPISODES or transcript.id in examples:
-            cause = cause_of(verdict)
-            why = (causes.get(cause.key, -1), place(cause.text)) if cause else (-1, place(""))
-            lines = [place(part) for line in transcript.lines() for part in line]
-            episodes.append((arms[episode.arm], episode.seed, episode.attempt, verdict.label, *why, lines))
+        cause = cause_of(verdict)
+        why = (causes.get(cause.key, -1), place(cause.text)) if cause else (-1, place(""))
+        lines = [place(part) for line in transcript.lines() for part in line]
+        episodes.append((arms[episode.arm], episode.seed, episode.attempt, verdict.label, *why, lines))
     if not episodes:
         return None
     # A seed is sent as text, since JavaScript's numbers cannot hold a large one.
