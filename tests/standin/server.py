@@ -28,7 +28,7 @@ class StandIn:
     ):
         self.script, self.delay, self.key, self.models = script, delay, key, models
         self.requests = []
-        self.calls = self.tokens = self.most_at_once = self._at_once = 0
+        self.calls = self.tokens = self.most_at_once = self.at_once = 0
         self._policy, self._record, self._port, self._tls = Policy(tasks or ()), record, port, tls
 
     def __enter__(self):
@@ -53,12 +53,12 @@ class StandIn:
         self.url = f"{self.origin}/v1"
 
     async def _handle(self, http):
-        self._at_once += 1
-        self.most_at_once = max(self.most_at_once, self._at_once)
+        self.at_once += 1
+        self.most_at_once = max(self.most_at_once, self.at_once)
         try:
             raw = await self._respond(http)
         finally:
-            self._at_once -= 1
+            self.at_once -= 1
         if raw.hang_up:
             http.transport.close()
         headers = {"Content-Type": "application/json"} | raw.headers

@@ -139,7 +139,8 @@ def _first_look(settings: "Settings", source: TaskSource) -> "Settings":
     default = settings.changed(measure={"recipe": next(iter(runs.recipes()))})
     if source.tools is None or _builds(source, default.arms()):
         return default
-    reach, arms = dial_reach(source, settings.seeds()[0]), []
+    reach = dial_reach(source, settings.seeds()[0])
+    arms: list[str] = []
     # In the order of the recipes, which put the most telling dials first.
     for knob in dict.fromkeys(
         name for each in runs.recipes().values() for name in each.sweep if name in reach

@@ -4,13 +4,15 @@ import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from poisson_tasks import cards, runs
+from poisson_tasks import runs
+from poisson_tasks.arms import unmeasured_note
 from poisson_tasks.text import brief, counted
 
 if TYPE_CHECKING:
     from poisson_tasks.runs import Amount, Plan
 
 _WIDTH = 79
+_MOST_ARMS = 14
 
 
 class Standing(NamedTuple):
@@ -36,19 +38,23 @@ def plan_lines(plan: "Plan", standing: Standing | None) -> list[str]:
     manifest, calls = plan.manifest, plan.calls
     tasks = f"{counted(len(manifest.seeds), 'task')} an arm, {counted(manifest.attempts, 'attempt')} at each"
     decoding = ", ".join(f"{name}={value}" for name, value in manifest.decoding.items())
+    arms = list(manifest.arms)
+    if len(arms) > _MOST_ARMS:
+        arms[_MOST_ARMS - 2 : -1] = [f"... {len(arms) - _MOST_ARMS + 1} more ..."]
     rows = [
         ("model", f"{manifest.provider}{f' at {manifest.endpoint}' if manifest.endpoint else ''}"),
         ("decoding", decoding),
         ("tools", manifest.tool_set),
         ("study", manifest.registration),
-        ("arms", "  ".join(manifest.arms)),
-        ("tasks", f"{tasks}; {plan.player.concurrency:,} at once"),
+        ("arms", "  ".join(arms)),
+        ("tasks", None if manifest.purpose else f"{tasks}; {plan.player.concurrency:,} at once"),
         ("calls", f"{calls.expected:,} expected; {calls.fewest:,} at the fewest, {calls.most:,} at the most"),
         *_cost(plan),
         ("run", standing and _progress(standing)),
         *(("note", note) for note in _notes(plan)),
     ]
-    lines = [f"Plan: {counted(plan.episodes, 'episode')} of {brief(manifest.model)}"]
+    episodes = "at most " * bool(manifest.purpose) + counted(plan.episodes, "episode")
+    lines = [f"Plan: {episodes} of {brief(manifest.model)}"]
     for label, text in rows:
         indents: dict[str, Any] = {"initial_indent": f"  {label:<10}", "subsequent_indent": " " * 12}
         lines += textwrap.wrap(text or "", _WIDTH, break_on_hyphens=False, break_long_words=False, **indents)
@@ -99,12 +105,7 @@ def _progress(standing: Standing) -> str:
 
 
 def _notes(plan: "Plan") -> list[str]:
-    """The plan's own, and one on the levels that are neither standard nor on a published card."""
-    from poisson_tasks.registry import installed
-
-    knobs = (plan.source.registry or installed()).knobs
-    arms = zip(plan.manifest.arms, plan.manifest.specs, strict=True)
-    unusual = [(id, arm) for id, arm in arms if arm.level not in knobs[arm.knob].levels]
-    measured = cards.knob_status(plan.source.registry)["knobs"] if unusual else {}
-    ids = [id for id, arm in unusual if arm.level not in measured[arm.knob]["levels"]]
-    return plan.notes + [f"no published card has measured {brief(', '.join(ids), 200)}"] * bool(ids)
+    unmeasured = (
+        None if plan.manifest.tool_set or plan.manifest.scripted else unmeasured_note(plan.manifest.specs)
+    )
+    return [*plan.notes, unmeasured] if unmeasured else plan.notes

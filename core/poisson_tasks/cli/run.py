@@ -2,9 +2,10 @@
 
 import shlex
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from statistics import fmean
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -20,6 +21,28 @@ from poisson_tasks.text import counted
 if TYPE_CHECKING:
     from poisson_tasks.runs import Expectation, Outcome, Plan, Settings
 
+F = TypeVar("F", bound=Callable[..., Any])
+
+_OPTIONS = (
+    click.option("--yes", "-y", is_flag=True, help="Start without asking."),
+    click.option("--dry-run", is_flag=True, help="Show the plan, and stop."),
+    click.option("--offline", is_flag=True, help="Do not check the endpoint and the key before asking."),
+    click.option(
+        "--spend-cap", type=float, metavar="DOLLARS", help="The most to spend, over all resumptions."
+    ),
+    click.option("--token-cap", type=int, metavar="N", help="The most tokens to use, over all resumptions."),
+    click.option("--concurrency", type=int, metavar="N", help="Episodes at once."),
+    click.option("--run", "name", metavar="NAME", help="The run to start or resume, in runs/NAME."),
+    click.option("--again", is_flag=True, help="Start a new run, even if this plan has one."),
+)
+
+
+def run_options(function: F) -> F:
+    """Add the options of any verb that plays a plan. The caps and the concurrency are keys of `[limits]`."""
+    for option in reversed(_OPTIONS):
+        function = option(function)
+    return function
+
 
 @verb(
     "run",
@@ -28,14 +51,7 @@ if TYPE_CHECKING:
     "run --run baseline             start or resume the run of that name",
     "run --again                    the same plan once more, in a new run",
 )
-@click.option("--yes", "-y", is_flag=True, help="Start without asking.")
-@click.option("--dry-run", is_flag=True, help="Show the plan, and stop.")
-@click.option("--offline", is_flag=True, help="Do not check the endpoint and the key before asking.")
-@click.option("--spend-cap", type=float, metavar="DOLLARS", help="The most to spend, over all resumptions.")
-@click.option("--token-cap", type=int, metavar="N", help="The most tokens to use, over all resumptions.")
-@click.option("--concurrency", type=int, metavar="N", help="Episodes at once.")
-@click.option("--run", "name", metavar="NAME", help="The run to start or resume, in runs/NAME.")
-@click.option("--again", is_flag=True, help="Start a new run, even if this plan has one.")
+@run_options
 @click.option("--registration", type=Path, metavar="FILE", help="Follow this pre-registered study.")
 def command(
     session: Session,
@@ -72,20 +88,23 @@ def carry_out(
     again: bool = False,
     dry_run: bool = False,
     offline: bool = False,
+    finish: Callable[[], Exit] | None = None,
 ) -> Exit:
-    """Show the plan, ask, play it and report. A run that is complete already is only reported."""
+    """Show the plan, ask, and then play it and report, or else `finish`. A complete run is only reported."""
     standing = standing_of(plan, name, again)
     if dry_run:
         session.result(plan_lines(plan, standing)[0], plan_data(plan, standing))
         show_plan(session, plan, standing, headline=False)
         return Exit.DONE
-    if standing.finished < plan.episodes:
+    if finish or standing.finished < plan.episodes:
+        if yes:
+            _check(plan, offline=True)
         # In a pipe the result must be the first line, so the plan goes beside it.
-        show_plan(session, plan, standing, aside=not sys.stdout.isatty())
+        show_plan(session, plan, standing, aside=yes and not sys.stdout.isatty())
         if not confirm(session, plan, yes, offline):
             session.say("Nothing was run.")
             return Exit.REFUSED
-        return report(session, play(session, plan, name, again), again)
+        return finish() if finish else report(session, play(session, plan, name, again), again)
     done = standing.finished
     outcome = runs.Outcome(runs.RunFolder(standing.path), done, done, 0, done, None, None, standing.spent)
     return report(session, outcome)
@@ -110,7 +129,7 @@ def show_plan(
 ) -> None:
     """Print the plan; `aside` prints it on standard error."""
     first, *lines = plan_lines(plan, standing)
-    if aside:
+    if aside and not session.as_json:
         session.note("\n".join([first, *lines]))
         return
     if headline:
@@ -125,10 +144,14 @@ def confirm(session: Session, plan: "Plan", yes: bool, offline: bool = False) ->
         raise Refusal("there is no terminal to ask on; add --yes to run this plan, or --dry-run to see it")
     if yes:
         return True
+    _check(plan, offline)
+    return click.confirm("\nRun it?")
+
+
+def _check(plan: "Plan", offline: bool) -> None:
     from poisson_tasks.runs.checkup import check_reachable
 
     check_reachable(plan.player, offline)
-    return click.confirm("\nRun it?")
 
 
 def play(session: Session, plan: "Plan", name: str | None = None, again: bool = False) -> "Outcome":

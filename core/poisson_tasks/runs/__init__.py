@@ -11,11 +11,12 @@ from poisson_tasks.runs.provider import Client, Provider, Target
 if TYPE_CHECKING:
     from poisson_tasks.runs.conversation import Conversation
     from poisson_tasks.runs.cookbook import recipes
+    from poisson_tasks.runs.estimate import Expectation
     from poisson_tasks.runs.faults import Fault, fault_of
     from poisson_tasks.runs.folder import RunFolder
     from poisson_tasks.runs.jobs import Job, Play, Played, Player, Stop
     from poisson_tasks.runs.keys import is_exposed, scrubber
-    from poisson_tasks.runs.plan import Expectation, Plan, make_plan
+    from poisson_tasks.runs.plan import Plan, make_plan
     from poisson_tasks.runs.prices import listing
     from poisson_tasks.runs.records import Amount, Dial, Episode, Manifest, Usage
     from poisson_tasks.runs.runner import Outcome, Run, open_run, run, run_async
@@ -64,11 +65,12 @@ __all__ = [
 
 _HOMES = {
     "conversation": "Conversation",
+    "estimate": "Expectation",
     "faults": "Fault fault_of",
     "folder": "RunFolder",
     "jobs": "Job Play Played Player Stop",
     "keys": "is_exposed scrubber",
-    "plan": "Expectation Plan make_plan",
+    "plan": "Plan make_plan",
     "prices": "listing",
     "cookbook": "recipes",
     "records": "Amount Dial Episode Manifest Usage",

@@ -8,9 +8,21 @@ import asyncio
 import math
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
 
 from poisson_tasks.runs.jobs import Stop
-from poisson_tasks.runs.records import Amount
+from poisson_tasks.runs.records import Amount, Usage
+
+_LEARNING_RATE = 0.1
+
+
+@dataclass(slots=True)
+class Meter:
+    """What one episode's calls have used. Waiting for a slot, the cap or a retry takes no time here."""
+
+    usage: Usage = field(default_factory=Usage)
+    dollars: float = 0.0
+    seconds: float = 0.0
 
 
 class Budget:
@@ -23,23 +35,27 @@ class Budget:
         self._priced = spent.dollars is not None
         #: Spent and reserved together.
         self._tokens, self._dollars = spent.tokens or 0, spent.dollars or 0.0
-        self._episode = episode
+        #: What an episode takes: at first the plan's estimate, and then what episodes have taken.
+        self._usual_tokens, self._usual_dollars = float(episode.tokens or 0), episode.dollars or 0.0
         self._note = note
         self._calls = self._episodes = 0
         self._changed = asyncio.Event()
 
     @asynccontextmanager
-    async def episode(self, tokens: int, dollars: float) -> AsyncIterator[None]:
+    async def episode(self, tokens: int, dollars: float) -> AsyncIterator[Meter]:
         """Start an episode once those under way can be expected to finish, with room for one such call.
 
         Otherwise a low cap would be spread over many episodes, and finish none.
         """
-        each_tokens, each_dollars = self._episode.tokens or 0, self._episode.dollars or 0.0
-        while (n := self._episodes) and not self._fits(n * each_tokens + tokens, n * each_dollars + dollars):
+        while (n := self._episodes) and not self._fits(
+            n * self._usual_tokens + tokens, n * self._usual_dollars + dollars
+        ):
             await self._changed.wait()
         self._episodes += 1
         try:
-            yield
+            yield (meter := Meter())
+            self._usual_tokens += (meter.usage.tokens - self._usual_tokens) * _LEARNING_RATE
+            self._usual_dollars += (meter.dollars - self._usual_dollars) * _LEARNING_RATE
         finally:
             self._episodes -= 1
             self._wake()
@@ -64,7 +80,7 @@ class Budget:
         self._dollars = max(0.0, self._dollars + dollars)
         self._note(Amount(self._tokens, self._dollars if self._priced else None))
 
-    def _fits(self, tokens: int, dollars: float) -> bool:
+    def _fits(self, tokens: float, dollars: float) -> bool:
         return self._tokens + tokens <= self._most_tokens and self._dollars + dollars <= self._most_dollars
 
     def _wake(self) -> None:

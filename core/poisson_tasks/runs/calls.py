@@ -3,18 +3,16 @@
 import asyncio
 import random
 from contextlib import suppress
-from dataclasses import dataclass, field
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from poisson_tasks.runs.budget import Budget
+from poisson_tasks.runs.budget import Budget, Meter
 from poisson_tasks.runs.conversation import Conversation
 from poisson_tasks.runs.faults import Fault
 from poisson_tasks.runs.jobs import Stop
 from poisson_tasks.runs.keys import scrubber
 from poisson_tasks.runs.model import Model
 from poisson_tasks.runs.provider import Client
-from poisson_tasks.runs.records import Usage
 from poisson_tasks.runs.replies import Reply, read_reply, unparsed_reply, usage_of
 from poisson_tasks.runs.throttle import Throttle, most_connections
 
@@ -28,15 +26,6 @@ _LONGEST_BACKOFF = 30
 _LONGEST_WAIT = 300
 #: Tokens that a server may add to a prompt, such as its instructions on calling tools.
 _HIDDEN_TOKENS = 1000
-
-
-@dataclass(slots=True)
-class Meter:
-    """What one episode's calls have used. Waiting for a slot, the cap or a retry takes no time here."""
-
-    usage: Usage = field(default_factory=Usage)
-    dollars: float = 0.0
-    seconds: float = 0.0
 
 
 class Caller:

@@ -2,7 +2,7 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 
@@ -44,11 +44,20 @@ def swept(knob: str, levels: Levels, registry: Registry) -> list[ArmSpec]:
 
 
 @cache
+def _cookbook() -> dict[str, Any]:
+    return msgspec.toml.decode(Path(__file__).with_suffix(".toml").read_bytes(), type=dict)
+
+
+@cache
 def recipes() -> dict[str, Recipe]:
     """Every recipe by name, the default first."""
-    data = msgspec.toml.decode(Path(__file__).with_suffix(".toml").read_bytes())
-    listed, default = data.pop("recipes"), data.pop("default")
-    return {name: msgspec.convert(data | listed[name], Recipe) for name in (default, *listed)}
+    listed, usual = _cookbook()["recipes"], {key: _cookbook()[key] for key in ("tasks_per_level", "attempts")}
+    return {name: msgspec.convert(usual | listed[name], Recipe) for name in (_cookbook()["default"], *listed)}
+
+
+def harder_recipe() -> str:
+    """The recipe to suggest when nearly everything passes."""
+    return str(_cookbook()["harder"])
 
 
 def recipe_named(name: str) -> Recipe:

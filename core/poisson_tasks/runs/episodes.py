@@ -5,8 +5,8 @@ from contextlib import asynccontextmanager
 
 from poisson_tasks.bundle import Bundle, Turn
 from poisson_tasks.engine import Environment, Finding
-from poisson_tasks.runs.budget import Budget
-from poisson_tasks.runs.calls import Caller, Meter
+from poisson_tasks.runs.budget import Budget, Meter
+from poisson_tasks.runs.calls import Caller
 from poisson_tasks.runs.conversation import Conversation
 from poisson_tasks.runs.faults import Fault
 from poisson_tasks.runs.jobs import Job, Play, Played
@@ -28,9 +28,9 @@ class _Episodes:
         self._window = Window(model.context_window)
 
     async def play(self, bundle: Bundle, job: Job) -> Played:
-        conversation, meter = Conversation(bundle, job.attempt), Meter()
+        conversation = Conversation(bundle, job.attempt)
         closing, failure = None, None
-        async with self._budget.episode(*self._caller.worst_case(conversation)):
+        async with self._budget.episode(*self._caller.worst_case(conversation)) as meter:
             try:
                 closing = await self._converse(conversation, meter)
             except Fault as fault:

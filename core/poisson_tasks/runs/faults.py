@@ -37,7 +37,7 @@ class Fault(Exception):
         self.kind, self.said, self.cure, self.wait, self.billed = kind, said, cure, wait, billed
 
     def explained(self, scrub: Callable[[str], str]) -> str:
-        """The fault and its cure on one line. It is scrubbed before it is cut, so no part of a key is left."""
+        """The fault and its cure on one line. Scrubbed before it is cut, so no part of a key is left."""
         return "; ".join(filter(None, (brief(scrub(self.said), 300), self.cure)))
 
 

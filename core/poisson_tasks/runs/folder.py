@@ -49,12 +49,15 @@ class RunFolder:
         """The run called `name` under `runs`, or at the path `name`. With no name, the one last played."""
         known = run_paths(runs)
         if name is None:
-            if not known:
-                raise Refusal(f"there is no run in {runs}; start one with `poisson-tasks run`")
-            return cls(known[0])
+            if latest := next((run for run in map(cls, known) if not run.manifest.purpose), None):
+                return latest
+            raise Refusal(f"there is no run in {runs}; start one with `poisson-tasks run`")
         for path in (runs / name, Path(name)):
             if (path / MANIFEST).is_file():
-                return cls(path)
+                if (run := cls(path)).manifest.purpose:
+                    cure = "`poisson-tasks find` with the same options prints its result again"
+                    raise Refusal(f"{path} is a search, and has no card; {cure}")
+                return run
         raise Refusal(f"no run is called {str(name)!r}; {suggest(str(name), (path.name for path in known))}")
 
     def episodes(self) -> Iterator[Episode]:

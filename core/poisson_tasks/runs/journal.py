@@ -6,7 +6,7 @@ run again drops what is torn and what failed for no fault of the model's, so tha
 
 import os
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from hashlib import sha256
@@ -65,7 +65,7 @@ def standing_episodes(path: Path) -> int:
 
 
 def _sifted(
-    path: Path, tasks: Container[TaskKey]
+    path: Path, tasks: Shelf | set[TaskKey]
 ) -> tuple[dict[EpisodeKey, Label], set[EpisodeKey], set[int]]:
     """The labels of the episodes that stand, those that failed, and the numbers of the lines to drop."""
     labels: dict[EpisodeKey, Label] = {}

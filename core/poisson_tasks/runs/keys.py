@@ -25,6 +25,7 @@ def target_of(settings: "Settings", provider: Provider) -> Target:
         raise Refusal(f"{provider.name} needs an endpoint; give --base-url to `init`, or set base_url")
     variable = provider.key_variable if model.api_key_env is None else model.api_key_env
     key = os.environ.get(variable, "").strip() if variable else ""
+    base_url = base_url and provider.endpoint(base_url)
     return Target(name, base_url, settings.decoding.model_dump(exclude_none=True), variable, key)
 
 

@@ -22,8 +22,6 @@ from poisson_tasks.runs.settings import Settings
 from poisson_tasks.runs.shelf import Shelf
 from poisson_tasks.tasks import TaskSource, allowance, checked_tasks
 
-__all__ = ["Expectation", "Plan", "make_plan"]
-
 _SAMPLED_SEEDS = 3
 _IN_MEMORY = 32 << 20
 
@@ -145,7 +143,7 @@ class _Survey:
     def __init__(
         self, settings: Settings, source: TaskSource, arms: list[ArmSpec], advance: Callable[[int], None]
     ) -> None:
-        file = tempfile.SpooledTemporaryFile(_IN_MEMORY, dir=settings.path("."))  # noqa: SIM115
+        file = tempfile.SpooledTemporaryFile(_IN_MEMORY, dir=str(settings.path(".")))  # noqa: SIM115
         self.tasks = Shelf(file)
         weakref.finalize(self.tasks, file.close)
         self.digest = sha256()
@@ -196,8 +194,9 @@ def _plugins(arms: list[ArmSpec], player: Model | Player, registry: Registry) ->
 
 def _estimate(expectations: dict[str, Expectation], each: float, model: Model) -> Amount:
     tokens = each * sum(known.prompt_tokens + known.completion_tokens for known in expectations.values())
-    dollars = model.price and each * sum(known.dollars(model.price) for known in expectations.values())
-    return Amount(round(tokens), dollars)
+    if model.price is None:
+        return Amount(round(tokens))
+    return Amount(round(tokens), each * sum(known.dollars(model.price) for known in expectations.values()))
 
 
 def _cost_notes(model: Model, settings: Settings, estimate: Amount, cap: Amount) -> Iterator[str]:

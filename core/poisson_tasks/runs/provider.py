@@ -58,6 +58,10 @@ class Provider(ABC):
     def connect(self, target: Target) -> AbstractAsyncContextManager[Client]:
         """Open whatever calls share. Import heavy libraries here, not at the top of the module."""
 
+    def endpoint(self, url: str) -> str:
+        """The base URL that a user means by `url`."""
+        return url
+
     def decoding(self, target: Target) -> dict[str, Any]:
         """The decoding settings as they will be sent. Raise a `Refusal` rather than drop one."""
         return target.decoding

@@ -1,6 +1,7 @@
 """The runner: plays jobs many at a time in one process, judges each and stores it as it finishes."""
 
 import asyncio
+import gc
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import cache, lru_cache, partial
@@ -154,6 +155,9 @@ async def open_run(
     if isinstance(player, Model):
         check_key(player.target)
     async with AsyncExitStack() as stack:
+        # At its usual pace the collector takes an eighth of the time, walking the episodes in flight.
+        stack.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(50_000)
         path = run_path(plan.settings.runs_folder(), plan.manifest, name, again)
         journal = stack.enter_context(open_journal(path, plan.manifest))
         if isinstance(player, Model):

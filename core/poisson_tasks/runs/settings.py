@@ -30,7 +30,7 @@ Keys = tuple[str, ...]
 class Settings(tables.Table):
     """Made by `load_settings`, or in code by `Settings().changed(model={"provider": ...})`."""
 
-    version: Literal[1] = Field(SETTINGS_VERSION, description="The version of this file's format.")
+    version: Literal[1] = Field(default=SETTINGS_VERSION, description="The version of this file's format.")
     model: tables.ModelTable = Field(default_factory=tables.ModelTable)
     measure: tables.MeasureTable = Field(default_factory=tables.MeasureTable)
     tasks: tables.TasksTable = Field(default_factory=tables.TasksTable)

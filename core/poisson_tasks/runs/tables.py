@@ -26,24 +26,30 @@ class PriceTable(Table):
     """Dollars for a million tokens."""
 
     input: float = Field(ge=0, description="The price of prompt tokens.")
-    cached: float | None = Field(None, ge=0, description="The price of cached ones. Default: as input.")
+    cached: float | None = Field(
+        default=None, ge=0, description="The price of cached ones. Default: as input."
+    )
     output: float = Field(ge=0, description="The price of reply tokens, reasoning included.")
 
 
 class ModelTable(Table):
     """Which model to call, and where."""
 
-    provider: Text | None = Field(None, description="One of those that `poisson-tasks plugins` lists.")
-    name: Text | None = Field(None, description="The model, as its provider spells it.")
-    base_url: Text | None = Field(None, description="The endpoint. Default: the provider's.")
+    provider: Text | None = Field(
+        default=None, description="One of those that `poisson-tasks plugins` lists."
+    )
+    name: Text | None = Field(default=None, description="The model, as its provider spells it.")
+    base_url: Text | None = Field(default=None, description="The endpoint. Default: the provider's.")
     api_key_env: str | None = Field(
-        None, description='The variable that holds the key; "" for no key. Default: the provider\'s.'
+        default=None, description='The variable that holds the key; "" for no key. Default: the provider\'s.'
     )
     context_window: int | None = Field(
-        None, gt=0, description="The server's window in tokens, which helps to notice a prompt cut to fit it."
+        default=None,
+        gt=0,
+        description="The server's window in tokens, which helps to notice a prompt cut to fit it.",
     )
     price: PriceTable | Literal[False] | None = Field(
-        None, description="The price, or false to treat it as unknown. Default: from litellm's table."
+        default=None, description="The price, or false to treat it as unknown. Default: from litellm's table."
     )
 
     @field_validator("api_key_env")
@@ -72,20 +78,26 @@ class ModelTable(Table):
 class MeasureTable(Table):
     """What to measure: a recipe, or else a dial and its levels, or a list of arms."""
 
-    recipe: str | None = Field(None, description="A ready-made plan. Default: the first look.")
-    knob: str | None = Field(None, description="The dial to vary.")
-    levels: list[int] = Field([], description="Its levels. Default: the standard ones.")
-    arms: list[str] = Field([], description="Arms by id.")
-    controls: bool = Field(False, description="Whether to add each contrast's control arm.")
-    strictness: Strictness = Field("strict", description='"leaky" passes whenever the goal is reached.')
+    recipe: str | None = Field(default=None, description="A ready-made plan. Default: the first look.")
+    knob: str | None = Field(default=None, description="The dial to vary.")
+    levels: list[int] = Field(default=[], description="Its levels. Default: the standard ones.")
+    arms: list[str] = Field(default=[], description="Arms by id.")
+    controls: bool = Field(default=False, description="Whether to add each contrast's control arm.")
+    strictness: Strictness = Field(
+        default="strict", description='"leaky" passes whenever the goal is reached.'
+    )
     tasks_per_level: int | None = Field(
-        None,
+        default=None,
         gt=0,
         le=MAX_SEEDS,
         description="Tasks for each arm, on the seeds from 1. Default: the recipe's.",
     )
-    seeds: list[Seed] = Field([], max_length=MAX_SEEDS, description="The seeds, in place of those from 1.")
-    attempts: int | None = Field(None, gt=0, le=10_000, description="Episodes a task. Default: the recipe's.")
+    seeds: list[Seed] = Field(
+        default=[], max_length=MAX_SEEDS, description="The seeds, in place of those from 1."
+    )
+    attempts: int | None = Field(
+        default=None, gt=0, le=10_000, description="Episodes a task. Default: the recipe's."
+    )
 
     @field_validator("recipe")
     @classmethod
@@ -112,51 +124,63 @@ class MeasureTable(Table):
 class TasksTable(Table):
     """What decides a task besides its arm and seed."""
 
-    salt: str = Field("", repr=False, description="Keys every draw, for a private set of tasks.")
-    split: Literal["eval", "train"] = Field("eval", description="No code of one split is in the other.")
-    generator_version: Annotated[str, BeforeValidator(str)] = Field(
-        DEFAULT_GENERATOR_VERSION, description="The version of the generator."
+    salt: str = Field(default="", repr=False, description="Keys every draw, for a private set of tasks.")
+    split: Literal["eval", "train"] = Field(
+        default="eval", description="No code of one split is in the other."
     )
-    system_prompt_file: Text | None = Field(None, description="A file that replaces the system prompt.")
+    generator_version: Annotated[str, BeforeValidator(str)] = Field(
+        default=DEFAULT_GENERATOR_VERSION, description="The version of the generator."
+    )
+    system_prompt_file: Text | None = Field(
+        default=None, description="A file that replaces the system prompt."
+    )
 
 
 class DecodingTable(Table):
     """What is sent with each call. What is left out is left to the server."""
 
-    temperature: float | None = Field(None, ge=0, description="The sampling temperature.")
-    top_p: float | None = Field(None, gt=0, le=1, description="The nucleus to sample from.")
-    reasoning_effort: Text | None = Field(None, description='As the provider spells it, as in "low".')
-    max_tokens: int = Field(2048, gt=0, description="The most tokens in a reply, reasoning included.")
+    temperature: float | None = Field(default=None, ge=0, description="The sampling temperature.")
+    top_p: float | None = Field(default=None, gt=0, le=1, description="The nucleus to sample from.")
+    reasoning_effort: Text | None = Field(default=None, description='As the provider spells it, as in "low".')
+    max_tokens: int = Field(default=2048, gt=0, description="The most tokens in a reply, reasoning included.")
 
 
 class LimitsTable(Table):
     """How much a run may spend, and how fast and how long it may go."""
 
     spend_cap: float | None = Field(
-        None, gt=0, description="Dollars, over all resumptions. Default: twice the estimate, and at least 1."
+        default=None,
+        gt=0,
+        description="Dollars, over all resumptions. Default: twice the estimate, and at least 1.",
     )
     token_cap: int | None = Field(
-        None, gt=0, description="Tokens, likewise. With no price, 4 times the estimate, at least 3 million."
+        default=None,
+        gt=0,
+        description="Tokens, likewise. With no price, 4 times the estimate, at least 3 million.",
     )
     max_model_calls: int | None = Field(
-        None, gt=0, description="Model calls in an episode. Default: 32, or more where a solution is long."
+        default=None,
+        gt=0,
+        description="Model calls in an episode. Default: 32, or more where a solution is long.",
     )
     concurrency: int | None = Field(
-        None, gt=0, le=10_000, description="Episodes at once. Default: the provider's."
+        default=None, gt=0, le=10_000, description="Episodes at once. Default: the provider's."
     )
-    call_seconds: float | None = Field(None, gt=0, description="Time for one call. Default: the provider's.")
+    call_seconds: float | None = Field(
+        default=None, gt=0, description="Time for one call. Default: the provider's."
+    )
     episode_seconds: float | None = Field(
-        None, gt=0, description="Time for all of an episode's calls. Default: the provider's."
+        default=None, gt=0, description="Time for all of an episode's calls. Default: the provider's."
     )
-    retries: int = Field(4, ge=0, description="Further tries of a call that the server failed.")
+    retries: int = Field(default=4, ge=0, description="Further tries of a call that the server failed.")
 
 
 class OutputTable(Table):
     """Where results go."""
 
-    runs: Text = Field("runs", description="The folder of runs.")
-    tasks: Text = Field("tasks", description="The folder that `generate` writes to.")
-    exports: Text = Field("exports", description="The folder that `export` writes to.")
+    runs: Text = Field(default="runs", description="The folder of runs.")
+    tasks: Text = Field(default="tasks", description="The folder that `generate` writes to.")
+    exports: Text = Field(default="exports", description="The folder that `export` writes to.")
 
 
 class FlowTable(Table):
@@ -170,9 +194,13 @@ class OwnTable(Table):
     """Your own tools, in place of the ledger."""
 
     file: Text = Field(description="The tool file.")
-    format: Text = Field("auto", description="Its format. Default: told from its shape.")
-    name: Text | None = Field(None, description="What reports call the tool set. Default: after the file.")
-    read: list[str] = Field([], description="Tools that change nothing, by name or pattern.")
-    write: list[str] = Field([], description="Tools that change something, by name or pattern.")
-    intents: dict[str, str] = Field({}, description="For a tool, what a person would ask for to get it used.")
-    flow: list[FlowTable] = Field([], description="Values that pass from one tool to another.")
+    format: Text = Field(default="auto", description="Its format. Default: told from its shape.")
+    name: Text | None = Field(
+        default=None, description="What reports call the tool set. Default: after the file."
+    )
+    read: list[str] = Field(default=[], description="Tools that change nothing, by name or pattern.")
+    write: list[str] = Field(default=[], description="Tools that change something, by name or pattern.")
+    intents: dict[str, str] = Field(
+        default={}, description="For a tool, what a person would ask for to get it used."
+    )
+    flow: list[FlowTable] = Field(default=[], description="Values that pass from one tool to another.")

@@ -16,8 +16,8 @@ class Chat(Provider):
     rank = 60
     needs_base_url = True
     # It may well be a slow machine under a desk.
-    call_seconds = 900
-    episode_seconds = 7200
+    call_seconds = 900.0
+    episode_seconds = 7200.0
 
     def connect(self, target: Target) -> AbstractAsyncContextManager[Client]:
         return _connect(target, encode({"model": target.model} | self.decoding(target)))
@@ -26,7 +26,14 @@ class Chat(Provider):
         return await runs.list_models(f"{target.base_url}/models", _headers(target), "data", "id")
 
 
-class Ollama(Chat):
+class SelfHosted(Chat):
+    """A server whose address people often give without the /v1."""
+
+    def endpoint(self, url: str) -> str:
+        return url if url.count("/") > 2 else f"{url}/v1"
+
+
+class Ollama(SelfHosted):
     name = "ollama"
     title = "Ollama, on this machine"
     rank = 40
@@ -39,7 +46,7 @@ class Ollama(Chat):
         return names and [name.removesuffix(":latest") for name in names]
 
 
-class Vllm(Chat):
+class Vllm(SelfHosted):
     name = "vllm"
     title = "vLLM"
     rank = 45

@@ -49,8 +49,11 @@ class Anthropic(LiteLLM):
     base_url = "https://api.anthropic.com"
     key_variable = "ANTHROPIC_API_KEY"
 
+    def endpoint(self, url: str) -> str:
+        return url.removesuffix("/messages").removesuffix("/v1")
+
     async def models(self, target: Target) -> list[str] | None:
-        url = f"{str(target.base_url).removesuffix('/v1')}/v1/models?limit=1000"
+        url = f"{target.base_url}/v1/models?limit=1000"
         headers = {"x-api-key": target.key, "anthropic-version": "2023-06-01"}
         return await runs.list_models(url, headers, "data", "id")
 
