@@ -72,10 +72,10 @@ class LedgerWorld:
     def _stage_tool(self, place: int, stage: str) -> Tool:
         ledger = f"{self._topic} ledger {self._number}"
         if stage == words.CLOSING_STAGE:
-            description = f"The step after the last stage of {ledger}. Takes that stage's token."
+            description = f"After the last stage of {ledger}: {stage} a record. Takes that stage's token."
         else:
             opener = f"the token from stage {place}" if place else "the entry code as its token"
-            description = f"Stage {place + 1} of {ledger}. Takes {opener}."
+            description = f"Stage {place + 1} of {ledger}: {stage} a record. Takes {opener}."
         return Tool(f"{stage}_{self._topic}_{self._number}", description, _PARAMETERS, True, stage, ROUTE)
 
     def _chain(self, number: int, record: str, roles: Sequence[Role]) -> list[Step]:

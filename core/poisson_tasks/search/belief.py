@@ -56,7 +56,7 @@ class Belief:
 
     def _weights(self) -> _Floats:
         weights: _Floats = np.exp(self._log_weights - self._log_weights.max())
-        return weights / weights.sum()
+        return weights / float(weights.sum())
 
 
 def _entropy(rates: _Floats) -> _Floats:
