@@ -7,9 +7,10 @@ import click
 import pytest
 from markdown_it import MarkdownIt
 
+from poisson_tasks.cards import compare, gated
 from poisson_tasks.outcomes import describe
 from poisson_tasks.text import printable
-from tests.cards.stored import HOSTILE
+from tests.cards.stored import HOSTILE, card_of
 
 FORMATS = ("text", "markdown", "json", "csv", "junit", "html")
 
@@ -19,6 +20,14 @@ def test_no_format_lets_a_control_character_through(render, card, compared, name
     for each in (card, compared):
         text = render(each, name)
         assert text == printable(text) == render(each, name)
+
+
+@pytest.mark.parametrize("how", [None, "api_error"])
+def test_a_run_with_nothing_scored_shows_no_rate_in_any_format(render, tmp_path, how):
+    empty = card_of(tmp_path / "run", {"depth:d1": [how], "depth:d2": [how], "depth:d1+h2": [how]})
+    for each in (empty, gated(compare(empty, empty), fail_on_regression=True)):
+        for name in FORMATS:
+            assert "withheld" in render(each, name) and "0.00" not in render(each, name)
 
 
 @pytest.mark.parametrize("name", ["text", "markdown", "html"])

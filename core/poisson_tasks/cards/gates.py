@@ -41,10 +41,10 @@ def _regressions(card: Card) -> dict[str, str]:
     if not comparison.baseline_complete:
         failures[WHOLE_RUN] = f"the baseline {comparison.baseline} is incomplete"
     if comparison.answer == "worse":
-        failures[WHOLE_RUN] = f"the run is worse overall, by {comparison.overall.change}"
+        failures[WHOLE_RUN] = f"the run is worse overall, {comparison.overall.change}"
     for paired in comparison.arms:
         if paired.withheld:
             failures[paired.arm] = f"{paired.arm} cannot be compared: {paired.withheld}"
         elif paired.arm in comparison.regressed:
-            failures[paired.arm] = f"{paired.arm} is worse, by {paired.change}"
+            failures[paired.arm] = f"{paired.arm} is worse, {paired.change}"
     return failures
