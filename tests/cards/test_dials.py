@@ -1,5 +1,6 @@
 import pytest
 
+from poisson_tasks.cards import tables
 from tests.cards.stored import card_of, passing
 
 LOW, HIGH, CONTROL = "faults:f0", "faults:f4", "faults:f0+len(f4)"
@@ -65,6 +66,13 @@ def test_depth_is_read_on_reaching_and_on_stopping_separately(tmp_path, otherwis
     contrast = contrast_of(tmp_path, {"depth:d1": 40, "depth:d3": 20}, 40, otherwise)
     answers = {reading.measure: reading.answer for reading in contrast.readings}
     assert answers == {"passing": "bites", "reaching the goal": reaching, "stopping there": stopping}
+
+
+def test_parts_with_the_same_figures_as_passing_are_folded_into_one_line(tmp_path):
+    card = card_of(tmp_path / "run", {"depth:d1": passing(5, 5), "depth:d3": passing(5, 5)})
+    assert tables.remarks(card, card.dials[0]) == [
+        "The same holds for reaching the goal and for stopping there."
+    ]
 
 
 def test_arms_that_hold_other_dials_differently_are_separate_contrasts(tmp_path):

@@ -96,9 +96,11 @@ def remarks(card: Card, contrast: Contrast) -> list[str]:
     (first, *parts), (levels, controls) = contrast.readings, card.levels_of(contrast)
     steps = [gap for gap in first.gaps[:-1] if gap.change.direction in ("up", "down")]
     listed = "; ".join(f"{gap.start} to {gap.end}, {gap.change}" for gap in steps)
+    same = [part.measure for part in parts if (part.answer, part.gaps) == (first.answer, first.gaps)]
     return [
+        *([f"The same holds for {' and for '.join(same)}."] if same else []),
         *([f"Adjacent levels that differ: {listed}."] if steps else []),
-        *(part.says for part in parts),
+        *(part.says for part in parts if part.measure not in same),
         *(control.says for control in contrast.controls),
         *(f"{level.name} is withheld: {level.withheld}." for level in levels + controls if level.withheld),
     ]
