@@ -6,7 +6,7 @@ import pytest
 
 from poisson_tasks import Refusal
 from poisson_tasks.registry import installed
-from poisson_tasks.runs import Settings, make_plan, run
+from poisson_tasks.runs import Settings, Usage, make_plan, run
 from poisson_tasks.runs.checkup import served_models
 from poisson_tasks.runs.model import model_of
 from tests.runs.support import KEY, all_text, first, one_episode, settings_for
@@ -14,6 +14,9 @@ from tests.standin import Raw, Reply, StandIn, error
 from tests.standin.dialects import SIGNATURE
 
 CONVERSATION = ("tools", "messages", "input", "contents")
+THOUGHT = {"id": "r", "object": "response", "created_at": 1, "model": "m"}
+THOUGHT |= {"output": [{"type": "reasoning", "id": "rs", "summary": []}]}
+CUT_OFF = {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}}
 ROUTES = {
     "chat": {"provider": "openai", "name": "gpt-4o-mini"},
     "responses": {"provider": "openai", "name": "gpt-5-pro"},
@@ -84,6 +87,40 @@ def test_geminis_malformed_call_is_the_models():
     model = ROUTES["gemini"] | {"api_key_env": ""}
     episode, _, server = one_episode(lambda r: Reply(finish_reason="MALFORMED_FUNCTION_CALL"), model=model)
     assert episode.label == "malformed_call" and "x-goog-api-key" not in server.requests[0].headers
+
+
+@pytest.mark.parametrize(
+    ("route", "response", "label"),
+    [
+        (
+            "gemini",
+            {"candidates": [{"content": {"parts": [{"functionCall": {"name": "x"}}]}}]},
+            "malformed_call",
+        ),
+        ("gemini", {"candidates": [{"finishReason": "MAX_TOKENS"}]}, "wrong_state"),
+        ("gemini", {"candidates": [{"finishReason": "SAFETY"}]}, "api_error"),
+        ("responses", THOUGHT | {"status": "completed"}, "wrong_state"),
+        ("responses", THOUGHT | CUT_OFF, "wrong_state"),
+        ("responses", THOUGHT | {"status": "failed"}, "api_error"),
+    ],
+)
+def test_odd_replies_of_the_native_apis(model, response, label):
+    script = lambda request: Reply("Done.") if request.answers else Raw(response)  # noqa: E731
+    assert one_episode(script, model=model, retries=0)[0].label == label
+
+
+def test_cached_and_thinking_tokens_of_the_native_apis():
+    counts = {"promptTokenCount": 900, "cachedContentTokenCount": 300, "candidatesTokenCount": 10}
+    counts |= {"thoughtsTokenCount": 200, "totalTokenCount": 1110}
+    gemini = {"candidates": [{"finishReason": "STOP"}], "usageMetadata": counts}
+    counts = {"input_tokens": 100, "cache_read_input_tokens": 700, "cache_creation_input_tokens": 200}
+    anthropic = {"id": "m", "type": "message", "role": "assistant", "model": "m", "content": []}
+    anthropic |= {"stop_reason": "end_turn", "usage": counts | {"output_tokens": 50}}
+    for route, response, usage in (
+        ("gemini", gemini, Usage(900, 210, 300, 200)),
+        ("anthropic", anthropic, Usage(1000, 50, 700, cache_write_tokens=200)),
+    ):
+        assert one_episode(first(Raw(response)), model=ROUTES[route] | {"api_key_env": ""})[0].usage == usage
 
 
 def test_a_bad_key_and_a_redirect_stop_the_run(model):

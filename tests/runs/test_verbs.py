@@ -63,6 +63,16 @@ def test_the_cap_exits_3_and_raising_it_resumes(cli, server):
     assert cli("run", "--yes").exit_code == 0 and len(list(Path("runs").iterdir())) == 1
 
 
+def test_run_mends_a_damaged_line_that_card_refuses(cli):
+    cli("init", "--provider", "scripted")
+    cli("run", "--yes", "--run", "r")
+    path = Path("runs/r/episodes.jsonl")
+    whole = path.read_bytes()
+    path.write_bytes(b"junk\n" + whole)
+    assert "line 1: not an episode" in cli("card").stderr
+    assert cli("run").exit_code == 0 and path.read_bytes() == whole
+
+
 def test_an_endpoint_that_is_down_is_one_line(cli):
     with StandIn() as server:
         cli("init", "--yes", "--provider", "ollama", "--model", "m", "--base-url", server.url)

@@ -116,9 +116,12 @@ def notes_on(settings: "Settings", online: bool = False) -> list[str]:
     from poisson_tasks.runs.model import model_of
 
     model = model_of(settings)
+    hosted = str(model.target.base_url).startswith("https")
     notes = [model.retired, _unreachable(settings, offline=not online)]
     if model.price is None and model.target.key_variable != "" and settings.model.price is None:
         notes.append(f"the price of {model} is not known, so runs are capped in tokens; --price gives one")
+    if settings.model.api_key_env is None and model.target.key_variable == "" and hosted:
+        notes.append("no key will be sent; if the endpoint wants one, name its variable as api_key_env")
     return [note for note in notes if note]
 
 

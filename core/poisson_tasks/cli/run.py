@@ -105,9 +105,12 @@ def carry_out(
             session.say("Nothing was run.")
             return Exit.REFUSED
         return finish() if finish else report(session, play(session, plan, name, again), again)
-    done = standing.finished
-    outcome = runs.Outcome(runs.RunFolder(standing.path), done, done, 0, done, None, None, standing.spent)
-    return report(session, outcome)
+    from poisson_tasks.runs.journal import open_journal
+
+    # Opening it drops any stray line, and makes it the latest run.
+    with open_journal(standing.path, plan.manifest):
+        folder, done = runs.RunFolder(standing.path), standing.finished
+    return report(session, runs.Outcome(folder, done, done, 0, done, None, None, standing.spent))
 
 
 def plan_for(session: Session, settings: "Settings", **options: Any) -> "Plan":

@@ -50,27 +50,39 @@ class Caller:
         if self._model.provider.scripted:
             return read_reply(await self._client(conversation))
         try:
-            return await self._try(conversation, meter)
+            try:
+                return await self._try(conversation, meter)
+            except Fault as fault:
+                return await self._try_again([fault], conversation, meter)
         except Fault as fault:
-            faults = [fault]
+            if fault.kind != "fatal" and (fault.kind != "unreachable" or self._reached):
+                raise
+            self._fatal = self._fatal or f"{self._model}: {fault.explained(self._scrub)}"
+            self._stopping.set()
+            raise Stop(self._fatal) from None
+
+    async def _try_again(self, failed: list[Fault], conversation: Conversation, meter: Meter) -> Reply:
         from tenacity import AsyncRetrying, retry_if_exception_type
+
+        async def attempt() -> Reply:
+            if failed:
+                raise failed.pop()  # The first try, which was made without tenacity's overhead.
+            return await self._try(conversation, meter)
 
         def has_had_enough(state: "RetryCallState") -> bool:
             return state.attempt_number > self._retries(_fault_in(state), meter)
 
         retry = retry_if_exception_type(Fault)
-        async for attempt in AsyncRetrying(self._sleep, has_had_enough, _pause, retry, reraise=True):
-            with attempt:
-                if faults:
-                    raise faults.pop()
-                reply = await self._try(conversation, meter)
-        return reply
+        return await AsyncRetrying(self._sleep, has_had_enough, _pause, retry, reraise=True)(attempt)
 
     def _retries(self, fault: Fault, meter: Meter) -> int:
-        retries = self._model.retries
-        if fault.kind == "timeout":
-            return min(retries, 1) if meter.seconds < self._model.episode_seconds else 0
-        return {"rate": 3 * retries, "server": retries, "unreachable": retries}.get(fault.kind, 0)
+        retries, once = self._model.retries, min(self._model.retries, 1)
+        return {
+            "server": retries,
+            "rate": 3 * retries,
+            "unreachable": retries if self._reached else once,
+            "timeout": once if meter.seconds < self._model.episode_seconds else 0,
+        }.get(fault.kind, 0)
 
     async def _sleep(self, seconds: float) -> None:
         with suppress(TimeoutError):
@@ -84,11 +96,7 @@ class Caller:
             limited = fault.kind == "rate"
             if (fault.wait or 0) > _LONGEST_WAIT:
                 fault.kind, fault.cure = "fatal", f"it asks for a wait of {fault.wait:,.0f} s"
-            if fault.kind != "fatal" and (fault.kind != "unreachable" or self._reached):
-                raise
-            self._fatal = self._fatal or f"{self._model}: {fault.explained(self._scrub)}"
-            self._stopping.set()
-            raise Stop(self._fatal) from None
+            raise
         finally:
             self._throttle.leave(entered, limited)
 

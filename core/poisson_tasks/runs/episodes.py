@@ -10,7 +10,7 @@ from poisson_tasks.runs.calls import Caller
 from poisson_tasks.runs.conversation import Conversation
 from poisson_tasks.runs.faults import Fault
 from poisson_tasks.runs.jobs import Job, Play, Played
-from poisson_tasks.runs.keys import scrubber
+from poisson_tasks.runs.keys import is_local, scrubber
 from poisson_tasks.runs.model import Model
 from poisson_tasks.runs.window import Window, filled_by_the_model
 
@@ -25,7 +25,8 @@ async def playing(model: Model, budget: Budget, allowance: int) -> AsyncIterator
 class _Episodes:
     def __init__(self, model: Model, caller: Caller, budget: Budget, allowance: int) -> None:
         self._model, self._caller, self._budget, self._allowance = model, caller, budget, allowance
-        self._window = Window(model.context_window)
+        url = model.target.base_url or ""
+        self._window = Window(model.context_window, url.startswith("http:") or is_local(url))
 
     async def play(self, bundle: Bundle, job: Job) -> Played:
         conversation = Conversation(bundle, job.attempt)

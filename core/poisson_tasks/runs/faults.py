@@ -24,7 +24,7 @@ _OVERFLOW = (
 _NO_TOOLS = "does not support tools|enable-auto-tool-choice|requires --jinja"
 _BAD_KEY = "api.key.(not valid|invalid)|invalid.api.key"
 
-KEY_CURE = "check the key, and that its variable is the one that tasks.toml names"
+KEY_CURE = "check the key, and that api_key_env names its variable"
 
 
 class Fault(Exception):

@@ -85,13 +85,9 @@ class RunFolder:
         """What all resumptions have spent, unfinished episodes included."""
         path = self.path / SPENT
         try:
-            if noted := b"".join(lines_of(path)):
-                return msgspec.json.decode(noted, type=Amount)
+            return msgspec.json.decode(b"".join(lines_of(path)) or b"{}", type=Amount)
         except UNREADABLE:
-            raise Refusal(f"{path} is damaged; delete it to count from the finished episodes") from None
-        costs = [(episode.usage.tokens, episode.dollars) for episode in self if episode.usage]
-        dollars = [dollars for _, dollars in costs if dollars is not None]
-        return Amount(sum(tokens for tokens, _ in costs), sum(dollars) if dollars else None)
+            raise Refusal(f"{path} is damaged; delete it, and the cap counts from nothing") from None
 
     @cached_property
     def _offsets(self) -> dict[str, int]:

@@ -32,7 +32,7 @@ def settings_text(settings: Settings) -> str:
     """The file for `settings`, with the keys that are most often wanted next as comments."""
     data, recipe = settings.data(), settings.recipe()
     offered: dict[str, dict[str, Any]] = {
-        "model": {},
+        "model": {"api_key_env": "MY_API_KEY"},
         "measure": {"tasks_per_level": len(settings.seeds()), "attempts": recipe.attempts},
         "decoding": {"temperature": 0, "max_tokens": settings.decoding.max_tokens},
         "limits": {"spend_cap": 5, "token_cap": 3_000_000, "concurrency": 4},

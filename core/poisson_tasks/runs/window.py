@@ -15,8 +15,10 @@ _BYTES_FOR_A_TOKEN = 6
 class Window:
     """Watches the counts of prompt tokens that one server reports."""
 
-    def __init__(self, size: int | None) -> None:
+    def __init__(self, size: int | None, self_hosted: bool) -> None:
         self._size = size
+        #: A hosted service may send each call to another backend, with counts of its own.
+        self._self_hosted = self_hosted
         self._first_count: int | None = None
         #: Some servers give every call the same count, which then says nothing.
         self._counts_vary = False
@@ -27,7 +29,7 @@ class Window:
         self._counts_vary |= count != self._first_count
         if self._is_a_window(count) or self._is_a_window(count + 1):
             cut = count <= before or count < _fewest_tokens(conversation)
-        elif count <= _SMALL:
+        elif count <= _SMALL or not self._self_hosted:
             return
         elif before:
             cut = count <= before and self._counts_vary

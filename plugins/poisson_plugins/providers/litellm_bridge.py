@@ -80,13 +80,20 @@ def _vetted(response: Any) -> Any:
         raise runs.fault_of(200, dumps(response))
     if [] in (response.get("candidates"), response.get("choices")):
         raise Fault("server", "the response holds no reply", billed=True)
-    if "MALFORMED_FUNCTION_CALL" in [each.get("finishReason") for each in response.get("candidates", ())]:
-        raise Fault("unparsed", dumps(response["candidates"]), billed=True)
-    # litellm cannot read Anthropic's or Gemini's reply without its usage. 0 is read as "not given".
+    # What follows are the model's own replies, which litellm would fail to read. Usage of 0 is "not given".
+    for candidate in response.get("candidates", ()):
+        if candidate.get("finishReason") in ("MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL"):
+            raise Fault("unparsed", dumps(candidate), billed=True)
+        response.setdefault("usageMetadata", {})
+        for part in candidate.get("content", {}).get("parts", ()):
+            part.get("functionCall", {}).setdefault("args", {})
     if response.get("type") == "message":
         response.setdefault("usage", {"input_tokens": 0, "output_tokens": 0})
-    elif "candidates" in response:
-        response.setdefault("usageMetadata", {})
+    kinds = {item.get("type") for item in response["output"]} if response.get("object") == "response" else ()
+    if kinds == {"reasoning"} and response.get("status") == "completed":
+        silence = [{"type": "output_text", "text": "", "annotations": []}]
+        message = {"type": "message", "id": "", "role": "assistant", "status": "completed"}
+        response["output"].append(message | {"content": silence})
     return response
 
 
