@@ -50,9 +50,15 @@ OPTIONS = (
     Option("--tasks-per-level", "measure", "tasks_per_level", "N", "Tasks for each arm.", int),
     Option("--seeds", "measure", "seeds", None, "The tasks' seeds, such as 404,55 or 1-60.", NUMBERS),
     Option("--attempts", "measure", "attempts", "N", "Episodes for each task.", int),
-    Option("--temperature", "decoding", "temperature", "T", "[default: the server's]", float),
-    Option("--top-p", "decoding", "top_p", "P", "[default: the server's]", float),
-    Option("--reasoning-effort", "decoding", "reasoning_effort", "LEVEL", "Such as low or high."),
+    Option("--temperature", "decoding", "temperature", "T", "0 is allowed. [default: the server's]", float),
+    Option("--top-p", "decoding", "top_p", "P", "From 0 to 1. [default: the server's]", float),
+    Option(
+        "--reasoning-effort",
+        "decoding",
+        "reasoning_effort",
+        "LEVEL",
+        "How hard to think, such as low or high.",
+    ),
     Option("--max-tokens", "decoding", "max_tokens", "N", "The most tokens in a reply. [default: 2048]", int),
     Option("--spend-cap", "limits", "spend_cap", "DOLLARS", "The most that a run may spend.", float),
     Option("--token-cap", "limits", "token_cap", "N", "The most tokens that a run may use.", int),
@@ -65,7 +71,7 @@ OPTIONS = (
     Option("--own-read", "own", "read", "TOOL", "A tool that changes nothing. Repeatable.", multiple=True),
     Option("--own-write", "own", "write", "TOOL", "A tool that writes. Repeatable.", multiple=True),
     Option("--own-intent", "own", "intents", "TOOL=TEXT", "How a person asks for it.", multiple=True),
-    Option("--own-flow", "own", "flow", "FROM.FIELD:TO.PARAM", "A value passed on.", multiple=True),
+    Option("--own-flow", "own", "flow", "FROM.FIELD:TO.PARAM", "A value that is passed on.", multiple=True),
 )
 
 

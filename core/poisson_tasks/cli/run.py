@@ -26,11 +26,9 @@ F = TypeVar("F", bound=Callable[..., Any])
 _OPTIONS = (
     click.option("--yes", "-y", is_flag=True, help="Start without asking."),
     click.option("--dry-run", is_flag=True, help="Show the plan, and stop."),
-    click.option("--offline", is_flag=True, help="Do not check the endpoint and the key before asking."),
-    click.option(
-        "--spend-cap", type=float, metavar="DOLLARS", help="The most to spend, over all resumptions."
-    ),
-    click.option("--token-cap", type=int, metavar="N", help="The most tokens to use, over all resumptions."),
+    click.option("--offline", is_flag=True, help="Do not try the endpoint before asking."),
+    click.option("--spend-cap", type=float, metavar="DOLLARS", help="The most to spend, resumptions too."),
+    click.option("--token-cap", type=int, metavar="N", help="The most tokens to use, resumptions too."),
     click.option("--concurrency", type=int, metavar="N", help="Episodes at once."),
     click.option("--run", "name", metavar="NAME", help="The run to start or resume, in runs/NAME."),
     click.option("--again", is_flag=True, help="Start a new run, even if this plan has one."),

@@ -51,9 +51,8 @@ def run_path(runs: Path, manifest: Manifest, name: str | None = None, again: boo
 
 
 def _refuse_another_plan(path: Path, manifest: Manifest) -> None:
-    if (path / folder.MANIFEST).exists() and (
-        fields := manifest.differences(folder.RunFolder(path).manifest)
-    ):
+    begun = any((path / name).exists() for name in (folder.MANIFEST, folder.EPISODES))
+    if fields := begun and manifest.differences(folder.RunFolder(path).manifest):
         named = ", ".join(field for field in fields if field != "tasks_id") or "its tasks"
         raise Refusal(f"{path} was run with other settings ({named}); restore them, or choose another name")
 
@@ -88,9 +87,8 @@ class Journal:
 
     def __init__(self, path: Path, stack: ExitStack) -> None:
         self.path = path
-        self._spent, tasks = (
-            stack.enter_context(_opened(path / name)) for name in (folder.SPENT, folder.TASKS)
-        )
+        self._spent = stack.enter_context(_opened(path / folder.SPENT))
+        tasks = stack.enter_context(_opened(path / folder.TASKS))
         self.tasks = Shelf(tasks, folder.stored_tasks(path / folder.TASKS))
         tasks.truncate(self.tasks.end)
         self.labels, self.failed_before, dropped = _sifted(path, self.tasks)
@@ -131,11 +129,10 @@ def open_journal(path: Path, manifest: Manifest) -> Iterator[Journal]:
             partial.unlink()
         if not (path / folder.MANIFEST).exists():
             started = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+            begun = replace(manifest, name=path.name, started=started)
             with replacing(path / folder.MANIFEST) as file:
-                file.write(
-                    msgspec.json.format(encode(replace(manifest, name=path.name, started=started))) + b"\n"
-                )
-        (path / folder.MANIFEST).touch()
+                file.write(msgspec.json.format(encode(begun)) + b"\n")
+        (path / folder.MANIFEST).touch()  # This makes it the latest run.
         yield Journal(path, stack)
 
 

@@ -35,8 +35,8 @@ class Price:
     @classmethod
     def per_million(cls, input: float, cached: float | None, output: float) -> "Price":
         """A price that the user gave."""
-        rates = (input, input if cached is None else cached, output, input, output)
-        return cls("the settings", Rates(*(rate / 1e6 for rate in rates)))  # type: ignore[arg-type]
+        input, output, cached = input / 1e6, output / 1e6, (input if cached is None else cached) / 1e6
+        return cls("the settings", Rates(input, cached, output, input, output))
 
     def of(self, usage: Usage) -> float:
         """What one call costs. Each token is priced once."""
@@ -88,11 +88,8 @@ def listed_price(entry: dict[str, Any]) -> Price | None:
     if not tiers:
         steps = [(found[1], int(found[2]) * 1000) for found in map(_TIER.fullmatch, entry) if found]
         tiers = [_rates(entry, suffix, above) for suffix, above in (("", -1), *steps)]
-    return (
-        Price("litellm's table", *tiers)
-        if tiers[0].input and tiers[0].output and tiers[0].above < 0
-        else None
-    )
+    known = tiers[0].input and tiers[0].output and tiers[0].above < 0
+    return Price("litellm's table", *tiers) if known else None
 
 
 def retirement(model: str, entry: dict[str, Any]) -> str | None:
@@ -108,10 +105,8 @@ def _rates(entry: dict[str, Any], suffix: str, above: int) -> Rates:
         return float(entry.get(name + suffix) or entry.get(name) or otherwise)
 
     input, output = rate("input_cost_per_token", 0), rate("output_cost_per_token", 0)
-    cached, written = (
-        rate("cache_read_input_token_cost", input),
-        rate("cache_creation_input_token_cost", input),
-    )
+    cached = rate("cache_read_input_token_cost", input)
+    written = rate("cache_creation_input_token_cost", input)
     reasoning = entry.get("output_cost_per_reasoning_token", 0)
     return Rates(input, cached, output, written, max(output, reasoning), above)
 

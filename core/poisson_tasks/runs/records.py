@@ -1,5 +1,6 @@
 """What a run folder holds: `run.json`, `spent.json`, and a line of `episodes.jsonl` for each episode."""
 
+import math
 from typing import Any, Final
 
 from msgspec import Struct
@@ -50,7 +51,9 @@ class Amount(Struct, frozen=True):
         tokens = "" if self.tokens is None else f"{self.tokens:,} tokens"
         if self.dollars is None:
             return tokens
-        dollars = f"${self.dollars:,.{4 if 0 < self.dollars < 0.1 else 2}f}"
+        # A small sum keeps two digits, so that it never reads as nothing.
+        places = max(2, 1 - math.floor(math.log10(round(self.dollars, 9) or 1)))
+        dollars = f"${self.dollars:,.{places}f}"
         return f"{dollars} and {tokens}" if tokens else dollars
 
 

@@ -1,6 +1,7 @@
 """The runner: plays jobs many at a time in one process, judges each and stores it as it finishes."""
 
 import asyncio
+import errno
 import gc
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
@@ -77,7 +78,9 @@ class Run:
         try:
             await asyncio.gather(*workers)
         except OSError as error:
-            self._stopped = f"cannot write to {self.folder.path}: {error.strerror or error}; make room there"
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                raise
+            self._stopped = f"cannot write to {self.folder.path}: {error.strerror}; make room there"
         finally:
             for worker in workers:
                 worker.cancel()

@@ -177,7 +177,7 @@ def _explained(error: "ErrorDetails") -> tuple[Keys, str]:
     """Where an error is, and its cure. The value is never repeated, since it could be a key."""
     keys = tuple(key for key in error["loc"] if isinstance(key, str) and not key.endswith(("Table", "]")))
     if keys == ("version",):
-        return keys, f"this release reads version {SETTINGS_VERSION}; set that, or upgrade"
+        return keys, f"this release reads version {SETTINGS_VERSION}; write that with no quotes, or upgrade"
     if error["type"] != "extra_forbidden":
         said = error["msg"].removeprefix("Value error, ").removeprefix("Input ")
         return keys, _WORDING.get(error["type"], said)

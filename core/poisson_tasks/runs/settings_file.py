@@ -51,6 +51,8 @@ def _parsed(text: str, path: Path) -> dict[str, Any]:
 def _cure(said: str, line: str) -> str:
     if line != line.translate(TYPOGRAPHY):
         return "it has curly quotes or no-break spaces, which `poisson-tasks doctor --fix` makes plain"
+    if line.startswith("```"):
+        return "remove the lines of backticks that were copied with it"
     if "\\" in line:
         return "write a path with / or in 'single quotes'"
     if said.startswith("Cannot"):

@@ -1,5 +1,6 @@
 """Tasks kept in a file rather than in memory, and found again by arm and seed."""
 
+import os
 from collections.abc import Iterable
 from typing import IO
 
@@ -43,6 +44,11 @@ class Shelf:
 
 
 def write_all(file: IO[bytes], data: bytes) -> None:
-    """Write all of `data`, or raise. An unbuffered file may take only a part, as on a filling disk."""
-    while data:
-        data = data[file.write(data) :]
+    """Write all of `data`, or none of it and raise. A filling disk takes only a part at first."""
+    written = 0
+    try:
+        while written < len(data):
+            written += file.write(data[written:])
+    except OSError:
+        file.truncate(file.seek(-written, os.SEEK_CUR))
+        raise
