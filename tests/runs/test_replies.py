@@ -74,6 +74,17 @@ def test_a_call_that_the_server_cannot_parse_is_the_models_failure(response):
     assert episode.usage.estimated
 
 
+@pytest.mark.parametrize(
+    ("provider", "written", "label"),
+    [("ollama", 40, "malformed_call"), ("ollama", 1, "passed"), ("vllm", 40, "passed")],
+)
+def test_a_call_that_ollama_drops_is_not_taken_for_a_closing_reply(provider, written, label):
+    def script(request):
+        return None if request.reply.calls else Reply("", usage=(990, written))
+
+    assert one_episode(script, model={"provider": provider})[0].label == label
+
+
 SERVER_FAULTS = [
     error(200, "upstream failed"),
     Raw({"choices": []}),

@@ -13,7 +13,7 @@ from poisson_tasks.runs.jobs import Stop
 from poisson_tasks.runs.keys import scrubber
 from poisson_tasks.runs.model import Model
 from poisson_tasks.runs.provider import Client
-from poisson_tasks.runs.replies import Reply, read_reply, unparsed_reply, usage_of
+from poisson_tasks.runs.replies import Reply, read_reply, unparsed_reply, usage_of, with_dropped_call
 from poisson_tasks.runs.throttle import Throttle, most_connections
 
 if TYPE_CHECKING:
@@ -140,7 +140,7 @@ class Caller:
         finally:
             meter.seconds += monotonic() - began
         self._reached = True
-        return reply
+        return with_dropped_call(reply) if model.provider.drops_bad_calls else reply
 
 
 def _fault_in(state: "RetryCallState") -> Fault:

@@ -53,6 +53,8 @@ class Provider(ABC):
     episode_seconds: float = 1800
     #: Whether a script plays instead of a model, so that nothing is spent or measured.
     scripted: bool = False
+    #: Whether the server sends an empty reply in place of a call that it cannot parse.
+    drops_bad_calls: bool = False
 
     @abstractmethod
     def connect(self, target: Target) -> AbstractAsyncContextManager[Client]:

@@ -12,6 +12,8 @@ from poisson_tasks.tokens import count_tokens
 
 _BROKEN_ENDINGS = ("error", "abort", "insufficient_system_resource")
 _MOST_TOKENS = 10**9
+#: In tokens. Fewer may be just the tags around no thought, or around no call.
+_SHORTEST_CALL = 13
 
 
 class Reply(NamedTuple):
@@ -51,6 +53,14 @@ def read_reply(response: Any, scrub: Callable[[str], str] = str) -> Reply:
 def unparsed_reply(said: str) -> Reply:
     """The reply that a server kept back because it could not parse the call, marked as holding one."""
     return Reply(Turn(f"<tool_call> [the server could not parse the model's call] {said}"), {}, Usage())
+
+
+def with_dropped_call(reply: Reply) -> Reply:
+    """`reply`, marked as holding a call if it is empty though the model wrote enough for one."""
+    turn, written = reply.turn, reply.usage.completion_tokens
+    if turn.calls or turn.content.strip() or turn.reasoning.strip() or written < _SHORTEST_CALL:
+        return reply
+    return reply._replace(turn=unparsed_reply(f"It dropped a reply of {written} tokens.").turn)
 
 
 def usage_of(reply: Reply, conversation: Conversation) -> Usage:

@@ -40,6 +40,7 @@ class Ollama(SelfHosted):
     base_url = "http://localhost:11434/v1"
     # It serves one call at a time unless told otherwise, and taking turns would empty its prompt cache.
     concurrency = 1
+    drops_bad_calls = True
 
     async def models(self, target: Target) -> list[str] | None:
         names = await super().models(target)
