@@ -10,7 +10,10 @@ from poisson_tasks.arms import arm_from_id
 from poisson_tasks.knobs import ArmSpec, arm_id
 from poisson_tasks.tasks import generate
 
-ALL_NINE = "depth:d4,arguments:a4,block:k64,distractor:r4@k64,faults:f2,history:t600,shape:w2,similarity:s2,spread:p2"
+ALL_NINE = (
+    "depth:d4,arguments:a4,block:k64,distractor:r4@k64,faults:f2,"
+    "history:t600,shape:w2,similarity:s2,spread:p2"
+)
 
 
 @pytest.mark.parametrize(

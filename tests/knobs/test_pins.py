@@ -2,12 +2,14 @@
 
 import random
 
+import msgspec
 import pytest
 from msgspec.structs import replace
 
 from poisson_tasks import Refusal
 from poisson_tasks.arms import describe_pins
-from poisson_tasks.bundle import Answer, Exchange, Idiom, Tool
+from poisson_tasks.bundle import Answer, Bundle, Exchange, Idiom, Tool
+from poisson_tasks.jsontext import encode
 from poisson_tasks.knobs import ArmSpec, Knob, check_pins, strings
 from poisson_tasks.knobs.pins import OTHER_ROWS
 from poisson_tasks.knobs.rows import ROWS
@@ -58,9 +60,16 @@ def rekey(draft):
     draft.change(draft.route[0], arguments=draft.route[0].arguments | {"token": "E1"})
 
 
-def rebuild_arguments(draft):
-    step = list(draft.steps.values())[-1]
-    draft.change(step, arguments=dict(reversed(step.arguments.items())))
+def edited(task, field, part, /, **changes):
+    """`task` with changes to the last tool or step of a part."""
+    items = list(getattr(task, field))
+    place = max(place for place, item in enumerate(items) if item.part == part)
+    items[place] = replace(items[place], **changes)
+    return replace(task, **{field: tuple(items)})
+
+
+def editing(field, part, /, **changes):
+    return lambda task: edited(task, field, part, **changes)
 
 
 EXTRA = Tool("extra", "", strings(), part="leaky")
@@ -90,7 +99,7 @@ LEAKS = {
     "route.roles": neighbour(role="beyond"),
     "route.answers": neighbour(answers=(Answer("a hint"),)),
     "route.matching": neighbour(loose=True),
-    "failures.count": fail,
+    "failures.answers": fail,
     "failures.places": fail,
     "steps.*": lambda draft: draft.mimic(draft.route, "copy"),
     "answers.idiom": put("idiom", lambda idiom: replace(idiom, failure="$text")),
@@ -99,9 +108,35 @@ LEAKS = {
     "reference.calls": rekey,
     "reference.answers": fail,
     "wrong-answers": rekey,
-    "everything-else": rebuild_arguments,
+    "step-order": put("steps", lambda steps: dict(reversed(steps.items()))),
     "level.*": lambda draft: draft.say("Thanks!!"),
 }
+SWAPPED = strings("token", "record_id") | {"required": ["record_id", "token"]}
+DEPTH, ARGUMENTS, BLOCK = (
+    ("depth:d1", "depth:d2"),
+    ("arguments:a2", "arguments:a4"),
+    ("block:k32", "block:k64"),
+)
+#: A row, a contrast whose declared moves are in the same field of the task, and a leak into its higher arm.
+HIDDEN = [
+    ("route.schemas", BLOCK, editing("tools", "route", parameters=SWAPPED)),
+    ("route.matching", DEPTH, editing("steps", "route", once=True)),
+    ("held.tools", ARGUMENTS, editing("tools", "distractor", name="never_call_this")),
+    ("held.descriptions", ARGUMENTS, editing("tools", "distractor", description="Never call this.")),
+    ("held.schemas", BLOCK, editing("tools", "distractor", parameters=strings())),
+    ("held.behaviour", ARGUMENTS, editing("tools", "distractor", writes=False)),
+    ("held.steps", DEPTH, editing("steps", "distractor", part="filler")),
+    ("held.arguments", DEPTH, editing("steps", "distractor", arguments={})),
+    ("held.needs", DEPTH, editing("steps", "distractor", needs=())),
+    ("held.roles", DEPTH, editing("steps", "distractor", role="aid")),
+    ("held.answers", DEPTH, editing("steps", "distractor", answers=(Answer("wrong ledger"),))),
+    ("held.matching", DEPTH, editing("steps", "distractor", loose=True)),
+    (
+        "history.route",
+        ("history:t0", "history:t300"),
+        lambda task: replace(task, history=(*task.history, Exchange("route", "A hint?", "Stop early."))),
+    ),
+]
 OTHER_SCENARIOS = {
     "scenario.seed": (ArmSpec("depth", 2), 2),
     "scenario.split": (ArmSpec("depth", 2, split="train"), 1),
@@ -127,7 +162,9 @@ def leaked(leak, moves=()):
 
 
 def test_every_row_has_a_test():
-    assert {row.name for row in ROWS} | set(OTHER_ROWS) == {*LEAKS, *OTHER_SCENARIOS, "control.gap"}
+    alone = ("control.gap", "history-order", "everything-else")
+    tested = {*LEAKS, *OTHER_SCENARIOS, *alone, *(row for row, _, _ in HIDDEN)}
+    assert {row.name for row in ROWS} | set(OTHER_ROWS) <= tested
 
 
 def test_a_dial_that_moves_only_what_it_declares_is_let_through():
@@ -160,10 +197,64 @@ def test_a_control_may_differ_from_its_own_level_only_in_its_padding():
     assert "request.goal" in broken_rows(generate("depth:d1", 1), control)
 
 
-def test_a_leak_beside_a_declared_move_is_caught():
-    low, high = generate("depth:d1", 1), generate("depth:d2", 1)
-    *steps, last = high.steps
-    assert broken_rows(low, replace(high, steps=(*steps, replace(last, once=True)))) == ["route.matching"]
+@pytest.mark.parametrize(("row", "arms", "leak"), HIDDEN, ids=[row for row, _, _ in HIDDEN])
+def test_a_leak_beside_a_declared_move_is_caught(row, arms, leak):
+    low, high = (generate(f"{arm},distractor:r2", 1) for arm in arms)
+    assert broken_rows(low, high) == []
+    assert broken_rows(low, leak(high)) == [row]
+
+
+def test_a_held_fault_may_fall_elsewhere_but_not_say_something_else():
+    low, high = (generate(f"{arm},faults:f1", 1) for arm in DEPTH)
+    hint = Answer("try again; then stop", "unavailable", lands=False)
+    steps = [
+        replace(step, answers=(hint, step.answers[1])) if step.answers[1:] else step for step in high.steps
+    ]
+    assert "failures.answers" in broken_rows(low, replace(high, steps=tuple(steps)))
+
+
+def test_padding_may_not_change_places_with_a_held_history():
+    one, other = (generate(f"depth:d1+h{depth},history:t300", 1) for depth in (5, 8))
+    swapped = sorted(other.history, key=lambda exchange: exchange.part)
+    assert broken_rows(one, replace(other, history=tuple(swapped))) == ["history-order"]
+
+
+def test_a_byte_that_no_row_reads_is_caught_by_the_catch_all(monkeypatch):
+    monkeypatch.setattr("poisson_tasks.knobs.pins.ROWS", [row for row in ROWS if row.name != "system-prompt"])
+    assert leaked(LEAKS["system-prompt"], Leaky.moves) == ["everything-else"]
+
+
+def nudges(value, path=()):
+    """Each place in a stored task, and the task with that one value, or the order of its keys, changed."""
+    if isinstance(value, dict):
+        yield path, dict(reversed(value.items()))
+        for key, inner in value.items():
+            yield from ((place, value | {key: new}) for place, new in nudges(inner, (*path, key)))
+    elif isinstance(value, list | tuple):
+        for at, inner in enumerate(value):
+            kind = inner.get("part") if isinstance(inner, dict) else min(at, 1)
+            for place, new in nudges(inner, (*path, kind)):
+                yield place, [*value[:at], new, *value[at + 1 :]]
+    elif value is not None:
+        other = {"goal": "aid", "unavailable": "refused", "stray": "aid", "beyond": "aid"}.get(value)
+        yield path, other or (not value if isinstance(value, bool) else value + type(value)(1))
+
+
+def test_every_byte_of_a_task_is_in_a_named_row():
+    task = generate("distractor:r2,faults:f1,history:t60,landed:x1,spread:p1", 1)
+    stored, checked = msgspec.to_builtins(task), 0
+    for place, changed in dict(nudges(stored)).items():
+        try:
+            other = msgspec.convert(changed, Bundle)
+        except msgspec.ValidationError:
+            continue
+        if place and place[0] not in ("task_id", "arm_id") and encode(other) != encode(task):
+            rows = {
+                found.row for found in check_pins({task.arm_id: task, f" {task.arm_id}": other}).violations
+            }
+            assert rows - {"everything-else", "block.tokens", "block.overlap", "answers.width"}, place
+            checked += 1
+    assert checked > 150
 
 
 def test_what_the_dial_cannot_help_moving_is_reported():

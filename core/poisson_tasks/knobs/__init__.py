@@ -2,9 +2,10 @@
 
 from poisson_tasks.knobs.arm import DEFAULT_GENERATOR_VERSION, ArmSpec, Dials, dials_of
 from poisson_tasks.knobs.draft import Draft, strings, variant
-from poisson_tasks.knobs.history import earlier_work, history_tokens
+from poisson_tasks.knobs.history import earlier_work
 from poisson_tasks.knobs.ids import arm_from_id, arm_id
 from poisson_tasks.knobs.knob import Knob
+from poisson_tasks.knobs.length import history_tokens
 from poisson_tasks.knobs.pins import Difference, PinReport, check_pins
 from poisson_tasks.knobs.world import Decoy, Fact, Plan, Read, Route, Spare, World
 

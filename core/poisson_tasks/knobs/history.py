@@ -6,11 +6,10 @@ from itertools import cycle, islice
 
 from msgspec.structs import replace
 
-from poisson_tasks.bundle import Answer, Call, Exchange, Idiom
+from poisson_tasks.bundle import Answer, Exchange, Idiom
 from poisson_tasks.engine import word
-from poisson_tasks.jsontext import dumps
+from poisson_tasks.knobs.length import exchange_tokens
 from poisson_tasks.knobs.world import Read
-from poisson_tasks.tokens import count_tokens
 
 _REPLIES = (
     "Done.",
@@ -36,27 +35,12 @@ def neutral_text(tokens: int) -> str:
     return "".join(islice(cycle(_NEUTRAL), tokens))
 
 
-def call_tokens(call: Call) -> int:
-    """The tokens of a call's name and arguments."""
-    return count_tokens(call.name) + count_tokens(dumps(call.arguments))
-
-
-def history_tokens(history: Iterable[Exchange]) -> int:
-    """The tokens of all the text in `history`, without the framing that differs between providers."""
-    return sum(map(_exchange_tokens, history))
-
-
-def _exchange_tokens(exchange: Exchange) -> int:
-    talk = count_tokens(exchange.request) + count_tokens(exchange.reply)
-    return talk + call_tokens(exchange.call) + count_tokens(exchange.answer) if exchange.call else talk
-
-
 def earlier_work(part: str, tokens: int, reads: Iterable[Read], idiom: Idiom) -> list[Exchange]:
     """A history of `tokens` tokens: as many of `reads` as fit, and small talk for the rest."""
     history: list[Exchange] = []
     for number, (read, reply) in enumerate(zip(reads, cycle(_REPLIES), strict=False), 1):
         exchange = Exchange(part, read.request, reply, read.call, word(idiom, number, Answer(read.answer)))
-        if (length := _exchange_tokens(exchange)) > tokens:
+        if (length := exchange_tokens(exchange)) > tokens:
             break
         history.append(exchange)
         tokens -= length

@@ -13,10 +13,11 @@ from typing import Any, NamedTuple
 
 from poisson_tasks.bundle import Bundle
 from poisson_tasks.errors import Refusal
-from poisson_tasks.jsontext import encode
 from poisson_tasks.knobs.arm import ArmSpec, Dials, dials_of
 from poisson_tasks.knobs.ids import arm_from_id
-from poisson_tasks.knobs.rows import PADDED_ROWS, ROWS, Row, task_tokens
+from poisson_tasks.knobs.knob import Knob
+from poisson_tasks.knobs.length import task_tokens
+from poisson_tasks.knobs.rows import PADDED_ROWS, ROWS, Pieces, Row
 from poisson_tasks.registry import Registry, installed
 
 #: How many tokens a control's length may be from the one that it matches.
@@ -24,17 +25,11 @@ TOLERANCE = 2
 
 #: The rows that are not one measurement compared between two arms.
 OTHER_ROWS = {
-    "request-order": "the order of the spans that both arms have",
-    "block.order": "the order of the tools that both arms offer",
-    "everything-else": "any byte that differs where no other row does",
+    "everything-else": "any byte of a field that differs where none of its rows does",
     "contrast": "that the arms vary one dial, and hold the others at the same levels",
     "level.*": "each dial's level, read back from the task",
     "control.gap": "that a control arm is as long as the arm that it stands in for",
 }
-
-#: What tells one arm from another, and is checked by `level.*` and `control.gap`.
-_IDENTITY = ("task_id", "arm_id", "matched_tokens")
-_FIELDS = tuple(field for field in Bundle.__struct_fields__ if field not in _IDENTITY)
 
 
 class Difference(NamedTuple):
@@ -76,24 +71,26 @@ def check_pins(bundles: Mapping[str, Bundle], registry: Registry | None = None) 
         raise Refusal("a contrast needs at least one arm")
     violations = [found for arm in arms for found in _misread(arm)]
     reported: list[Difference] = []
-    for arm in arms[1:]:
-        if (arm.spec.knob, arm.spec.held) != (arms[0].spec.knob, arms[0].spec.held):
-            violations.append(
-                Difference("contrast", (arms[0].id, arm.id), "they differ in more than one dial")
-            )
-            return PinReport(tuple(bundles), tuple(violations), ())
-    knob = registry.knobs[arms[0].spec.knob]
-    for low, high in _pairs(arms):
-        allowed = knob.moves if low.spec.level != high.spec.level else ()
-        if knob.pads and (low.spec.control or high.spec.control):
-            allowed += PADDED_ROWS[knob.pads]
-        for row, rightly in _compare(low.bundle, high.bundle, allowed, knob.name).items():
-            (reported if rightly else violations).append(Difference(row, (low.id, high.id)))
-    for arm in arms:
-        if arm.spec.control is not None:
-            gap, rightly = _control_gap(arm, arms)
-            (reported if rightly else violations).append(gap)
+    for found, rightly in _differences(arms, registry.knobs[arms[0].spec.knob]):
+        (reported if rightly else violations).append(found)
     return PinReport(tuple(bundles), tuple(violations), tuple(reported))
+
+
+def _differences(arms: Sequence[_Arm], knob: Knob) -> Iterator[tuple[Difference, bool]]:
+    """Each way in which the arms differ, and whether they may."""
+    first = arms[0]
+    for arm in arms:
+        if (arm.spec.knob, arm.spec.held) != (first.spec.knob, first.spec.held):
+            yield Difference("contrast", (first.id, arm.id), "they differ in more than one dial"), False
+            return
+    pieces = {arm.id: Pieces(arm.bundle, knob.name) for arm in arms}
+    for low, high in _pairs(arms):
+        declared = knob.moves if low.spec.level != high.spec.level else ()
+        if knob.pads and (low.spec.control or high.spec.control):
+            declared += PADDED_ROWS[knob.pads]
+        for row, rightly in _moved_rows(pieces[low.id], pieces[high.id], declared).items():
+            yield Difference(row, (low.id, high.id)), rightly
+    yield from (_control_gap(arm, arms) for arm in arms if arm.spec.control is not None)
 
 
 @lru_cache(maxsize=1024)
@@ -118,59 +115,36 @@ def _pairs(arms: Sequence[_Arm]) -> Iterator[tuple[_Arm, _Arm]]:
     yield from pairwise(plain.values())
 
 
-def _compare(one: Bundle, other: Bundle, allowed: tuple[str, ...], varied: str) -> dict[str, bool]:
-    """Each row that differs, and whether it may."""
-    changed = {field for field in _FIELDS if encode(getattr(one, field)) != encode(getattr(other, field))}
-    unexplained = set(changed)
+def _moved_rows(one: Pieces, other: Pieces, declared: tuple[str, ...]) -> dict[str, bool]:
+    """Each row in which two tasks' pieces differ, and whether it may."""
+    changed = one.changed(other)
     moved: dict[str, bool] = {}
+    explained: set[str] = set()
     for row in ROWS:
-        if changed.isdisjoint(row.fields):
+        if changed.isdisjoint(row.reads):
             continue
-        for name in _differing(row, row.measure(one), row.measure(other)):
-            # Only a held dial's part is dragged along: the varied dial must declare its own.
-            follows = () if name.endswith(f".{varied}") else row.follows
-            moved[name] = _among(name, allowed) or any(
-                ok and _among(old, follows) for old, ok in moved.items()
-            )
-            unexplained.discard(row.fields[0])
-            if not row.follows:
-                unexplained.difference_update(row.fields)
-    for name, field, order in (
-        ("request-order", "spans", _span_names),
-        ("block.order", "tools", _tool_names),
-    ):
-        if field in changed and not _in_same_order(order(one), order(other)):
-            moved[name] = _among(name, allowed)
-            unexplained.discard(field)
-    if unexplained:
+        for name in _differing(row, one.measure(row), other.measure(row)):
+            dragged = (rightly and _among(earlier, row.follows) for earlier, rightly in moved.items())
+            moved[name] = _among(name, declared) or any(dragged)
+            explained.update(row.reads)
+    if _fields(changed) - _fields(explained):
         moved["everything-else"] = False
     return moved
 
 
 def _differing(row: Row, one: Any, other: Any) -> list[str]:
     if row.name.endswith("*"):
-        return [row.name[:-1] + key for key in one | other if one.get(key) != other.get(key)]
-    if row.shared and one.keys() != other.keys():
-        return [row.name] * any(other.get(key, value) != value for key, value in one.items())
-    return [row.name] * (one != other)
+        return [row.name[:-1] + key for key in one | other if row.differs(one.get(key), other.get(key))]
+    return [row.name] if row.differs(one, other) else []
+
+
+def _fields(pieces: set[str]) -> set[str]:
+    return {piece.rpartition(" ")[2] for piece in pieces}
 
 
 @cache
 def _among(row: str, patterns: tuple[str, ...]) -> bool:
     return any(fnmatchcase(row, pattern) for pattern in patterns)
-
-
-def _span_names(bundle: Bundle) -> list[str]:
-    return list(bundle.spans)
-
-
-def _tool_names(bundle: Bundle) -> list[str]:
-    return [tool.name for tool in bundle.tools]
-
-
-def _in_same_order(one: list[str], other: list[str]) -> bool:
-    both = set(one) & set(other)
-    return [name for name in one if name in both] == [name for name in other if name in both]
 
 
 def _control_gap(control: _Arm, arms: Sequence[_Arm]) -> tuple[Difference, bool]:

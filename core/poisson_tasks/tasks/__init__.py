@@ -2,7 +2,7 @@
 
 from poisson_tasks.bundle import Bundle, Call, Turn
 from poisson_tasks.engine import DEFAULT_FORMAT, Environment, Finding, FormatSpec, Verdict, verify
-from poisson_tasks.knobs.rows import block_tokens, task_tokens
+from poisson_tasks.knobs.length import block_tokens, task_tokens
 from poisson_tasks.tasks.bulk import file_stem, write_tasks
 from poisson_tasks.tasks.checks import self_check
 from poisson_tasks.tasks.contrasts import allowance, checked_tasks, contrasts, control_arms, describe_pins

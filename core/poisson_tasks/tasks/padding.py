@@ -6,7 +6,7 @@ from poisson_tasks.bundle import FILLER, PADDING, Bundle
 from poisson_tasks.knobs import Draft, earlier_work
 from poisson_tasks.knobs.history import neutral_text
 from poisson_tasks.knobs.knob import Padding
-from poisson_tasks.knobs.rows import task_tokens
+from poisson_tasks.knobs.length import task_tokens
 from poisson_tasks.knobs.world import RESERVED_READS
 
 

@@ -13,7 +13,7 @@ from poisson_tasks.engine import Environment
 from poisson_tasks.errors import Refusal
 from poisson_tasks.knobs import ArmSpec, Dials, Draft, World, arm_from_id, arm_id, dials_of
 from poisson_tasks.knobs.arm import plan_of
-from poisson_tasks.knobs.rows import task_tokens
+from poisson_tasks.knobs.length import task_tokens
 from poisson_tasks.ledger import LedgerWorld
 from poisson_tasks.registry import Registry, installed
 from poisson_tasks.tasks.block import arrange
