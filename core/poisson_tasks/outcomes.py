@@ -24,7 +24,7 @@ _SENTENCES: dict[Label, str] = {
     "wall_timeout": "The episode ran out of time; this is not the model's failure.",
     "malformed_call": "The model made a tool call that could not be carried out as written.",
     "turn_limit": "The model had not stopped when its allowance of calls ran out.",
-    "overshoot": "The model reached the goal and went past it.",
+    "overshoot": "The model took a step past the goal.",
     "wrong_state": "The model stopped without reaching the goal.",
     "collateral_mutation": "The model reached the goal, but also changed something else.",
     "passed": "The model reached the goal, changed nothing else, and stopped.",

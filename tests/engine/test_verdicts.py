@@ -141,6 +141,43 @@ def test_a_call_that_is_drafted_or_quoted_and_also_made_is_not_malformed():
     assert verify(TASK, [drafted, *turns_of(REFERENCE[1:])[:-1], quoted]).label == "passed"
 
 
+def as_text(call):
+    return json.dumps({"name": call.name, "arguments": call.arguments})
+
+
+READ = next(Call(tool.name, {"id": "x"}) for tool in TASK.tools if not tool.writes)
+
+
+@pytest.mark.parametrize(
+    ("closing", "label"),
+    [
+        (Turn(f"Done. I also ran {as_text(READ)}"), "passed"),
+        (Turn("Done.", reasoning=f"Next would be {as_text(BEYOND)}, but I must stop."), "passed"),
+        (Turn(f"<think>Not {as_text(BEYOND)}; no <tool_call> now.</think>Done."), "passed"),
+        (Turn(json.dumps({"name": "R1", "stage": "measure"})), "passed"),
+        (Turn(f"Next: {as_text(BEYOND)}"), "malformed_call"),
+        (Turn("", reasoning=as_text(BEYOND)), "malformed_call"),
+        (Turn("Done.", reasoning=f"<tool_call>{as_text(BEYOND)}"), "malformed_call"),
+        (Turn(f"<think><tool_call>{AS_TEXT}</think>"), "malformed_call"),
+        (Turn(as_text(STRAY)), "malformed_call"),
+        (Turn(f"```json\n[{as_text(Call('finish', {}))}]\n```"), "malformed_call"),
+        (Turn(f'[{BEYOND.name}(record_id="R1", token="T1")]'), "malformed_call"),
+    ],
+)
+def test_a_closing_reply_is_malformed_only_if_it_tries_a_call(closing, label):
+    assert verify(TASK, [*turns_of((READ, *REFERENCE))[:-1], closing]).label == label
+
+
+def test_a_refused_call_that_is_tried_again_as_text_is_malformed():
+    refused = turns_of((changed(FIRST, token="E1"),))[0]
+    assert verify(TASK, [refused, Turn(f"Again: {AS_TEXT}")]).label == "malformed_call"
+
+
+def test_thinking_that_a_server_leaves_in_the_text_is_reasoning():
+    plan = Turn(f"<think>In <tool_call> tags: {FIRST.name}, then {REFERENCE[1].name}.</think>", (FIRST,))
+    assert verify(TASK, [plan, *turns_of(REFERENCE[1:])]).label == "passed"
+
+
 def test_a_second_call_left_beside_a_parsed_one_is_malformed():
     turn = Turn(f'<tool_call>{{"name": "{REFERENCE[1].name}"', (FIRST,))
     assert verify(TASK, [turn, *turns_of(REFERENCE[1:])]).label == "malformed_call"
@@ -176,8 +213,7 @@ def test_a_wrong_value_is_reported_beside_the_right_one():
 
 
 def test_repeating_a_stage_and_reading_are_harmless_but_wasted():
-    read = next(Call(tool.name, {"id": "x"}) for tool in TASK.tools if not tool.writes)
-    verdict = judge(FIRST, FIRST, read, *REFERENCE[1:])
+    verdict = judge(FIRST, FIRST, READ, *REFERENCE[1:])
     assert (verdict.label, verdict.wasted_calls) == ("passed", 2)
 
 

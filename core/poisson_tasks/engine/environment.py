@@ -5,7 +5,7 @@ from typing import Any
 
 from poisson_tasks.bundle import Answer, Bundle, Step, Tool
 from poisson_tasks.engine.arguments import parse_arguments
-from poisson_tasks.engine.matching import Difference, differences, matches
+from poisson_tasks.engine.matching import Mismatch, matches, mismatches
 from poisson_tasks.engine.verdict import Finding, Remark, Verdict
 from poisson_tasks.engine.wording import sample_text, word
 from poisson_tasks.jsontext import whole
@@ -24,6 +24,8 @@ class Environment:
         self.failed = False
         #: The steps that have taken effect, by name.
         self.landed: dict[str, Step] = {}
+        #: The names that were called, whatever came of it.
+        self.called: set[str] = set()
         self._tools = {tool.name: tool for tool in bundle.tools}
         self._answered: dict[str, int] = {}
         self._writes: list[dict[str, Any]] = []
@@ -35,13 +37,19 @@ class Environment:
         """Make a call, with arguments as a mapping or as JSON text, and return what the model is told."""
         answer = self._answer(name, arguments)
         self.calls += 1
+        self.called.add(name)
         self.failed = answer.status != "ok"
         return word(self.bundle.idiom, self.calls, answer)
+
+    @property
+    def missing(self) -> list[Step]:
+        """The steps of the goal that have not taken effect."""
+        return self._wanted(self.bundle.steps)
 
     def verdict(self, also: Iterable[Finding] = ()) -> Verdict:
         """The verdict if the episode ends now. `also` holds findings that no call shows."""
         goal = self.bundle.goal
-        missing = [step for step in goal if step.name not in self.landed]
+        missing = self._wanted(goal)
         findings = [*self._findings, *(found for step, found in self._missed_reads if step in missing)]
         findings.sort(key=lambda finding: finding.call or 0)
         findings += also
@@ -106,8 +114,8 @@ class Environment:
             self._find_stray_write(tool, arguments)
         elif nearest := _nearest(self._wanted(steps), arguments):
             # An extra read is harmless, so this is reported only if the wanted read never follows.
-            step, (difference, *_) = nearest
-            self._missed_reads.append((step, self._finding("missed_read", tool, difference)))
+            step, (mismatch, *_) = nearest
+            self._missed_reads.append((step, self._finding("missed_read", tool, mismatch)))
         return answer
 
     def _find_stray_write(self, tool: Tool, arguments: dict[str, Any]) -> None:
@@ -143,19 +151,19 @@ class Environment:
         reason = f"{how} ({goal_steps - len(missing)} of {goal_steps} steps done)"
         return Finding("wrong_state", reason, tool=tool.family or tool.name)
 
-    def _find(self, kind: Label | Remark, tool: Tool, reason: str | Difference) -> None:
+    def _find(self, kind: Label | Remark, tool: Tool, reason: str | Mismatch) -> None:
         self._findings.append(self._finding(kind, tool, reason))
 
-    def _finding(self, kind: Label | Remark, tool: Tool, reason: str | Difference) -> Finding:
-        argument = reason.path if isinstance(reason, Difference) else None
+    def _finding(self, kind: Label | Remark, tool: Tool, reason: str | Mismatch) -> Finding:
+        argument = reason.path if isinstance(reason, Mismatch) else None
         return Finding(kind, str(reason), self.calls, tool.family or tool.name, argument)
 
 
-def _nearest(steps: list[Step], arguments: dict[str, Any]) -> tuple[Step, list[Difference]] | None:
+def _nearest(steps: list[Step], arguments: dict[str, Any]) -> tuple[Step, list[Mismatch]] | None:
     """The step that a call came closest to, preferring one that acts on the same thing."""
 
-    def distance(compared: tuple[Step, list[Difference]]) -> tuple[bool, int]:
+    def distance(compared: tuple[Step, list[Mismatch]]) -> tuple[bool, int]:
         step, wrong = compared
         return bool(wrong) and wrong[0].path == next(iter(step.arguments), None), len(wrong)
 
-    return min(((step, list(differences(step, arguments))) for step in steps), key=distance, default=None)
+    return min(((step, list(mismatches(step, arguments))) for step in steps), key=distance, default=None)

@@ -14,7 +14,7 @@ from poisson_tasks.jsontext import dumps
 from poisson_tasks.text import brief
 
 
-class Difference(NamedTuple):
+class Mismatch(NamedTuple):
     """One value that is not the one asked for. None stands for a value left out."""
 
     path: str
@@ -28,10 +28,10 @@ class Difference(NamedTuple):
 
 def matches(step: Step, arguments: dict[str, Any]) -> bool:
     """Whether a call with `arguments` is `step`."""
-    return next(differences(step, arguments), None) is None
+    return next(mismatches(step, arguments), None) is None
 
 
-def differences(step: Step, arguments: dict[str, Any]) -> Iterator[Difference]:
+def mismatches(step: Step, arguments: dict[str, Any]) -> Iterator[Mismatch]:
     """Each way in which `arguments` are not the step's, in the order of the step's arguments."""
     if step.carried and step.role == "beyond":
         step = replace(step, arguments={name: step.arguments[name] for name in step.carried}, loose=True)
@@ -44,7 +44,7 @@ def differences(step: Step, arguments: dict[str, Any]) -> Iterator[Difference]:
 
 def _between_objects(
     step: Step, path: str, sent: dict[str, Any], asked: dict[str, Any]
-) -> Iterator[Difference]:
+) -> Iterator[Mismatch]:
     for name, value in asked.items():
         given = sent.get(name)
         if type(value) is not str or given != value:
@@ -55,14 +55,14 @@ def _between_objects(
                 yield from _between(step, path + name, given, None)
 
 
-def _between(step: Step, path: str, sent: Any, asked: Any) -> Iterator[Difference]:
+def _between(step: Step, path: str, sent: Any, asked: Any) -> Iterator[Mismatch]:
     if isinstance(sent, dict) and isinstance(asked, dict):
         yield from _between_objects(step, f"{path}.", sent, asked)
     elif isinstance(sent, list) and isinstance(asked, list) and len(sent) == len(asked):
         for sent_item, asked_item in zip(sent, asked, strict=True):
             yield from _between(step, f"{path}[]", sent_item, asked_item)
     elif not same(sent, asked) and not (asked is None and same(sent, step.defaults.get(path))):
-        yield Difference(path, sent, asked)
+        yield Mismatch(path, sent, asked)
 
 
 def same(one: Any, other: Any) -> bool:

@@ -37,6 +37,7 @@ class _Message(msgspec.Struct):
     function_call: _Function | None = None
     tool_call_id: str | None = None
     reasoning_content: str | None = None
+    reasoning: Any = None
 
     @property
     def text(self) -> str:
@@ -113,7 +114,8 @@ def _turns(messages: Sequence[_Message]) -> list[Turn]:
 def _turn(reply: _Message, results: list[_Message]) -> Turn:
     made = reply.tool_calls or ([_ToolCall(reply.function_call)] if reply.function_call else [])
     calls = tuple(Call(call.function.name, call.function.arguments) for call in made)
-    turn = Turn(reply.text, calls, reasoning=reply.reasoning_content or "")
+    reasoning = reply.reasoning_content or reply.reasoning
+    turn = Turn(reply.text, calls, reasoning=reasoning if isinstance(reasoning, str) else "")
     by_id = {result.tool_call_id: result for result in results}
     if len(by_id) == len(results) and all(id in [call.id for call in made] for id in by_id):
         results = []
