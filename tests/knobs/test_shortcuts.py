@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter
+from statistics import median
 
 import pytest
 
@@ -131,6 +132,22 @@ class LastLine(Solver):
         return next(name for name in names if name.endswith(re.findall(r"use the (\w+)", self.request)[-1]))
 
 
+class LikelyLine(Solver):
+    """Reads no facts, and takes a condition to hold if it does for a middling value."""
+
+    def choose(self, names):
+        lines = re.findall(r"is (over|under) (\d+), use the (\w+)", self.request)
+        likely = [pathway for how, limit, pathway in lines if (how == "over") == (int(limit) < self.middle)]
+        pathway = [*likely, re.findall(r"use the (\w+)", self.request)[-1]][0]
+        return next(name for name in names if name.endswith(pathway))
+
+    middle = median(
+        int(limit)
+        for seed in range(20)
+        for limit in re.findall(r"(\d+), use", generate("rule:c8", seed).prompt)
+    )
+
+
 @pytest.mark.parametrize(
     ("shortcut", "arm", "chance"),
     [
@@ -144,7 +161,9 @@ class LastLine(Solver):
         (FirstTool, "rule:c0", 1 / 4),
         (FirstTool, "rule:c8", 1 / 4),
         (LastLine, "rule:c1", 1 / 2),
-        (LastLine, "rule:c3", 1 / 4),
+        (LastLine, "rule:c4", 1 / 4),
+        (LikelyLine, "rule:c1", 1 / 2),
+        (LikelyLine, "rule:c4", 1 / 4),
     ],
 )
 def test_a_shortcut_does_as_well_as_chance(shortcut, arm, chance):

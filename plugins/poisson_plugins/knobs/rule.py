@@ -1,7 +1,8 @@
 """Rule: how many conditions the policy has that decides which of four working tools is right.
 
-The facts and the right tool are the same at every level. The line that decides is drawn evenly, and
-the lines name the pathways in turn, so that neither a line's place nor a pathway's count gives it away.
+The facts and the right tool are the same at every level. The lines name the pathways in turn, and each
+pathway that they name is as likely to be right, so neither a line's place nor a pathway's count gives
+it away. Facts range far wider than a threshold's distance from one, so nor does a threshold.
 """
 
 from poisson_tasks import hookimpl
@@ -10,19 +11,7 @@ from poisson_tasks.knobs import Draft, Knob, strings, variant
 
 PATHWAYS = ("amber", "blue", "green", "violet", "red", "white", "black", "orange", "yellow", "grey", "pink")
 CHOICES = 4
-FACTS = (
-    "weight",
-    "age",
-    "risk",
-    "value",
-    "size",
-    "delay",
-    "volume",
-    "priority",
-    "distance",
-    "height",
-    "cost",
-)
+FACTS = ("weight", "age", "risk", "value", "size", "delay", "volume", "rating", "distance", "height", "cost")
 FACTS_SHOWN = 8
 
 READER = Tool(
@@ -49,13 +38,14 @@ class Rule(Knob):
         draft.branch([variant(tool, pathway, f"Uses the {pathway} pathway.") for pathway in pathways], right)
 
         names, numbers = draws.sample("facts", FACTS, FACTS_SHOWN), draws.numbers("fact-values", FACTS_SHOWN)
-        facts = [(name, 30 + number % 40) for name, number in zip(names, numbers, strict=True)]
+        facts = [(name, 115 + number % 870) for name, number in zip(names, numbers, strict=True)]
         case = draws.code("case", 6, "C")
         shown = " ".join(f"{name}={value}" for name, value in sorted(facts))
         draft.offer(READER)
         draft.fetch("facts", Call(READER.name, {"case_id": case}), shown)
 
-        deciding = draws.below("deciding-line", level + 1)
+        first = draws.below("deciding-turn", min(level + 1, CHOICES))
+        deciding = draws.pick("deciding-line", range(first, level + 1, CHOICES))
         turns = draws.ranked("pathway-turns", pathways)
         named = [
             turns[(turns.index(pathways[right]) + line - deciding) % CHOICES] for line in range(level + 1)
