@@ -61,6 +61,12 @@ def test_one_collapsed_arm_fails_the_gate_though_the_mean_holds(card):
     assert checked.comparison.answer != "worse" and list(checked.gates[0].failures) == [D1]
 
 
+@pytest.mark.parametrize(("bad_seeds", "answer"), [(1, "too few to tell"), (4, "worse")])
+def test_one_seed_that_fails_on_every_arm_counts_as_one_piece_of_evidence(card, bad_seeds, answer):
+    old, new = (card({f"depth:d{d}": passing(10 - bad, 10) for d in range(1, 9)}) for bad in (0, bad_seeds))
+    assert compare(new, old).comparison.answer == answer
+
+
 def test_a_marginal_arm_among_many_does_not_fail_the_gate(card):
     steady = {f"depth:d{level}": passing(10, 10) for level in (2, 3, 4, 5)}
     old = card({D1: passing(10, 10), "depth:d6": passing(5, 10)} | steady)

@@ -32,6 +32,16 @@ def contrast_of(tmp_path, passes, of, otherwise="bad token"):
         ({LOW: 20, HIGH: 5, CONTROL: 19}, 20, "bites", "holds against the control f0+len(f4)"),
         ({LOW: 20, HIGH: 5, CONTROL: 5}, 20, "does not bite", "length alone explains it"),
         ({LOW: 20, HIGH: 5, CONTROL: 8}, 20, "cannot tell", "against the control"),
+        ({LOW: 100, HIGH: 85, CONTROL: 92}, 100, "does not bite", "(0.92) it falls by under 0.15"),
+        ({LOW: 20, "faults:f2": 5, CONTROL: 5}, 20, "cannot tell", "stands in for other levels"),
+        ({LOW: 20, HIGH: 5, "faults:f2+len(f4)": 5}, 20, "cannot tell", "stands in for other levels"),
+        ({LOW: 20, "faults:f2": 5, "faults:f2+len(f4)": 5}, 20, "bites", "to 0.25 at f2."),
+        (
+            {LOW: 40, "faults:f1": 35, "faults:f2": 30, HIGH: 40},
+            40,
+            "cannot tell",
+            "1.00 at f0 to 0.75 at f2",
+        ),
     ],
 )
 def test_each_dial_gets_one_sentence(tmp_path, passes, of, answer, says):
@@ -51,6 +61,12 @@ def test_adjacent_levels_are_compared_and_then_the_ends(tmp_path):
 def test_a_control_stands_apart_with_what_it_rules_out(tmp_path, passes, says):
     contrast = contrast_of(tmp_path, {LOW: 20, HIGH: 5, CONTROL: passes}, 20)
     assert contrast.arms == (LOW, HIGH) and says in contrast.controls[0].says
+
+
+def test_a_dial_with_a_withheld_level_is_not_cleared(tmp_path):
+    arms = {LOW: passing(20, 20), "faults:f1": passing(20, 20), HIGH: ["silent"] * 20}
+    (reading,) = card_of(tmp_path / "run", arms).dials[0].readings
+    assert reading.answer == "cannot tell" and "there is none at f4" in reading.says
 
 
 def test_a_withheld_control_leaves_the_drop_unproven(tmp_path):

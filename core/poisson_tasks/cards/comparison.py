@@ -74,7 +74,8 @@ def compare(card: Card, baseline: Card) -> Card:
     usable = [arm for arm in shared if not arm.withheld]
     pairs = {arm.after.arm: arm.rates(strictness) for arm in usable}
     every_pair = [pair for rates in pairs.values() for pair in rates]
-    overall = _paired("overall", every_pair, None if usable else "no arm has a rate in both runs")
+    seeds = [task.seed for arm in usable for task, _ in arm.tasks]
+    overall = _paired("overall", every_pair, None if usable else "no arm has a rate in both runs", seeds)
     regressed = tuple(
         arm for arm, rates in pairs.items() if change(rates, among=len(pairs)).direction == "down"
     )
@@ -107,11 +108,13 @@ def _share(before: Level, after: Level) -> _Shared:
     )
 
 
-def _paired(arm: str, pairs: Sequence[tuple[float, float]], withheld: str | None) -> Paired:
+def _paired(
+    arm: str, pairs: Sequence[tuple[float, float]], withheld: str | None, seeds: Sequence[int] = ()
+) -> Paired:
     if withheld:
         return Paired(arm, "too few to tell", None, withheld)
     # Between runs, any change that the interval bears out matters, however small.
-    moved = change(pairs, gap=0)
+    moved = change(pairs, gap=0, seeds=seeds)
     return Paired(arm, _STANDINGS[moved.direction], moved)
 
 

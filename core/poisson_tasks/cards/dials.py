@@ -122,8 +122,10 @@ def _answer(
         return "cannot tell", f"no task has such a rate at both {shown[0].name} and {shown[-1].name}"
     whole, moved = gaps[-1], gaps[-1].change
     if moved.direction == "down":
-        return _against_control(whole, shown[-1], controls, measure)
-    dips = [gap for gap in gaps if gap.change.direction == "down"]
+        return _against_control(whole, shown[0], shown[-1], controls, measure)
+    # A slide over several levels is a dip too, though no one step of it is.
+    slides = [_gap(shown[0], level, measure) for level in shown[2:-1]]
+    dips = [gap for gap in (*gaps, *slides) if gap and gap.change.direction == "down"]
     aside = f", though it falls from {dips[0]}" if dips else ""
     if moved.direction == "up":
         return "runs the other way", f"the rate rises from {whole}{aside}"
@@ -131,28 +133,35 @@ def _answer(
         return "cannot tell", f"the rate is only {moved.before:.2f} at {whole.start}, with no room to fall"
     if dips:
         return "cannot tell", f"the rate goes from {whole}{aside}"
+    if withheld := [level.name for level in levels if level.withheld]:
+        return "cannot tell", f"the rate goes from {whole}, but there is none at {' or '.join(withheld)}"
     if moved.low > -GAP:
         return "does not bite", f"the rate goes from {whole}, which rules out a drop of {GAP}"
     return "cannot tell", f"the rate goes from {whole}, but {_too_few(moved)}"
 
 
 def _against_control(
-    whole: Gap, highest: Level, controls: list[Level], measure: Measure
+    whole: Gap, lowest: Level, highest: Level, controls: list[Level], measure: Measure
 ) -> tuple[Answer, str]:
     """A drop counts only if the highest level also falls below the control that is nearest it in length."""
     falls = f"the rate falls from {whole}"
-    if not controls:
+    easier = [arm for arm in controls if arm.level < highest.level]
+    if not easier:
         return "bites", falls
-    control = min(controls, key=lambda arm: (abs((arm.control or 0) - highest.level), arm.level))
+    control = min(easier, key=lambda arm: (abs((arm.control or 0) - highest.level), arm.level))
     gap = _gap(control, highest, measure)
     if gap is None:
         return "cannot tell", f"{falls}, but the control {control.name} has no rate to check that against"
     named = f"the control {control.name} ({gap.change.before:.2f})"
     if gap.change.direction == "down":
         return "bites", f"{falls}, and the drop holds against {named}"
-    if gap.change.low > -GAP:
-        return "does not bite", f"{falls}, but {named} does no better, so length alone explains it"
-    return "cannot tell", f"{falls}, but against {named} {_too_few(gap.change)}"
+    if gap.change.low <= -GAP:
+        return "cannot tell", f"{falls}, but against {named} {_too_few(gap.change)}"
+    if (control.control, control.level) != (highest.level, lowest.level):
+        return "cannot tell", f"{falls}, but not against {named}, which stands in for other levels"
+    if gap.change.high < 0:
+        return "does not bite", f"{falls}, but against {named} it falls by under {GAP}"
+    return "does not bite", f"{falls}, but {named} does no better, so length alone explains it"
 
 
 def _too_few(moved: Change) -> str:

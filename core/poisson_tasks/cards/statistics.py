@@ -6,7 +6,7 @@ hash and summed as integers, so the figures are the same on every platform.
 """
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from operator import itemgetter
@@ -68,9 +68,11 @@ def pass_rate(passes: Sequence[int], attempts: Sequence[int]) -> Rate:
     """pass@1 and its 95% interval, from each task's count of passes and of attempts."""
     if len(passes) != len(attempts):
         raise Refusal(f"there are passes for {len(passes)} tasks and attempts for {len(attempts)}")
+    if not all(
+        0 <= passed <= tried and passed % 1 == 0 for passed, tried in zip(passes, attempts, strict=True)
+    ):
+        raise Refusal("a task's passes are a whole number from 0 to its attempts")
     counts = [(int(passed), int(tried)) for passed, tried in zip(passes, attempts, strict=True)]
-    if not all(0 <= passed <= tried for passed, tried in counts):
-        raise Refusal("a task's passes are from 0 to its attempts")
     shares = [passed / tried for passed, tried in counts if tried]
     if not shares:
         raise Refusal("a pass rate needs at least one attempt")
@@ -80,13 +82,21 @@ def pass_rate(passes: Sequence[int], attempts: Sequence[int]) -> Rate:
     return Rate(rounded(rate), rounded(max(min(bounds), 0)), rounded(min(max(bounds), 1)))
 
 
-def change(pairs: Sequence[tuple[float, float]], gap: float = GAP, among: int = 1) -> Change:
+def change(
+    pairs: Sequence[tuple[float, float]], gap: float = GAP, among: int = 1, seeds: Sequence[int] = ()
+) -> Change:
     """The change over each task's pair of rates. It is up or down only by `gap` or more.
 
-    With `among`, the interval is widened so that that many changes hold together.
+    With `among`, the interval is widened so that that many changes hold together. Pairs from several
+    arms come with their `seeds`: the tasks of a seed share a scenario, so they are resampled together too.
     """
     differences = [after - before for before, after in pairs]
-    bounds = (*_bootstrap(differences), *_bonett_price(differences, _z(among)))
+    bounds = [*_bootstrap(differences), *_bonett_price(differences, _z(among))]
+    if len(set(seeds)) < len(seeds):
+        by_seed = defaultdict(list)
+        for seed, each in zip(seeds, differences, strict=True):
+            by_seed[seed].append(each)
+        bounds += _bootstrap([mean(group) for group in by_seed.values()])
     difference = rounded(mean(differences))
     low, high = rounded(max(min(bounds), -1)), rounded(min(max(bounds), 1))
     direction: Direction = "level" if low > -GAP and high < GAP else "unclear"
