@@ -22,11 +22,21 @@ def read_text(path: Path) -> str:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file to write that takes the name `path` only once the block ends without an error."""
+    """A file to write that takes the name `path` only once the block ends without an error.
+
+    A link is followed and a file keeps its permissions. A device or a pipe is written to as it is.
+    """
+    if path.exists() and not path.is_file():
+        with path.open("wb") as file:
+            yield file
+        return
+    path = Path(os.path.realpath(path))
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
         with partial.open("wb") as file:
+            if path.exists():
+                partial.chmod(path.stat().st_mode)
             yield file
             file.flush()
             os.fsync(file.fileno())

@@ -138,11 +138,9 @@ def _print(session: Session, card: Card, renderer: CardRenderer, published: bool
 
 
 def _write(session: Session, card: Card, renderer: CardRenderer, out: Path) -> None:
-    if out.exists() and not out.is_file():
-        raise Refusal(f"{out} is not a file; give --out the name of one, or leave it out to print the card")
     if out.name in (MANIFEST, TASKS, EPISODES) and (out.parent / MANIFEST).is_file():
         raise Refusal(f"{out} is part of a run's records; give --out another name")
-    with replacing(out.resolve()) as file:
+    with replacing(out) as file:
         file.write(session.scrub(renderer.render(card, Screen())).encode())
 
 
