@@ -13,6 +13,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from corpus import tool_files
+
 from poisson_tasks import Refusal
 from poisson_tasks.bundle import Bundle, Call, turns_of
 from poisson_tasks.jsontext import loads
@@ -27,13 +29,11 @@ LEAST_SHARE = 0.9
 
 
 def tool_sets(folder: Path) -> Iterator[tuple[str, ToolSet]]:
-    """The sets in `folder` and two levels below it. Deeper files are taken to be parts of those."""
-    for path in sorted(path for depth in range(3) for path in folder.glob("*/" * depth + "*")):
-        if path.suffix in (".json", ".jsonl", ".yaml", ".yml"):
-            try:
-                yield path.stem, read_tools(path, name=path.stem).toolset
-            except Refusal as refusal:
-                print(f"{path.name}: not read ({refusal})")
+    for path in tool_files(folder):
+        try:
+            yield path.stem, read_tools(path, name=path.stem).toolset
+        except Refusal as refusal:
+            print(f"{path.name}: not read ({refusal})")
 
 
 def changed(value: Any) -> Iterator[Any]:
@@ -59,7 +59,14 @@ def faults_of(task: Bundle, toolset: ToolSet, tally: Counter[str]) -> Iterator[s
             yield f"a changed value passes: {wrong}"
     if output := toolset.by_name[name].output:
         tally["answers"] += 1
-        tally["fitting"] += fits(output, answer) or (answer[0] in "{[" and fits(output, loads(answer)))
+        tally["fitting"] += fits(output, answer) or fits(output, _parsed(answer))
+
+
+def _parsed(answer: str) -> Any:
+    try:
+        return loads(answer)
+    except ValueError:
+        return answer
 
 
 def check_targets(toolset: ToolSet, laps: int, tally: Counter[str]) -> Iterator[str]:

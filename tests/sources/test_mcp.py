@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from poisson_tasks import Refusal
-from poisson_tasks.own import load_reading, save_mcp_listing
+from poisson_tasks.own import load_reading, save_listing
 from tests.own.files import TEXT, obj, read
 
 LOOK = {
@@ -67,7 +67,7 @@ def assert_stopped():
     ("era", "greeting"), [("", "notifications/initialized"), ("modern", "server/discover")]
 )
 def test_a_server_is_paged_through_and_stopped_and_no_tool_is_called(listing, capfd, era, greeting):
-    assert save_mcp_listing(f"FIRST=greet {PAGING} {era}", listing) == 2
+    save_listing(f"FIRST=greet {PAGING} {era}", listing)
     assert Path("methods").read_text().split() == ["initialize", greeting, *["tools/list"] * 3]
     assert_stopped()
     assert capfd.readouterr() == ("", "")
@@ -84,7 +84,7 @@ def test_a_server_built_with_the_sdk_is_listed(listing):
         "    return 1\n"
         "server.run()\n"
     )
-    save_mcp_listing(f"{PYTHON} server.py", listing)
+    save_listing(f"{PYTHON} server.py", listing)
     (tool,) = load_reading(listing).toolset.tools
     assert (tool.name, tool.effect, tool.parameters) == ("price", "read", obj("sku", sku=TEXT))
 
@@ -100,11 +100,11 @@ def test_a_server_built_with_the_sdk_is_listed(listing):
 )
 def test_a_server_that_cannot_be_listed_is_refused_with_the_cause(listing, command, cause):
     with pytest.raises(Refusal, match=cause):
-        save_mcp_listing(command, listing)
+        save_listing(command, listing)
     assert not listing.exists()
 
 
 def test_a_silent_server_is_given_up_on_and_stopped(listing):
     with pytest.raises(Refusal, match=r"did not list its tools in 0\.5 s"):
-        save_mcp_listing(f"{PAGING} hang", listing, timeout=0.5)
+        save_listing(f"{PAGING} hang", listing, timeout=0.5)
     assert_stopped()

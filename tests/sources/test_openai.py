@@ -47,7 +47,7 @@ def test_what_is_not_a_function_is_refused_by_itself():
 
 def test_a_named_format_is_used_or_refused():
     assert read([HEAD | {"inputSchema": SCHEMA}], format="openai").toolset.format == "openai"
-    with pytest.raises(Refusal, match="has no usable tool; expected an OpenAPI"):
+    with pytest.raises(Refusal, match="read as an OpenAPI or Swagger document, lists no tools"):
         read([CHAT], format="openapi")
     with pytest.raises(Refusal, match="did you mean openapi"):
         read([CHAT], format="open-api")

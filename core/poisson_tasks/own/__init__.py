@@ -18,6 +18,7 @@ if TYPE_CHECKING:
         apply_intents,
         load_reading,
         load_toolset,
+        save_listing,
         save_mcp_listing,
     )
     from poisson_tasks.own.parsing.document import Document
@@ -44,6 +45,7 @@ __all__ = [
     "load_reading",
     "load_toolset",
     "read_tools",
+    "save_listing",
     "save_mcp_listing",
     "suggest_flows",
     "summary",

@@ -85,14 +85,25 @@ def apply_intents(toolset: ToolSet, intents: Mapping[str, str]) -> ToolSet:
     return replace(toolset, tools=tuple(tools))
 
 
-def save_mcp_listing(
-    command: str, path: Path, *, timeout: float = 60, registry: Registry | None = None
-) -> int:
-    """Start the server, save its list of tools as the tool file `path`, and stop it. Returns their number.
+def save_listing(
+    command: str, path: Path, *, format: str = "auto", timeout: float = 60, registry: Registry | None = None
+) -> None:
+    """Start a server, save its list of tools as the tool file `path`, and stop it.
 
     This runs `command`, so ask the user first. No tool is called.
     """
-    listing = (registry or installed()).sources.need("mcp").list_server(command, timeout)
+    sources = (registry or installed()).sources
+    named = sources.values() if format == "auto" else [sources.need(format)]
+    able = [source for source in named if source.lists_servers]
+    if not able:
+        which = "no installed reader can" if format == "auto" else f"the format {format} cannot"
+        raise Refusal(f"{which} list a server's tools; give a tool file")
+    if able[1:]:
+        names = " or ".join(source.name for source in able)
+        raise Refusal(f"the server could speak {names}; say which with --own-format")
+    listing = able[0].list_server(command, timeout)
     with replacing(path) as file:
         file.write(msgspec.json.format(encode(listing), indent=2) + b"\n")
-    return len(listing["tools"])
+
+
+save_mcp_listing = save_listing

@@ -62,12 +62,9 @@ def read_tools(
             refused.append(Refused(definition.name, str(refusal)))
     refused = sorted(Refused(_line(one.name, 100), _line(one.reason)) for one in refused)
     if not shaped:
-        why = (
-            f"{refused[0].name}: {refused[0].reason}"
-            if refused
-            else f"expected {reader.reads or reader.name}"
-        )
-        raise Refusal(f"{document.label} has no usable tool; {why}")
+        if not refused:
+            raise Refusal(f"{document.label}, read as {reader.reads or reader.name}, lists no tools")
+        raise Refusal(f"{document.label} has no usable tool; {refused[0].name}: {refused[0].reason}")
     tools, fingerprint = _named(shaped)
     toolset = ToolSet(name=name, format=reader.name, tools=tools, idiom=reader.idiom, fingerprint=fingerprint)
     toolset, unlinked = linked(toolset, [entry for entry in entries if isinstance(entry, Link)])

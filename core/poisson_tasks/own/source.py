@@ -11,7 +11,6 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from poisson_tasks.bundle import Idiom
-from poisson_tasks.errors import Refusal
 from poisson_tasks.own.toolset import Effect
 
 if TYPE_CHECKING:
@@ -68,6 +67,8 @@ class ToolSource(ABC):
     shares_schemas: bool = False
     #: Whether its shape is so plain that any other reader that recognises a file is preferred.
     fallback: bool = False
+    #: Whether it has a `list_server`.
+    lists_servers: bool = False
 
     @abstractmethod
     def recognises(self, data: Any) -> bool:
@@ -79,7 +80,7 @@ class ToolSource(ABC):
 
     def list_server(self, command: str, timeout: float) -> Any:
         """The content of a file that lists the tools of the server that `command` starts."""
-        raise Refusal(f"the format {self.name} has no servers to list; give a file")
+        raise NotImplementedError
 
 
 def text_at(holder: Any, *keys: str) -> str:

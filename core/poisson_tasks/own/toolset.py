@@ -92,7 +92,7 @@ class ToolSet(Struct, frozen=True, kw_only=True, dict=True):
     flows: tuple[Flow, ...] = ()
     #: How a failed call is answered in this format.
     idiom: Idiom = Idiom()
-    #: A hash of the tools' names and schemas, less their wording. Key every draw by this alone.
+    #: A hash of the tools' names and schemas, less their wording. A run records it.
     fingerprint: str
 
     @cached_property

@@ -1,5 +1,6 @@
 """Whether a value fits a schema. Schemas are draft 2020-12, and nothing is ever fetched."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -20,6 +21,11 @@ class Violation(NamedTuple):
 def fits(schema: Schema, value: Any) -> bool:
     """Whether `value` fits `schema`."""
     return _validator(encode(schema)).is_valid(value)
+
+
+def checker(schema: Schema) -> Callable[[Any], bool]:
+    """`fits` for one schema, which is quicker over many values."""
+    return _validator(encode(schema)).is_valid
 
 
 def violation(schema: Schema, value: Any) -> Violation | None:

@@ -8,6 +8,7 @@ from poisson_tasks.draws import Draws
 T = TypeVar("T")
 
 _BATCH = 16
+_WORD = 2**64
 
 
 class Dice:
@@ -24,18 +25,18 @@ class Dice:
     def below(self, limit: int) -> int:
         """A number from 0 to `limit - 1`."""
         if not self._left:
-            self._batches += 1
-            self._left = list(self._draws.numbers(f"{self._name}#{self._batches}", _BATCH))
-        self.odds *= min(limit, 2**64)
+            self._left = list(self._draws.numbers(self._next_name(), _BATCH))
+        self.odds *= limit if limit < _WORD else _WORD
         return self._left.pop() % limit
 
     def between(self, low: int, high: int) -> int:
         """A number from `low` to `high`."""
         return low + self.below(high - low + 1)
 
-    def digits(self, count: int) -> int:
-        """A number of `count` digits."""
-        return self.between(10 ** (count - 1), 10**count - 1)
+    def code(self, digits: int) -> str:
+        """From 2 to 18 digits that never come up in the other split."""
+        self.odds *= 4.5 * 10 ** (digits - 1)
+        return self._draws.code(self._next_name(), digits)
 
     def pick(self, choices: Sequence[T]) -> T:
         """One of `choices`."""
@@ -45,3 +46,7 @@ class Dice:
         """`count` of `choices` without repeats, or all of them if there are fewer."""
         left = list(choices)
         return [left.pop(self.below(len(left))) for _ in range(min(count, len(left)))]
+
+    def _next_name(self) -> str:
+        self._batches += 1
+        return f"{self._name}#{self._batches}"

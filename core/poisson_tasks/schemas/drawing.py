@@ -62,7 +62,7 @@ class Drawer:
             ):
                 self.dice.odds = 1
                 for value in (texts if form.kind == "string" else numbers)(form, name, self.dice, True):
-                    if self.dice.odds >= SECRET_ODDS and _within(form, value):
+                    if self.dice.odds >= SECRET_ODDS and form.admits(value):
                         return value
                     self.dice.odds = 1
         raise Undrawable(name)
@@ -80,7 +80,7 @@ class Drawer:
         if form.kind in ("boolean", "null"):
             return self.dice.below(2) == 0 if form.kind == "boolean" else None
         for value in (texts if form.kind == "string" else numbers)(form, name, self.dice, False):
-            if _within(form, value):
+            if form.admits(value):
                 return value
         raise Undrawable(name)
 
@@ -88,15 +88,21 @@ class Drawer:
         """The `optional` properties that an object gets: enough for it to say something."""
         if self._bold and depth < _SPARING_DEPTH:
             return self.dice.sample(optional, self.dice.below(4))
-        if form.required or depth > _SPARING_DEPTH:
-            return []
         settable = [name for name in optional if is_settable(form.properties[name])]
-        plain = [name for name in settable if is_flat(form.properties[name])]
-        return self.dice.sample(plain, 2) or self.dice.sample(settable, 1)
+        # A constant says which branch of a union this is, so a caller would give it even unasked.
+        tags = [name for name in settable if _is_constant(form.properties[name])]
+        if form.required or depth > _SPARING_DEPTH:
+            return tags
+        others = [name for name in settable if name not in tags]
+        plain = [name for name in others if is_flat(form.properties[name])]
+        return tags + (self.dice.sample(plain, 2) or self.dice.sample(others, 1))
 
     def usual_items(self, form: Form, name: str, depth: int) -> int:
         """How many items a list gets, if its schema allows."""
-        return 0 if depth > _SPARING_DEPTH else self.dice.between(1, 2) if is_flat(form.item) else 1
+        if depth > _SPARING_DEPTH:
+            return 0
+        # A set gets one item, so that no order has to be kept.
+        return self.dice.between(1, 2) if is_flat(form.item) and not any(form.said("uniqueItems")) else 1
 
     def _plainest(self, forms: list[Form], depth: int) -> list[Form]:
         def rank(form: Form) -> float:
@@ -131,7 +137,12 @@ class Drawer:
         return value
 
     def _property(self, form: Form, key: str, depth: int) -> Any:
-        return self.value(form.properties.get(key) or form.member(key), key, depth)
+        shape = form.properties.get(key) or form.member(key)
+        # A strict schema requires every property, and null is how an inner object is left out.
+        spared = depth > 1 and not self._bold and key in form.required
+        if spared and [inner.kind for inner in shape.forms] == ["object", "null"]:
+            return None
+        return self.value(shape, key, depth)
 
     def _add(self, value: dict[str, Any], form: Form, key: str, depth: int) -> None:
         """Give `value` a property that it can do without, if one can be drawn."""
@@ -169,10 +180,6 @@ class Drawer:
         return items[:wanted]
 
 
-def _within(form: Form, value: Any) -> bool:
-    return (form.kind == "string" and len(form.limits) == 1) or fits(form.limits, value)
-
-
 def with_dependents(form: Form, names: Sequence[str]) -> list[str]:
     """`names`, and the properties that an object with them must have too."""
     needed = list(names)
@@ -186,6 +193,10 @@ def is_flat(shape: Shape) -> bool:
     """Whether a value can be a scalar, or a list of scalars."""
     items = (inner for form in shape.forms for inner in (form.item.forms if form.kind == "array" else [form]))
     return any(form.kind in SCALARS for form in items)
+
+
+def _is_constant(shape: Shape) -> bool:
+    return len(shape.forms) == 1 and len(shape.forms[0].choices or ()) == 1
 
 
 def is_settable(shape: Shape) -> bool:

@@ -6,12 +6,13 @@ from functools import lru_cache
 _IDENTIFYING = frozenset(
     ("id", "pid", "sid", "uuid", "guid", "uid", "gid", "arn", "urn", "slug", "number", "sha")
 )
+_WORD = r"IPv\d|[A-Z]{2,}s?\d*(?![a-z])|[A-Z]?[^\W_A-Z]+|[A-Z]"
 
 
 @lru_cache(maxsize=16_384)
 def words(name: str) -> tuple[str, ...]:
     """The lower-case words of a name, however it is spelled: `orderID`, `order_id` or `Order-Id`."""
-    return tuple(word.lower() for word in re.findall(r"[A-Z]{2,}s?\d*(?![a-z])|[A-Z]?[^\W_A-Z]+|[A-Z]", name))
+    return tuple(word.lower() for word in re.findall(_WORD, name))
 
 
 def singular(word: str) -> str:
@@ -31,6 +32,7 @@ def gist(name: str) -> str:
     return " ".join(map(singular, words(name)))
 
 
+@lru_cache(maxsize=16_384)
 def is_identifier(name: str) -> bool:
     """Whether a property of this name holds the id of something."""
     *before, last = gist(name).split(" ")

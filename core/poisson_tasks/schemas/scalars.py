@@ -20,8 +20,8 @@ T = TypeVar("T")
 _Piece = str | Callable[[Dice], str]
 
 #: One line, which needs no escape in JSON and holds no placeholder.
-_USABLE_EXAMPLE = r'(?!string$)[^\s"\\<{][^\n\r\t"\\<{]{0,78}(?<!\s)'
-_UUID = r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+_USABLE_EXAMPLE = re.compile(r'(?!string$)[^\s"\\<{][^\n\r\t"\\<{]{0,78}(?<!\s)')
+_UUID = re.compile(r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 #: Nine digits fit 32 bits.
 _SECRET_NUMBERS = (10**8, 10**9 - 1)
 _USUAL_NUMBERS = (2, 30)
@@ -31,12 +31,13 @@ _VAST = 2**100
 
 def texts(form: Form, name: str, dice: Dice, secret: bool) -> Iterator[str]:
     """Text for a property called `name`."""
-    examples = [example for example in form.examples if re.fullmatch(_USABLE_EXAMPLE, example)]
-    for example in dice.sample(examples, 3):
-        if re.fullmatch(_UUID, example):
+    examples = list(filter(_USABLE_EXAMPLE.fullmatch, form.examples))
+    while examples:
+        example = examples.pop(dice.below(len(examples)))
+        if _UUID.fullmatch(example):
             yield _filled(vocabulary.UUID, name, dice, secret)
         elif is_identifier(name):
-            yield re.sub(r"\d{3,18}", lambda digits: str(dice.digits(len(digits[0]))), example)
+            yield re.sub(r"\d{3,18}", lambda digits: dice.code(len(digits[0])), example)
         elif not secret:
             yield example
     template = _template(next(iter(form.said("format")), None), name)
@@ -53,6 +54,11 @@ def texts(form: Form, name: str, dice: Dice, secret: bool) -> Iterator[str]:
         for stretch in (length, length, length // 2, length // 4, max(length - 2, 1), length + 4, 1, 0):
             for pattern in patterns or ["[a-z0-9]*"]:
                 yield from_pattern(pattern, dice, stretch, wild)
+    # Patterns that each ask for something somewhere, as a password's do, are met one after another.
+    parts = sorted(patterns, key=lambda pattern: pattern.endswith("$") - pattern.startswith("^"))
+    parts.insert(len(parts) - sum(pattern.endswith("$") for pattern in parts), "[a-z0-9]*")
+    for stretch in (length, length // 2, 0):
+        yield "".join(from_pattern(pattern, dice, stretch) for pattern in parts)
     yield from (default for default in form.said("default") if isinstance(default, str) and not secret)
 
 
@@ -90,9 +96,9 @@ def _slot(slot: str, name: str, secret: bool) -> _Piece:
         words = listed if slot.islower() else [word.capitalize() for word in listed]
         return lambda dice: dice.pick(words)
     if slot.endswith("secret"):
-        return (lambda dice: f"{slot.removesuffix('secret')}{dice.digits(12)}") if secret else ""
+        return (lambda dice: f"{slot.removesuffix('secret')}{dice.code(12)}") if secret else ""
     if slot == "serial":
-        return _slot("12" if secret else "6", name, secret)
+        return lambda dice: dice.code(12 if secret else 6)
     if slot == "prefix":
         return gist(name).split(" ")[-2:][0] + "_"
     if slot[0] == "x":
@@ -105,7 +111,9 @@ def _slot(slot: str, name: str, secret: bool) -> _Piece:
 
 def numbers(form: Form, name: str, dice: Dice, secret: bool) -> Iterator[int | float]:
     """Numbers for a property called `name`."""
-    if not secret and not is_identifier(name):
+    if secret or _ending(vocabulary.NUMBERED).search(gist(name)):
+        yield int(dice.code(9 if secret else 6))
+    elif not is_identifier(name):
         yield from dice.sample([example for example in form.examples if 0 < abs(example) < 2**53], 1)
     lowest = max([*form.said("minimum"), *form.said("exclusiveMinimum")], default=-_VAST)
     highest = min([*form.said("maximum"), *form.said("exclusiveMaximum")], default=_VAST)

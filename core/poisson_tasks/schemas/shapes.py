@@ -5,18 +5,20 @@ so a cycle costs nothing. A form may allow too much (it knows nothing of `not`, 
 of a `oneOf` exclude each other), so the validator has the last word on every value.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import chain, islice, product
 from typing import Any
 
 from poisson_tasks.bundle import Schema
-from poisson_tasks.schemas.checking import fits
+from poisson_tasks.schemas.checking import checker, fits
 
 SCALARS = ("string", "integer", "number", "boolean")
 
 _MOST_FORMS = 128
 _KINDS = (*SCALARS, "object", "array", "null")
+_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", dict: "object", list: "array"}
+_BRANCHING = frozenset(("$ref", "allOf", "anyOf", "oneOf", "if", "enum", "const"))
 _SIGNS = {
     "object": ("properties", "required", "additionalProperties", "patternProperties"),
     "array": ("items", "prefixItems", "minItems", "contains"),
@@ -35,6 +37,10 @@ class Shape:
     @cached_property
     def forms(self) -> list["Form"]:
         """The alternatives, in the schema's order. There are none if no value can fit."""
+        only = self.schemas[0] if len(self.schemas) == 1 else None
+        # Most schemas name one type and no alternatives, and a large set has a hundred thousand of them.
+        if isinstance(only, dict) and isinstance(only.get("type"), str) and _BRANCHING.isdisjoint(only):
+            return [Form(only["type"], [only], self.root)]
         branches = islice(self._branches([(schema, ()) for schema in self.schemas]), _MOST_FORMS)
         forms = (Form(kind, parts, self.root) for parts in branches for kind in _kinds(parts))
         return [form for form in forms if form.choices != []]
@@ -95,17 +101,22 @@ class Form:
     @cached_property
     def least_size(self) -> int:
         """The fewest characters, items or properties that a value can have."""
-        return max(self.count(noun, 0) for noun in ("Length", "Items", "Properties"))
+        return int(max([0, *self.said("minLength"), *self.said("minItems"), *self.said("minProperties")]))
 
     @cached_property
     def limits(self) -> Schema:
         """A schema, with no wording or reference in it, that says what a scalar of this form must be."""
         limits: Schema = {"type": self.kind}
-        for keyword in _LIMITS:
-            for value in self.said(keyword):
+        for keyword in filter(self._said.__contains__, _LIMITS):
+            for value in self._said[keyword]:
                 if limits.setdefault(keyword, value) != value:
                     limits.setdefault("allOf", []).append({keyword: value})
         return limits
+
+    @cached_property
+    def admits(self) -> Callable[[Any], bool]:
+        """Whether a scalar is within `limits`."""
+        return checker(self.limits)
 
     @cached_property
     def choices(self) -> list[Any] | None:
@@ -113,7 +124,7 @@ class Form:
         listed = [[value] for value in self.said("const")] + self.said("enum")
         if len(listed) == 1 and len(self.limits) == 2:
             return [value for value in listed[0] if _is_of(self.kind, value)]
-        return [value for value in listed[0] if fits(self.limits, value)] if listed else None
+        return [value for value in listed[0] if self.admits(value)] if listed else None
 
     @cached_property
     def examples(self) -> list[Any]:
@@ -135,6 +146,8 @@ class Form:
     def member(self, key: str | int) -> Shape:
         """The shape of a property, declared or not, or of the item at a place."""
         schemas = [schema for part in self.parts for schema in _member_schemas(part, key)]
+        if "examples" not in self._said:
+            return Shape(*schemas, root=self._root)
         examples = [
             member
             for example in self.examples
@@ -165,8 +178,9 @@ class Form:
 def _member_schemas(part: Schema, key: str | int) -> list[Any]:
     if isinstance(key, int):
         return list(part.get("prefixItems", ())[key : key + 1]) or [part.get("items", True)]
-    patterned = part.get("patternProperties", {})
-    found = [patterned[pattern] for pattern in sorted(patterned) if fits({"pattern": pattern}, key)]
+    found = []
+    if patterned := part.get("patternProperties"):
+        found = [patterned[pattern] for pattern in sorted(patterned) if fits({"pattern": pattern}, key)]
     if key in part.get("properties", ()):
         return [part["properties"][key], *found]
     return found or [part.get("additionalProperties", True)]
@@ -190,5 +204,9 @@ def _kinds(parts: list[Schema]) -> list[str]:
 def _is_of(kind: str, value: Any) -> bool:
     if kind == "integer":
         return type(value) is int or (type(value) is float and value.is_integer())
-    types = {str: "string", int: "number", float: "number", bool: "boolean", dict: "object", list: "array"}
-    return types.get(type(value), "null") == kind
+    return kind_of(value) == kind or (kind == "number" and type(value) is int)
+
+
+def kind_of(value: Any) -> str:
+    """The JSON type of `value`."""
+    return _TYPES.get(type(value), "null")

@@ -28,6 +28,7 @@ WORDS = {
     "status": "active open ready approved".split(),
     "sort": "standard basic premium custom".split(),
     "method": "GET POST".split(),
+    "emoji": "🚀 📦 🌱 🎉 📌".split(),
     "variant": "8 9 a b".split(),
 }
 
@@ -57,6 +58,9 @@ FORMATS = {
     "ipv4": _IP,
     "ipv6": "2001:db8::{x4}",
     "cidr": "10.{1-250}.0.0/16",
+    "ipv4network": "10.{1-250}.0.0/16",
+    "ipvanynetwork": "10.{1-250}.0.0/16",
+    "ipvanyaddress": _IP,
     "uri": _URL,
     "url": _URL,
     "iri": _URL,
@@ -68,12 +72,14 @@ FORMATS = {
     "uuid4": UUID,
     "byte": "{x16}",
     "base64": "{x16}",
+    "base64url": "{x16}",
     "binary": "{topic}-{thing}{-secret}.txt",
     "password": "{Street}-{thing}-{4}{secret}",
     "phone-number": _PHONE,
     "http-method": "{method}",
     "iso-country-code": "{country}",
     "currency": "{currency}",
+    "emoji": "{emoji}",
     "snowflake": "1{17}",
     "int32": "{2-500}",
     "int64": "{2-500}",
@@ -85,7 +91,7 @@ ENDING = r"\b(end|until|to|before|expir\w*|due|return|deadline|out|lte?|max|late
 TEXTS = {
     r"uuid|guid": UUID,
     r"sha|hash|checksum|digest|commit id": "{x16}{x16}{x8}",
-    r"e ?mail( address)?|cc|bcc": _EMAIL,
+    r"(e ?)?mail( address)?|cc|bcc": _EMAIL,
     r"phone( number)?|mobile|tel|fax|caller id": _PHONE,
     r"url|uri|link|website|homepage|endpoint|callback|webhook|href": _URL,
     r"host ?(name)?|domain( name)?|fqdn": _HOST,
@@ -108,7 +114,7 @@ TEXTS = {
     r"(first|given) name": "{First}",
     r"(last|family) name|surname": "{Last}",
     r"(full|customer|contact|person|holder|author|passenger) name": "{First} {Last}",
-    r"user( ?name)?|login|owner|assignee|reviewer|author|handle|member|nick(name)?": _USER,
+    r"user( ?name)?|login|owner|assignee|reviewer|author|handle|member|agent|nick(name)?": _USER,
     r"org|organi[sz]ation|company": "{last}-labs{-secret}",
     r"dir(ectory)?( name| path)?|folder|cwd|(?<!file )path": "/srv/{topic}/{thing}{-secret}",
     r"file ?name": FORMATS["binary"],
@@ -122,6 +128,7 @@ TEXTS = {
     r"origin|(travel|departure) from": "{airport}",
     r"airport|travel to": "{destination}",
     r"symbol|ticker|stock": "{ticker}",
+    r"emoji": "{emoji}",
     r"colou?r": "{color}",
     r"version": "{1-4}.{0-12}.{0-9}",
     r"(mime|content|media) ?type": "text/plain",
@@ -145,12 +152,13 @@ NUMBERS = {
     r"latitude|lat": (-60, 60),
     r"longitude|lng|lon": (-170, 170),
     r"at|timestamp|date|(start|end) time|created|updated|ts": (1_893_456_000, 1_924_991_999),
-    r"[psug]?id": (10_000, 999_999),
     r"limit|per page|page size|max result|batch size": (5, 50),
     r"page( number)?|quantity|qty|count|priority|level|depth|retry|version|index|position": (2, 5),
     r"number": (12, 980),
     r"amount|price|cost|total|balance|budget|value": (20, 900),
     r"second|timeout|ttl|ms|duration": (30, 600),
 }
+#: The numbers that are ids.
+NUMBERED = r"[psug]?id"
 #: The numbers that have a fraction, where the type allows one.
 FRACTIONAL = r"amount|price|cost|total|balance|rate|ratio|weight|score|latitude|lat|longitude|lng|lon"

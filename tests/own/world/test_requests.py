@@ -55,12 +55,28 @@ def test_tools_that_are_described_alike_are_told_apart():
     tools = toolset(
         tool("delete_call_recording", ID, says="Deletes a recording. It must be of a call."),
         tool("delete_room_recording", ID, says="Delete the recording."),
+        tool("delete_recording", ID, says="Delete a recording."),
+        tool("update_key", ID, says="Update a key."),
+        tool("patch_key", ID, says="Updates the key."),
         tool("addUser", ID),
         tool("add_user", ID),
     )
-    assert "(It must be of a call)" in asks(tools, "delete_call_recording")
-    assert "(delete room recording)" in asks(tools, "delete_room_recording")
+    assert 'recording (the "call" one)' in asks(tools, "delete_call_recording")
+    assert 'recording (the "room" one)' in asks(tools, "delete_room_recording")
+    assert 'recording (not the "call" or "room" one)' in asks(tools, "delete_recording")
+    assert '(the "update" one, not the "patch" one)' in asks(tools, "update_key")
     assert "(addUser)" in asks(tools, "addUser")
+
+
+def test_a_title_that_begins_the_description_is_not_cut_from_it():
+    titled = tool("allow_allow_post", ID, says="Allow a network.") | {"title": "Allow"}
+    assert asks(toolset(titled), "allow_allow_post")[:-1].endswith(" allow a network")
+
+
+def test_a_request_that_another_tools_title_would_fit_gets_a_clue():
+    old = tool("old_update_sweep", ID, says="Update sweep.")
+    new = tool("new_api_update_sweep", ID, says="Cancel the running sweep.") | {"title": "Update Sweep"}
+    assert 'update sweep (the "old" one)' in asks(toolset(old, new), "old_update_sweep")
 
 
 def test_every_value_is_stated_as_json_under_a_label_of_its_own():

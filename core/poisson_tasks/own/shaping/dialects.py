@@ -14,6 +14,7 @@ from poisson_tasks.bundle import Schema
 from poisson_tasks.errors import Refusal
 from poisson_tasks.jsontext import encode, loads
 from poisson_tasks.own.shaping.walking import LISTS, MAPS, SINGLES, typed, types_of, without
+from poisson_tasks.schemas.shapes import kind_of
 from poisson_tasks.text import brief
 
 _SPELLINGS = {
@@ -27,14 +28,6 @@ _SPELLINGS = {
     "any": "unknown json type_unspecified",
 }
 _TYPES = {word: name for name, words in _SPELLINGS.items() for word in (name, *words.split())}
-_VALUE_TYPES = {
-    str: "string",
-    int: "integer",
-    float: "number",
-    bool: "boolean",
-    dict: "object",
-    list: "array",
-}
 _COUNTS = [end + what for what in ("Length", "Items", "Properties", "Contains") for end in ("min", "max")]
 _BOUNDS = {"minimum": "exclusiveMinimum", "maximum": "exclusiveMaximum"}
 _ALIASES = {"any_of": "anyOf", "x-nullable": "nullable", "$dynamicRef": "$ref"}
@@ -61,6 +54,9 @@ def respelled(raw: Any) -> Schema:
             schema[keyword] = value
     if "type" in raw:
         schema = _with_type(schema, raw["type"])
+        # As Python's `note: str = None` is written. A model that sends the default has done no wrong.
+        if raw.get("default", ...) is None:
+            schema["nullable"] = True
     if not _OLDER.isdisjoint(raw):
         _update(schema, raw)
     return _with_possible_enum(schema) if "enum" in schema else schema
@@ -104,7 +100,7 @@ def _update(schema: Schema, raw: Schema) -> None:
 def _with_possible_enum(schema: Schema) -> Schema:
     """`schema`, read as its author meant it where no listed value has the stated type."""
     types = types_of(schema)
-    held = {_VALUE_TYPES.get(type(value), "null") for value in schema["enum"]}
+    held = set(map(kind_of, schema["enum"]))
     if not types or held.intersection(types) or ("integer" in held and "number" in types):
         return schema
     if "array" in types:

@@ -21,13 +21,13 @@ from poisson_tasks.schemas.names import gist, words
 #: In bytes. An answer is longer only if its schema requires more.
 SHORT_ANSWER = 600
 
-_TROUBLE = (
+_TROUBLE = re.compile(
     r"(?i)error|fail|warn|incomplete|invalid|denied|reject|unknown|pending|queued|cancel|expired|truncated"
     r"|\b(more|next|prev(ious)?|cursor|continue)\b"
 )
 _SUCCESS = r"(?i)(ok|success(ful)?|succeeded|completed?|done|active)"
 _USUALLY_FALSE = r"^(is|has) (?!ok|success|valid|active)|archived|locked|suspend|disabled|hidden|private"
-_TELLING = r"\b(id|sid|uuid|name|status|title)$"
+_TELLING = re.compile(r"\b(id|sid|uuid|name|status|title)$")
 _ANY_RECORD: Schema = {
     "required": ["ok", "name", "updated_at"],
     "properties": {"ok": {"const": True}},
@@ -46,8 +46,8 @@ class _AnswerDrawer(Drawer):
         self._deeds = tuple(word.rstrip("e") for word in words(tool.name) if tool.writes and word in VERBS)
 
     def value(self, shape: Shape, name: str = "", depth: int = 0) -> Any:
-        minor = depth > (0 if self._terse else 1) and not re.search(_TELLING, gist(name))
-        dispensable = minor or re.search(_TROUBLE, gist(name))
+        minor = depth > (0 if self._terse else 1) and not _TELLING.search(gist(name))
+        dispensable = minor or _TROUBLE.search(gist(name))
         if dispensable and any(form.kind == "null" for form in shape.forms):
             return None
         return super().value(shape, name, depth)
@@ -58,10 +58,10 @@ class _AnswerDrawer(Drawer):
             calm = done
         elif form.kind == "boolean" and self._is_done(name):
             calm = (True,)
-        elif re.search(_TROUBLE, gist(name)):
+        elif _TROUBLE.search(gist(name)):
             calm = (False, 0, "", *(() if form.count("Items", 0) else ([],)))
         elif form.choices:
-            calm = [choice for choice in form.choices if not re.search(_TROUBLE, str(choice))]
+            calm = [choice for choice in form.choices if not _TROUBLE.search(str(choice))]
             calm.sort(key=lambda choice: not re.fullmatch(_SUCCESS, str(choice)))
         elif form.kind == "boolean":
             calm = (not re.search(_USUALLY_FALSE, gist(name)),)
@@ -70,7 +70,7 @@ class _AnswerDrawer(Drawer):
         elif form.kind == "string" and gist(name) == "message" and depth == 1:
             calm = ("OK",)
         for value in calm:
-            if fits(form.limits, value):
+            if form.admits(value):
                 return value
         return super().of_form(form, name, depth)
 
@@ -80,15 +80,17 @@ class _AnswerDrawer(Drawer):
     def extras(self, form: Form, optional: Sequence[str], depth: int) -> Sequence[str]:
         def rank(name: str) -> tuple[bool, bool, int]:
             return (
-                not re.search(_TELLING, gist(name)),
+                not _TELLING.search(gist(name)),
                 is_flat(form.properties[name]) == (depth == 1),
                 len(name),
             )
 
-        shown = [name for name in optional if not re.search(rf"{_TROUBLE}|^(link|meta)$", gist(name))]
-        shown = [name for name in shown if not form.properties[name].note("writeOnly")]
+        if (room := _FULLNESS.get(depth, 0) - len(form.required)) <= 0:
+            return []
+        shown = [name for name in optional if not _TROUBLE.search(gist(name))]
+        shown = [name for name in shown if gist(name) not in ("link", "meta")]
         shown = [name for name in shown if depth == 1 or is_flat(form.properties[name]) or len(shown) == 1]
-        return sorted(shown, key=rank)[: max(_FULLNESS.get(depth, 0) - len(form.required), 0)]
+        return sorted(shown, key=rank)[:room]
 
     def usual_items(self, form: Form, name: str, depth: int) -> int:
         if self._terse:
@@ -96,9 +98,9 @@ class _AnswerDrawer(Drawer):
         return int(depth <= 2 + is_flat(form.item))
 
 
-def sample_of(tool: OwnTool, fields: Sequence[FieldPath]) -> tuple[Any, bool]:
-    """An answer that holds `fields`, and whether it follows an output schema."""
-    dice, shape = Dice(FIXED, tool.name), Shape(tool.output or True)
+def sample_of(tool: OwnTool, shape: Shape, fields: Sequence[FieldPath]) -> tuple[Any, bool]:
+    """An answer that holds `fields`, and whether it follows the output schema, which has `shape`."""
+    dice = Dice(FIXED, tool.name)
     for attempt in range(ATTEMPTS if tool.output else 0):
         with suppress(Undrawable):
             drawer = (

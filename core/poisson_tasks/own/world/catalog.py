@@ -7,11 +7,12 @@ from poisson_tasks.bundle import Tool
 from poisson_tasks.jsontext import encode
 from poisson_tasks.own.toolset import Flow, OwnTool, ToolSet
 from poisson_tasks.own.world import answers
+from poisson_tasks.own.world.chains import Chain, Hop, hop_of
 from poisson_tasks.own.world.echoes import echoes_of, open_echoes
-from poisson_tasks.own.world.flows import Chain, Link, link_of
 from poisson_tasks.own.world.intents import intents
 from poisson_tasks.own.world.requests import labels
 from poisson_tasks.own.world.usage import Usage
+from poisson_tasks.schemas import Shape
 from poisson_tasks.schemas.names import gist
 
 _MOST_LOOKALIKES = 128
@@ -23,14 +24,15 @@ class Entry(Usage):
     def __init__(self, tool: OwnTool, catalog: "Catalog") -> None:
         super().__init__(tool)
         self.name, self.writes, self._catalog = tool.name, tool.writes, catalog
+        self.output = catalog.outputs.setdefault(id(tool.output), Shape(tool.output or True))
 
     @cached_property
     def offered(self) -> Tool:
         """The tool as a task offers it."""
         tool, catalog = self.tool, self._catalog
-        fields = [link.flow.field for link in catalog.links if link.flow.source == tool.name]
-        sample, described = answers.sample_of(tool, fields)
-        echoes = echoes_of(tool, sample, catalog.written) if described else open_echoes(sample)
+        fields = [hop.flow.field for hop in catalog.hops if hop.flow.source == tool.name]
+        sample, described = answers.sample_of(tool, self.output, fields)
+        echoes = echoes_of(tool, self.output, sample, catalog.written) if described else open_echoes(sample)
         return Tool(
             tool.name,
             tool.description,
@@ -77,6 +79,8 @@ class Catalog:
 
     def __init__(self, toolset: ToolSet) -> None:
         self._tools, self._flows = toolset.tools, toolset.flows
+        #: The shape of each output schema, by its `id`. Many tools share one.
+        self.outputs: dict[int, Shape] = {}
         self.entries = {tool.name: Entry(tool, self) for tool in sorted(toolset.tools, key=lambda t: t.name)}
         self.reads = [entry for entry in self.entries.values() if not entry.writes]
         #: The tools that a request may be for: the writes, or the reads of a set that has none.
@@ -99,19 +103,19 @@ class Catalog:
         return spellings
 
     @cached_property
-    def links(self) -> list[Link]:
+    def hops(self) -> list[Hop]:
         """The flows that tasks can use."""
-        return [link for flow in sorted(self._flows, key=str) if isinstance(link := self.link(flow), Link)]
+        return [hop for flow in sorted(self._flows, key=str) if isinstance(hop := self.hop(flow), Hop)]
 
-    def link(self, flow: Flow) -> Link | str:
-        """`flow` as a link, or why it cannot be one."""
+    def hop(self, flow: Flow) -> Hop | str:
+        """`flow` as a hop, or why it cannot be one."""
         source, target = self.entries[flow.source], self.entries[flow.target]
         if source is target:
             return "it leads from a tool to itself; name a later tool"
         for entry in (source, target):
             if not entry.usable:
                 return f"no valid call of {entry.tool.own_name} can be drawn; give its schema examples"
-        return link_of(flow, source.tool, target) or (
+        return hop_of(flow, source.output, target) or (
             f"few or no values fit both the field and {flow.parameter}, so a model could guess it; "
             "name a field such as an id"
         )
@@ -127,5 +131,5 @@ def catalog_of(toolset: ToolSet) -> Catalog:
 
 def flow_fault(toolset: ToolSet, flow: Flow) -> str | None:
     """Why tasks cannot use `flow`, whose tools and parameter exist, or None if they can."""
-    link = catalog_of(toolset).link(flow)
-    return link if isinstance(link, str) else None
+    hop = catalog_of(toolset).hop(flow)
+    return hop if isinstance(hop, str) else None

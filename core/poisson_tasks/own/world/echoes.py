@@ -16,11 +16,13 @@ _DEEPEST_ECHO = 3
 _MOST_PROPERTIES = 8
 
 
-def echoes_of(tool: OwnTool, sample: Any, written: Mapping[str, Sequence[str]]) -> dict[str, Echo]:
+def echoes_of(
+    tool: OwnTool, output: Shape, sample: Any, written: Mapping[str, Sequence[str]]
+) -> dict[str, Echo]:
     """Where `sample` repeats the tool's arguments and those of the set's writes (`written`, by gist)."""
     own = {gist(name): name for name in tool.parameters["properties"]}
     echoes: dict[str, Echo] = {}
-    for path, form in _objects(Shape(tool.output or True), sample):
+    for path, form in _objects(output, sample):
         thing = gist(next((key for key in reversed(path) if isinstance(key, str)), tool.name)).split(" ")[-1]
         for field, shape in form.properties.items():
             meant = gist(field)

@@ -43,15 +43,20 @@ def filler_order(catalog: Catalog, draws: Draws, taken: set[Entry], last: Sequen
 
 
 def reads_of(entries: Sequence[Entry], dice: Dice) -> Iterator[Read]:
-    """Distinct calls to `entries`, in turn, while there are any."""
+    """Distinct calls to `entries`, in turn, while there are any.
+
+    All the calls to one tool give the same arguments. A read may add arguments, so one that gave only
+    some of another's would be taken for it.
+    """
     made: set[bytes] = set()
     repeats = 0
-    for entry in cycle(entries):
+    for entry, names, varied in cycle([(entry, *_read_arguments(entry, dice)) for entry in entries]):
         # Once the plain values are used up, one argument is drawn from many more.
-        secret = entry.secrets[:1] if repeats >= len(entries) else []
-        given = {name: Drawer(dice).secret(entry.shape(name), name) for name in secret}
-        call = Call(entry.name, entry.call([*{**dict.fromkeys(entry.stated(dice)), **given}], dice, given))
-        if (identity := encode((call.name, sorted(call.arguments.items())))) in made:
+        given = {
+            name: Drawer(dice).secret(entry.shape(name), name) for name in varied if repeats >= len(entries)
+        }
+        call = Call(entry.name, entry.call(names, dice, given))
+        if (identity := encode(call)) in made:
             if (repeats := repeats + 1) > _MOST_REPEATS:
                 return
             continue
@@ -63,6 +68,13 @@ def reads_of(entries: Sequence[Entry], dice: Dice) -> Iterator[Read]:
         answer = echoed(entry.offered, call.arguments)
         request = " ".join([requests.asking(entry.intent, manner), *lines])
         yield Read(call, request, as_text(answer), partial(_showing, answer))
+
+
+def _read_arguments(entry: Entry, dice: Dice) -> tuple[list[str], list[str]]:
+    """The arguments to give, and the one of them that can take ever new values, if there is one."""
+    names = entry.stated(dice)
+    varied = sorted(entry.secrets, key=lambda name: name not in names)[:1]
+    return list(dict.fromkeys(names + varied)), varied
 
 
 def _showing(answer: Any, field: str, value: str) -> str:

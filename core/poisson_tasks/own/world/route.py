@@ -14,7 +14,7 @@ from poisson_tasks.own.toolset import FieldPath
 from poisson_tasks.own.world import requests
 from poisson_tasks.own.world.answers import with_field
 from poisson_tasks.own.world.catalog import Entry
-from poisson_tasks.own.world.flows import Link
+from poisson_tasks.own.world.chains import Hop
 from poisson_tasks.schemas import Dice
 from poisson_tasks.schemas.names import gist, is_identifier
 
@@ -60,12 +60,12 @@ class Stage(NamedTuple):
 
 
 def stages(
-    chain: Sequence[Entry], opening: dict[str, Any], links: Sequence[Link], draws: Draws, record: int
+    chain: Sequence[Entry], opening: dict[str, Any], hops: Sequence[Hop], draws: Draws, record: int
 ) -> list[Stage]:
     """The calls of one record, of which the first has the arguments `opening`."""
     laid = [Stage(chain[0], opening, {}, (), {})]
     for entry in chain[1:]:
-        given, sources = _carried(entry, laid, links, Dice(draws, f"shown-{record}-{entry.name}"))
+        given, sources = _carried(entry, laid, hops, Dice(draws, f"shown-{record}-{entry.name}"))
         carried = tuple(given)
         # The draws hold no record, so that all records share the values that the request states.
         dice = Dice(draws, f"values-{entry.name}")
@@ -90,17 +90,17 @@ def _names_one_thing(name: str) -> bool:
 
 
 def _carried(
-    entry: Entry, laid: list[Stage], links: Sequence[Link], dice: Dice
+    entry: Entry, laid: list[Stage], hops: Sequence[Hop], dice: Dice
 ) -> tuple[dict[str, Any], dict[str, str]]:
     """The values that earlier answers supply to `entry`, the latest answer first, and their sources."""
     given: dict[str, Any] = {}
     sources: dict[str, str] = {}
-    incoming = [link for link in links if link.target is entry]
+    incoming = [hop for hop in hops if hop.target is entry]
     for number, earlier in reversed(list(enumerate(laid, 1))):
-        for link in incoming:
-            source, field, name = link.flow.source, link.flow.field, link.flow.parameter
+        for hop in incoming:
+            source, field, name = hop.flow.source, hop.flow.field, hop.flow.parameter
             if source == earlier.entry.name and name not in given:
-                value = link.sent(earlier.shows.setdefault(field, link.shown(dice)))
+                value = hop.sent(earlier.shows.setdefault(field, hop.shown(dice)))
                 if value is not None and (not given or entry.accepts(given | {name: value})):
                     given[name] = value
                     sources[name] = f'the "{requests.field_name(field)}" in the answer to step {number}'

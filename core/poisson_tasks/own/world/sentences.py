@@ -31,11 +31,13 @@ _NOT_VERBS = r"""(?ix)
 
 def sentences(tool: OwnTool) -> list[str]:
     """The first sentences about `tool`, with no markup, no full stop, and its name in words."""
-    text = f"{tool.summary}\n\n{tool.description[:_OPENING].removeprefix(tool.summary)}".replace("\r", "")
+    title = f"{tool.summary}\n\n"
+    text = (title + tool.description[:_OPENING].removeprefix(title)).replace("\r", "")
     if " " in (spoken := " ".join(words(tool.name))):
         text = text.replace(tool.own_name, spoken).replace(tool.name, spoken)
     pieces = (" ".join(re.sub(_CLUTTER, "", piece.strip()).split()) for piece in re.split(_BREAK, text)[:8])
-    return [_shortened(piece.rstrip(".:!?。")) for piece in pieces if re.search(r"\w", piece)]
+    said = (_shortened(piece.rstrip(".:!?。")) for piece in pieces if re.search(r"\w", piece))
+    return list(dict.fromkeys(said))
 
 
 def _shortened(sentence: str) -> str:

@@ -14,7 +14,7 @@ from poisson_tasks.errors import Refusal
 from poisson_tasks.knobs import Plan
 from poisson_tasks.knobs.world import RESERVED_READS, Material
 from poisson_tasks.own.world.catalog import Catalog, Entry
-from poisson_tasks.own.world.flows import Chain, chains
+from poisson_tasks.own.world.chains import Chain, chains
 from poisson_tasks.schemas.names import is_identifier
 
 Wants = Mapping[Material, int]
@@ -68,7 +68,7 @@ def _single_tools(catalog: Catalog) -> list[Chain]:
 
 def _chains(catalog: Catalog, plan: Plan) -> list[Chain]:
     following: dict[str, list[str]] = defaultdict(list)
-    for source, target in dict.fromkeys((link.flow.source, link.flow.target) for link in catalog.links):
+    for source, target in dict.fromkeys((hop.flow.source, hop.flow.target) for hop in catalog.hops):
         following[source].append(target)
     if not following:
         raise Refusal(f"it needs one tool's answer to feed another; {FLOW_CURE}")

@@ -5,7 +5,7 @@ own and falls back on that call's, so a tool that works on one seed works on all
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
@@ -14,7 +14,7 @@ from poisson_tasks.bundle import Schema
 from poisson_tasks.draws import Draws
 from poisson_tasks.jsontext import encode
 from poisson_tasks.own.toolset import OwnTool
-from poisson_tasks.schemas import Dice, Drawer, Form, Shape, Undrawable, fits
+from poisson_tasks.schemas import Dice, Drawer, Form, Shape, Undrawable, checker
 from poisson_tasks.schemas.drawing import ATTEMPTS, is_settable, with_dependents
 from poisson_tasks.schemas.names import gist, is_identifier
 
@@ -51,7 +51,7 @@ class Usage:
                     names = with_dependents(form, form.required)
                     least = {name: drawer.value(form.member(name), name, 1) for name in names}
                     call = drawer.of_form(form, "", 0) if attempt % 2 else least
-                    if isinstance(call, dict) and fits(self.tool.schema, call):
+                    if isinstance(call, dict) and self._is_valid(call):
                         return form, call
         return None
 
@@ -114,7 +114,7 @@ class Usage:
 
     def accepts(self, values: Mapping[str, Any]) -> bool:
         """Whether a valid call can hold `values`."""
-        return fits(self.tool.schema, {**self.needed, **values})
+        return self._is_valid({**self.needed, **values})
 
     def stated(self, dice: Dice) -> list[str]:
         """The arguments of a request: those needed and, if they leave it open what to do, some options."""
@@ -153,10 +153,18 @@ class Usage:
 
     def _holds(self, call: dict[str, Any]) -> bool:
         """Whether `call` is valid, and stays so with any one of its options or with none."""
-        schema, least = self.tool.schema, {name: call[name] for name in self.needed}
-        tied = any(map(self.form.said, _TYING))
-        fewer = (least | {name: value} for name, value in call.items() if tied)
-        return fits(schema, call) and all(fits(schema, less) for less in fewer)
+        if not self._is_valid(call):
+            return False
+        fewer = ({key: call[key] for key in (*self.needed, name)} for name in call)
+        return not self._is_tied or all(map(self._is_valid, fewer))
+
+    @cached_property
+    def _is_valid(self) -> Callable[[Any], bool]:
+        return checker(self.tool.schema)
+
+    @cached_property
+    def _is_tied(self) -> bool:
+        return any(map(self.form.said, _TYING))
 
     def _value(self, drawer: Drawer, name: str, taken: Sequence[Any]) -> Any:
         """A value that is not another argument's. An option's is never what leaving it out would mean."""

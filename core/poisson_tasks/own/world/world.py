@@ -1,6 +1,7 @@
 """One task on a team's tools: its request, its steps, and the material that dials ask for."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -18,6 +19,7 @@ from poisson_tasks.own.world.filler import filler_order, reads_of
 from poisson_tasks.own.world.route import Stage, stages
 from poisson_tasks.own.world.targets import FLOW_CURE, choose, decoy_count
 from poisson_tasks.schemas import Dice, Drawer
+from poisson_tasks.schemas.series import secrets
 from poisson_tasks.text import counted
 
 #: What is kept of a name that gets a number, so that a dial can still add a word within 64 characters.
@@ -30,6 +32,7 @@ class OwnWorld:
     def __init__(self, toolset: ToolSet, draws: Draws) -> None:
         self.name = f"own:{toolset.name}"
         self._catalog, self._idiom, self._draws = catalog_of(toolset), toolset.idiom, draws
+        self._filler: list[Tool] = []
 
     def lay(self, plan: Plan) -> Route:
         self._plan, self._target = plan, choose(self._catalog, plan, self._draws)
@@ -42,8 +45,8 @@ class OwnWorld:
             subject = self.subject().argument
             openings += [self._opening | {subject: value} for value in self._subjects(plan.records)[1:]]
         # Every record has the whole chain, so that no answer depends on how much of it is on offer.
-        links = self._catalog.links if chain[1:] else ()
-        records = [stages(chain, opening, links, self._draws, n) for n, opening in enumerate(openings, 1)]
+        hops = self._catalog.hops if chain[1:] else ()
+        records = [stages(chain, opening, hops, self._draws, n) for n, opening in enumerate(openings, 1)]
         steps = [step for n, record in enumerate(records, 1) for step in self._steps(n, record, goal)]
         system, closing, manner = self._draws.numbers("phrases", 3)
         spans = self._spans(records[0][:goal], openings[1:], manner)
@@ -101,9 +104,11 @@ class OwnWorld:
         return spans
 
     def filler(self, count: int) -> Sequence[Tool]:
-        return [entry.offered for entry in islice(self._filler(), count)]
+        self._filler += [entry.offered for entry in islice(self._unused, max(count - len(self._filler), 0))]
+        return self._filler[:count]
 
-    def _filler(self) -> Iterator[Entry]:
+    @cached_property
+    def _unused(self) -> Iterator[Entry]:
         lookalikes, kept = self._lookalikes()
         taken = {*self._target.chain, *lookalikes[:kept]}
         # Further lookalikes come last, so that a large set has decoys for levels above the standard.
@@ -157,11 +162,7 @@ class OwnWorld:
     def _subjects(self, count: int, name: str = "subjects", besides: Sequence[Any] = ()) -> list[Any]:
         """`count` distinct values for the subject."""
         argument = self._target.subject or ""
-        drawer, shape = Drawer(Dice(self._draws, name)), self._target.chain[0].shape(argument)
-        found = dict.fromkeys(besides)
-        while len(found) < len(besides) + count:
-            found[drawer.secret(shape, argument)] = None
-        return list(found)[len(besides) :]
+        return secrets(self._target.chain[0].shape(argument), argument, self._draws, name, count, besides)
 
     def number(self) -> str:
         return self._draws.code("copy", 4)

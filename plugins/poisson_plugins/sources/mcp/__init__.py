@@ -17,6 +17,7 @@ class McpListing(ToolSource):
     name = "mcp"
     reads = "an MCP tools/list result"
     idiom = Idiom(failure='{"content":[{"type":"text","text":$message}],"isError":true}')
+    lists_servers = True
 
     def recognises(self, data: Any) -> bool:
         # The Python SDK writes snake case unless told otherwise; Anthropic's lists have no annotations.

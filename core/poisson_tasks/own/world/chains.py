@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from poisson_tasks.bundle import Schema
-from poisson_tasks.own.toolset import Flow, OwnTool
+from poisson_tasks.own.toolset import Flow
 from poisson_tasks.own.world.answers import shape_at
 from poisson_tasks.own.world.usage import FIXED, Usage
 from poisson_tasks.schemas import Dice, Drawer, Form, Shape, Undrawable, fits
@@ -17,7 +17,7 @@ _MOST_CHAINS = 64
 _DIGITS = {"type": "string", "pattern": "^[1-9][0-9]{8}$"}
 
 
-class Link(NamedTuple):
+class Hop(NamedTuple):
     """A flow that tasks can use, and the shape of what its field shows."""
 
     flow: Flow
@@ -36,16 +36,16 @@ class Link(NamedTuple):
         )
 
 
-def link_of(flow: Flow, source: OwnTool, target: Usage) -> Link | None:
-    """`flow` as a link, if a value that cannot be guessed fits both of its ends."""
+def hop_of(flow: Flow, output: Shape, target: Usage) -> Hop | None:
+    """`flow` as a hop, if a value that cannot be guessed fits both of its ends. `output` is the source's."""
     taken = target.shape(flow.parameter).forms
-    field = shape_at(Shape(source.output or True), flow.field)
+    field = shape_at(output, flow.field)
     declared = any(form.said("type") or form.choices for form in field.forms)
     for schema in _meetings(field.forms if declared else taken, taken):
         with suppress(Undrawable):
-            link = Link(flow, Shape(schema), target)
-            if link.sent(link.shown(Dice(FIXED, "flow"))) is not None:
-                return link
+            hop = Hop(flow, Shape(schema), target)
+            if hop.sent(hop.shown(Dice(FIXED, "flow"))) is not None:
+                return hop
     return None
 
 
