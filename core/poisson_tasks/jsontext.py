@@ -16,6 +16,14 @@ def dumps(value: Any) -> str:
     return encode(value).decode()
 
 
+def encode_loosely(value: Any) -> bytes:
+    """`encode` for a value that may hold half characters, which are escaped for `loads` to mend."""
+    try:
+        return encode(value)
+    except UnicodeEncodeError:
+        return json.dumps(value).encode()
+
+
 def whole(text: str) -> str:
     """`text` with each lone surrogate, which UTF-8 cannot hold, replaced by U+FFFD."""
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)

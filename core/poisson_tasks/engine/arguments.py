@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from poisson_tasks.jsontext import encode, loads
+from poisson_tasks.jsontext import encode_loosely, loads
 
 #: Deeper arguments are malformed. No usable schema comes near, and the validator gives up at 255.
 MAX_NESTING = 100
@@ -13,22 +13,13 @@ def parse_arguments(arguments: Any) -> dict[str, Any] | None:
     if arguments is None or (isinstance(arguments, str) and not arguments.strip()):
         return {}
     try:
-        text = arguments if isinstance(arguments, str) else _as_text(arguments)
+        text = arguments if isinstance(arguments, str) else encode_loosely(arguments)
         parsed = loads(text)
     except (ValueError, TypeError, RecursionError):
         return None
     if not isinstance(parsed, dict) or (len(text) > 2 * MAX_NESTING and _too_deep(parsed)):
         return None
     return parsed
-
-
-def _as_text(arguments: Any) -> str | bytes:
-    try:
-        return encode(arguments)
-    except UnicodeEncodeError:
-        import json
-
-        return json.dumps(arguments)
 
 
 def _too_deep(value: Any) -> bool:

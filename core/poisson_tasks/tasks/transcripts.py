@@ -11,7 +11,8 @@ from poisson_tasks.bundle import Bundle, Call, Turn
 from poisson_tasks.engine import Verdict, verify
 from poisson_tasks.errors import Refusal
 from poisson_tasks.files import read_text
-from poisson_tasks.jsontext import dumps, loads
+from poisson_tasks.jsontext import dumps, encode_loosely, loads
+from poisson_tasks.text import brief
 
 
 class _Function(msgspec.Struct):
@@ -55,9 +56,10 @@ class Transcript:
     def __init__(self, messages: Sequence[Any], name: str = "the transcript") -> None:
         self._name = name
         try:
-            self._messages = msgspec.convert(messages, list[_Message])
-        except msgspec.ValidationError as error:
-            raise Refusal(f"{name} is not a list of Chat Completions messages: {error}") from None
+            self._messages = msgspec.convert(loads(encode_loosely(messages)), list[_Message])
+        except (ValueError, TypeError, RecursionError) as error:
+            fault = brief(str(error), 200)
+            raise Refusal(f"{name} is not a list of Chat Completions messages: {fault}") from None
 
     @classmethod
     def read(cls, path: Path) -> "Transcript":

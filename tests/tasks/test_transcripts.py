@@ -1,0 +1,35 @@
+import pytest
+
+from checks.fuzz_inputs import TARGETS, outcomes
+from poisson_tasks import Refusal
+from poisson_tasks.bundle import call_messages
+from poisson_tasks.tasks import Transcript, generate
+
+TASK = generate("depth:d1", 1)
+SOLVED = call_messages("a", TASK.reference_calls[0], TASK.reference_observations[0])
+
+
+def label(**closing):
+    return Transcript([*SOLVED, {"role": "assistant", **closing}]).judge(TASK).label
+
+
+@pytest.mark.parametrize("content", ["Done \ud83d", {"done": "\ud83d"}])
+def test_half_an_emoji_is_judged_like_any_text(content):
+    assert label(content=content) == "passed"
+
+
+@pytest.mark.parametrize("field", ["reasoning", "reasoning_content"])
+def test_a_call_left_in_the_reasoning_is_seen_under_either_name(field):
+    assert label(**{field: "<tool_call>{}"}) == "malformed_call"
+
+
+@pytest.mark.parametrize("role", ["\ud83d", "x" * 9000, object()], ids=["half", "long", "no JSON"])
+def test_what_is_no_message_is_refused_in_a_short_line(role):
+    with pytest.raises(Refusal, match=r"^the transcript is not a list.{,250}$"):
+        Transcript([{"role": role}])
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_damaged_input_gives_a_result_or_a_refusal(target):
+    found = outcomes(target, seed=1)
+    assert [outcome for _, outcome in zip(range(300), found, strict=False) if "Traceback" in outcome] == []
