@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from checks.find_accuracy import compare, searched
+from poisson_tasks.runs import Settings, make_plan
+from poisson_tasks.search import Search
 from poisson_tasks.search.strategy import most_episodes
 from poisson_tasks.tasks import read_bundles
 from tests.standin import StandIn
@@ -65,6 +67,18 @@ def test_a_model_that_always_passes_is_told_so(cli):
     told = cli("find", "--knob", "depth", "--yes").stdout
     assert "The dial is flat" in told
     assert "every level is too easy" in told
+
+
+def test_the_allowance_fits_seeds_beyond_those_that_were_planned():
+    base = Settings().changed(model={"provider": "scripted", "name": "reference"})
+    plan = make_plan(Search("haystack", levels=(1, 2000)).settings(base))
+    pages, stages, reply = 40, 2, 1
+    assert plan.manifest.max_model_calls >= pages + stages + reply
+
+
+def test_a_leaky_search_does_not_call_its_rate_strict(cli):
+    Path("tasks.toml").write_text(SCRIPTED.format("reference") + '[measure]\nstrictness = "leaky"\n')
+    assert "leaky pass rate" in cli("find", "--knob", "depth", "--levels", "1,2", "--yes").stdout
 
 
 def test_it_stops_at_the_cap_and_resumes_without_repeating(cli):

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _CAVEATS = {
     "not monotonic": "The dial is not monotonic: a higher level passed clearly more often than a lower one.",
-    "flat": "The dial is flat: its hardest level passed about as often as its easiest.",
+    "flat": "The dial is flat: its hardest level did not pass clearly less often than its easiest.",
     "out of range": "The target is out of range: every level is too {} for it.",
     "unsettled": "The search ran out of episodes before it was sure of the level; --budget gives it more.",
 }
@@ -103,7 +103,7 @@ def _report(session: Session, plan: "Plan", target: float, found: Found, outcome
         "arm": ids[found.level],
         "level": found.level,
         "target": target,
-        "strict": found.rate,
+        plan.manifest.strictness: found.rate,
         "caveats": found.caveats,
         "search_episodes": found.search_episodes,
         "confirming_episodes": found.confirming_episodes,
@@ -121,7 +121,7 @@ def _report(session: Session, plan: "Plan", target: float, found: Found, outcome
     if plan.manifest.scripted:
         session.say("No model ran: a script played these episodes.")
     width = max(len(ids[probe.level]) for probe in found.probes)
-    session.say(f"\n  {'':{width}}  passed   strict pass rate, 95% interval")
+    session.say(f"\n  {'':{width}}  passed   {plan.manifest.strictness} pass rate, 95% interval")
     for probe in found.probes:
         session.say(f"  {ids[probe.level]:{width}}  {probe.passes:>3}/{probe.episodes:<3}  {probe.rate}")
     session.say(f"\nThe episodes are in {outcome.folder.path}. For training tasks at this level:")

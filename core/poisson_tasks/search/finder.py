@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
 from typing import TYPE_CHECKING, Any
@@ -13,7 +13,7 @@ from poisson_tasks.knobs import ArmSpec, arm_from_id, arm_id
 from poisson_tasks.outcomes import INSTRUMENT_FAILURES
 from poisson_tasks.registry import installed
 from poisson_tasks.search.strategy import Found, most_episodes, search
-from poisson_tasks.tasks import TaskSource
+from poisson_tasks.tasks import TaskSource, allowance
 
 if TYPE_CHECKING:
     from poisson_tasks.runs import Outcome, Plan, Settings
@@ -24,6 +24,7 @@ DEFAULT_CONFIRM = 40
 _MOST_LEVELS = 130
 #: The pins are checked on these before any spend.
 _PLANNED_SEEDS = [1, 2, 3]
+_SAMPLED_SEEDS = range(1, 25)
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,12 @@ class Search:
 
     def settings(self, base: Settings) -> Settings:
         """`base`, measuring the levels to search in place of its own arms."""
-        ids = [arm_id(arm) for arm in self._arms(base.task_source())]
+        source = base.task_source()
+        arms = self._arms(source)
         cleared = dict.fromkeys(("recipe", "knob", "levels", "controls", "tasks_per_level"))
-        return base.changed(measure=cleared | {"arms": ids, "seeds": _PLANNED_SEEDS, "attempts": 1})
+        measure = cleared | {"arms": [*map(arm_id, arms)], "seeds": _PLANNED_SEEDS, "attempts": 1}
+        most_calls = base.limits.max_model_calls or _allowance(source, arms[-1])
+        return base.changed(measure=measure, limits={"max_model_calls": most_calls})
 
     def plan_options(self) -> dict[str, Any]:
         """What `make_plan` needs besides those settings. Another target is another run."""
@@ -94,6 +98,15 @@ class Search:
                 return await search(list(arms), self.target, trial, self.budget, self.confirm), run.outcome()
             except runs.Stop as stop:
                 return None, run.outcome()._replace(stopped=str(stop))
+
+
+def _allowance(source: TaskSource, hardest: ArmSpec) -> int | None:
+    """An allowance for seeds that the plan does not see, if the length of a solution depends on the seed."""
+
+    def lengths(seeds: Iterable[int]) -> set[int]:
+        return {len(source.generate(hardest, seed).reference_calls) for seed in seeds}
+
+    return allowance(max(lengths(_SAMPLED_SEEDS))) if len(lengths(_PLANNED_SEEDS)) > 1 else None
 
 
 def _why_not(source: TaskSource, arm: ArmSpec) -> str:
