@@ -108,3 +108,8 @@ def test_a_silent_server_is_given_up_on_and_stopped(listing):
     with pytest.raises(Refusal, match=r"did not list its tools in 0\.5 s"):
         save_listing(f"{PAGING} hang", listing, timeout=0.5)
     assert_stopped()
+
+
+def test_a_format_that_lists_no_servers_is_refused(tmp_path):
+    with pytest.raises(Refusal, match="the format openapi cannot list a server's tools"):
+        save_listing("unused", tmp_path / "tools.json", format="openapi")

@@ -137,7 +137,7 @@ class Drawer:
         return value
 
     def _property(self, form: Form, key: str, depth: int) -> Any:
-        shape = form.properties.get(key) or form.member(key)
+        shape = form.member(key)
         # A strict schema requires every property, and null is how an inner object is left out.
         spared = depth > 1 and not self._bold and key in form.required
         if spared and [inner.kind for inner in shape.forms] == ["object", "null"]:

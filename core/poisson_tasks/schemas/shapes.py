@@ -136,7 +136,7 @@ class Form:
     def properties(self) -> dict[str, Shape]:
         """The declared properties that a value may have, sorted by name."""
         names = sorted({name for declared in self.said("properties") for name in declared})
-        return {name: shape for name in names if False not in (shape := self.member(name)).schemas}
+        return {name: shape for name in names if False not in (shape := self._member(name)).schemas}
 
     @cached_property
     def required(self) -> list[str]:
@@ -145,20 +145,25 @@ class Form:
 
     def member(self, key: str | int) -> Shape:
         """The shape of a property, declared or not, or of the item at a place."""
+        if isinstance(key, int):
+            return self._member(key) if self.said("prefixItems") else self.item
+        return self.properties.get(key) or self._member(key)
+
+    def _member(self, key: str | int) -> Shape:
         schemas = [schema for part in self.parts for schema in _member_schemas(part, key)]
         if "examples" not in self._said:
-            return Shape(*schemas, root=self._root)
+            return self.within(*schemas)
         examples = [
             member
             for example in self.examples
             for member in (example if isinstance(key, int) else [example[key]] if key in example else [])
         ]
-        return Shape(*schemas, *([{"examples": examples}] if examples else []), root=self._root)
+        return self.within(*schemas, *([{"examples": examples}] if examples else []))
 
     @cached_property
     def item(self) -> Shape:
         """The shape of the items that follow any `prefixItems`."""
-        return self.member(max(map(len, self.said("prefixItems")), default=0))
+        return self._member(max(map(len, self.said("prefixItems")), default=0))
 
     def likeness(self, value: Any) -> tuple[bool, int]:
         """Whether `value` has the required properties, and how many of its own are as declared."""

@@ -135,6 +135,21 @@ def test_a_default_of_null_may_be_sent():
     assert label(task, (name, asked | {"note": None})) == "passed"
 
 
+@pytest.mark.parametrize(("kind", "written", "meant"), [("integer", "20", 20), ("boolean", "True", True)])
+def test_a_default_written_as_text_may_be_sent_as_what_it_means(kind, written, meant):
+    (task,) = tasks(
+        toolset(tool("stop", {"why": TEXT}, {"more": {"type": kind, "default": written}})), seeds=[1]
+    )
+    ((name, asked),) = task.reference_calls
+    assert label(task, (name, asked | {"more": meant})) == "passed"
+
+
+def test_a_bound_of_infinity_as_python_writes_it_is_no_bound():
+    endless = {"type": "number", "maximum": float("inf"), "default": float("inf")}
+    (read,) = toolset(tool("wait", {}, {"seconds": endless})).tools
+    assert read.parameters["properties"] == {"seconds": {"type": "number"}}
+
+
 def test_a_union_is_asked_for_with_its_tag_and_a_set_with_one_item():
     for task in tasks(MODELLED):
         asked = task.goal[0].arguments

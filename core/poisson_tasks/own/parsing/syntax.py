@@ -42,16 +42,17 @@ def _values(text: str, named_yaml: bool) -> list[Any]:
             return [loads(text)]
         except ValueError:
             if not named_yaml:
-                return [loads(piece) for piece in _pieces(text)]
+                return [loads(json.dumps(value)) for value in _json_values(text)]
     from poisson_tasks.own.parsing.yamltext import yaml_values
 
     return yaml_values(text)
 
 
-def _pieces(text: str) -> Iterator[str]:
-    """The text of each value. The standard parser finds where one ends, or the line of a fault."""
-    scan = json.JSONDecoder().raw_decode
+def _json_values(text: str) -> Iterator[Any]:
+    """The standard parser finds where each value ends, or the line of a fault."""
+    # Python writes a default or a bound of `math.inf` as a bare Infinity, which is kept as text.
+    scan = json.JSONDecoder(parse_constant=str).raw_decode
     end = 0
     while (blank := _BLANK.match(text, end)) and (start := blank.end()) < len(text):
-        end = scan(text, start)[1]
-        yield text[start:end]
+        value, end = scan(text, start)
+        yield value

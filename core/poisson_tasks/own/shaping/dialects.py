@@ -54,9 +54,8 @@ def respelled(raw: Any) -> Schema:
             schema[keyword] = value
     if "type" in raw:
         schema = _with_type(schema, raw["type"])
-        # As Python's `note: str = None` is written. A model that sends the default has done no wrong.
-        if raw.get("default", ...) is None:
-            schema["nullable"] = True
+        if "default" in schema:
+            schema = _with_possible_default(schema)
     if not _OLDER.isdisjoint(raw):
         _update(schema, raw)
     return _with_possible_enum(schema) if "enum" in schema else schema
@@ -95,6 +94,18 @@ def _update(schema: Schema, raw: Schema) -> None:
     # A discriminator picks the branch, so a value that happens to fit two is still good.
     if "discriminator" in raw and "oneOf" in schema and "anyOf" not in schema:
         schema["anyOf"] = schema.pop("oneOf")
+
+
+def _with_possible_default(schema: Schema) -> Schema:
+    """`schema`, read so that a model can send a default that lacks the stated type."""
+    default, types = schema["default"], types_of(schema)
+    if default is None:  # As Python's `note: str = None` is written.
+        return schema | {"nullable": True}
+    if isinstance(default, str) and {"integer", "number", "boolean"}.issuperset(types or ["any"]):
+        with suppress(ValueError):
+            return schema | {"default": loads(default.lower())}
+        return without(schema, "default")
+    return schema
 
 
 def _with_possible_enum(schema: Schema) -> Schema:

@@ -16,6 +16,11 @@ CLOSING_LINES = (
     "Copy the values exactly, and set nothing that I have not given. No need to confirm: go ahead.",
     "Set nothing else, and keep each value exactly as it is. This is confirmed, so do not ask me first.",
 )
+LAST_STEP_LINE = "Step {} is the last step; add none of your own."
+AGAIN_LINE = (
+    "Then do these steps again, once with each of these as the {label} in step 1, "
+    "and my other values unchanged: {values}."
+)
 COPY_LINE = "We run several copies of this system. Work in copy {}."
 COPY_NOTE = "Works in copy {} of the system."
 

@@ -11,12 +11,14 @@ from poisson_tasks.bundle import Answer, Role, Step, Tool
 from poisson_tasks.draws import Draws
 from poisson_tasks.engine.wording import as_text, echoed
 from poisson_tasks.own.toolset import FieldPath
-from poisson_tasks.own.world import requests
+from poisson_tasks.own.world import phrases, requests
 from poisson_tasks.own.world.answers import with_field
 from poisson_tasks.own.world.catalog import Entry
 from poisson_tasks.own.world.chains import Hop
 from poisson_tasks.schemas import Dice
 from poisson_tasks.schemas.names import gist, is_identifier
+
+_SHARED_NAMES = ("owner", "repo", "namespace", "token")
 
 
 class Stage(NamedTuple):
@@ -79,14 +81,23 @@ def stages(
     return laid
 
 
+def request(goal: Sequence[Stage], manner: int, *, numbered: bool) -> dict[str, str]:
+    """The spans that ask for the stages `goal`. Those of a chain are `numbered`, even if one is wanted."""
+    first, *later = goal
+    intent = first.entry.intent
+    spans = {"intent": f"Step 1: {intent}." if numbered else requests.asking(intent, manner >> 8)}
+    spans |= {f"value.{name}": line for name, line in first.lines(manner)}
+    if numbered:
+        lines = []
+        for number, stage in enumerate(later, 2):
+            lines += [f"Step {number}: {stage.entry.intent}.", *dict(stage.lines(manner)).values()]
+        spans["goal"] = "\n".join([*lines, phrases.LAST_STEP_LINE.format(len(goal))])
+    return spans
+
+
 def _names_one_thing(name: str) -> bool:
     """Whether `name` means the same to every tool: `order_id` does, and `id` does not."""
-    return (is_identifier(name) and " " in gist(name)) or gist(name) in (
-        "owner",
-        "repo",
-        "namespace",
-        "token",
-    )
+    return (is_identifier(name) and " " in gist(name)) or gist(name) in _SHARED_NAMES
 
 
 def _carried(

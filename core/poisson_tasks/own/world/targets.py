@@ -19,7 +19,7 @@ from poisson_tasks.schemas.names import is_identifier
 
 Wants = Mapping[Material, int]
 
-FLOW_CURE = "declare a flow with --own-flow or [[own.flow]]; `poisson-tasks doctor` suggests some"
+_FLOW_CURE = "declare a flow with --own-flow or [[own.flow]]; `poisson-tasks doctor` suggests some"
 
 
 class Target(NamedTuple):
@@ -41,6 +41,19 @@ def choose(catalog: Catalog, plan: Plan, draws: Draws) -> Target:
     # Finding a valid call takes time, so a tool is tried only when its turn comes.
     turns = (pool[(start + step) % len(pool)] for step in range(len(pool)))
     return _target(catalog, next(chain for chain in turns if catalog.entries[chain[0]].usable), plan.wants)
+
+
+def stages_on_offer(plan: Plan, goal: int, length: int) -> int:
+    """How many tools of a chain of `length` are offered, to reach the stage `goal`."""
+    if plan.stages and goal > plan.stages:
+        raise Refusal(f"a ladder of {plan.stages} is too short for a chain of {goal}; use a longer one")
+    needed = plan.stages + 1 if plan.stages else goal
+    if needed > length:
+        cure = (
+            "hold a longer ladder" if length > plan.wants["chain"] else f"use a lower level, or {_FLOW_CURE}"
+        )
+        raise Refusal(f"it needs a chain of {needed} tools, and the longest has {length}; {cure}")
+    return needed if plan.stages else length
 
 
 def decoy_count(catalog: Catalog, chain: list[Entry], wants: Wants) -> int:
@@ -71,7 +84,7 @@ def _chains(catalog: Catalog, plan: Plan) -> list[Chain]:
     for source, target in dict.fromkeys((hop.flow.source, hop.flow.target) for hop in catalog.hops):
         following[source].append(target)
     if not following:
-        raise Refusal(f"it needs one tool's answer to feed another; {FLOW_CURE}")
+        raise Refusal(f"it needs one tool's answer to feed another; {_FLOW_CURE}")
     # A runway has one more stage than the deepest goal, so that a model can go too far there too.
     return list(chains(following, plan.wants["chain"] + plan.runway))
 

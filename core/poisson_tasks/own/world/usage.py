@@ -5,7 +5,7 @@ own and falls back on that call's, so a tool that works on one seed works on all
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
@@ -14,6 +14,7 @@ from poisson_tasks.bundle import Schema
 from poisson_tasks.draws import Draws
 from poisson_tasks.jsontext import encode
 from poisson_tasks.own.toolset import OwnTool
+from poisson_tasks.own.world.defaults import declared_defaults, defaults_within
 from poisson_tasks.schemas import Dice, Drawer, Form, Shape, Undrawable, checker
 from poisson_tasks.schemas.drawing import ATTEMPTS, is_settable, with_dependents
 from poisson_tasks.schemas.names import gist, is_identifier
@@ -110,7 +111,7 @@ class Usage:
 
     def shape(self, name: str) -> Shape:
         """The shape of an argument."""
-        return self.form.properties.get(name) or self.form.member(name)
+        return self.form.member(name)
 
     def accepts(self, values: Mapping[str, Any]) -> bool:
         """Whether a valid call can hold `values`."""
@@ -134,13 +135,13 @@ class Usage:
 
     def defaults(self, call: dict[str, Any]) -> dict[str, Any]:
         """The schema's defaults for what could be set beside and inside the values of `call`, by path."""
-        inside = (_defaults(self.shape(name), value, name) for name, value in call.items())
+        inside = (defaults_within(self.shape(name), value, name) for name, value in call.items())
         return self._own_defaults | {path: default for found in inside for path, default in found}
 
     @cached_property
     def _own_defaults(self) -> Schema:
         forms = (*Shape(self.tool.parameters).forms, self.form)
-        return {name: default for form in forms for name, default in _declared_defaults(form, "")}
+        return {name: default for form in forms for name, default in declared_defaults(form)}
 
     @cached_property
     def _telling_options(self) -> list[str]:
@@ -185,22 +186,3 @@ class Usage:
 
 def _is_flat_value(value: Any) -> bool:
     return not any(isinstance(item, dict | list) for item in (value if isinstance(value, list) else [value]))
-
-
-def _declared_defaults(form: Form, path: str) -> Iterator[tuple[str, Any]]:
-    noted = ((path + name, shape.note("default")) for name, shape in form.properties.items())
-    return ((where, default) for where, default in noted if default is not None)
-
-
-def _defaults(shape: Shape, value: Any, path: str) -> Iterator[tuple[str, Any]]:
-    if not isinstance(value, dict | list) or (form := shape.form_of(value)) is None:
-        return
-    if isinstance(value, list):
-        for place, item in enumerate(value):
-            yield from _defaults(
-                form.member(place) if form.said("prefixItems") else form.item, item, f"{path}[]"
-            )
-        return
-    yield from _declared_defaults(form, f"{path}.")
-    for name, inner in value.items():
-        yield from _defaults(form.properties.get(name) or form.member(name), inner, f"{path}.{name}")

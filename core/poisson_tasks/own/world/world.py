@@ -16,8 +16,8 @@ from poisson_tasks.own.toolset import ToolSet
 from poisson_tasks.own.world import phrases, requests
 from poisson_tasks.own.world.catalog import Entry, catalog_of
 from poisson_tasks.own.world.filler import filler_order, reads_of
-from poisson_tasks.own.world.route import Stage, stages
-from poisson_tasks.own.world.targets import FLOW_CURE, choose, decoy_count
+from poisson_tasks.own.world.route import Stage, request, stages
+from poisson_tasks.own.world.targets import choose, decoy_count, stages_on_offer
 from poisson_tasks.schemas import Dice, Drawer
 from poisson_tasks.schemas.series import secrets
 from poisson_tasks.text import counted
@@ -38,18 +38,20 @@ class OwnWorld:
         self._plan, self._target = plan, choose(self._catalog, plan, self._draws)
         chain = self._target.chain
         goal = (plan.calls or min(len(chain), 2)) // plan.records
-        self._tools = [self._route_tool(entry) for entry in chain[: _stages_on_offer(plan, goal, len(chain))]]
+        self._tools = [self._route_tool(entry) for entry in chain[: stages_on_offer(plan, goal, len(chain))]]
         self._opening, self._spares = self._first_call()
-        openings = [self._opening]
-        if plan.records > 1:
-            subject = self.subject().argument
-            openings += [self._opening | {subject: value} for value in self._subjects(plan.records)[1:]]
+        more = self._subjects(plan.records)[1:] if plan.records > 1 else []
+        openings = [self._opening, *(self._opening | {self.subject().argument: value} for value in more)]
         # Every record has the whole chain, so that no answer depends on how much of it is on offer.
         hops = self._catalog.hops if chain[1:] else ()
         records = [stages(chain, opening, hops, self._draws, n) for n, opening in enumerate(openings, 1)]
         steps = [step for n, record in enumerate(records, 1) for step in self._steps(n, record, goal)]
         system, closing, manner = self._draws.numbers("phrases", 3)
-        spans = self._spans(records[0][:goal], openings[1:], manner)
+        spans = {"copy": phrases.COPY_LINE.format(self.number())} if "number" in plan.wants else {}
+        spans |= request(records[0][:goal], manner, numbered=len(chain) > 1)
+        if more:
+            values = ", then ".join(map(requests.written, more))
+            spans["more-records"] = phrases.AGAIN_LINE.format(label=self.subject().label, values=values)
         spans["closing"] = phrases.CLOSING_LINES[closing % len(phrases.CLOSING_LINES)]
         system_prompt = phrases.SYSTEM_PROMPTS[system % len(phrases.SYSTEM_PROMPTS)]
         return Route(system_prompt, spans, self._idiom, self._tools, steps)
@@ -81,27 +83,6 @@ class OwnWorld:
             name = f"{number}.{place}.{stage.entry.name}"
             yield stage.step(name, tool, "goal" if place <= goal else "beyond", needs)
             needs = (name,)
-
-    def _spans(self, goal: Sequence[Stage], more: Sequence[dict[str, Any]], manner: int) -> dict[str, str]:
-        first, *later = goal
-        spans = {"copy": phrases.COPY_LINE.format(self.number())} if "number" in self._plan.wants else {}
-        is_chain = len(self._target.chain) > 1
-        intent = first.entry.intent
-        spans["intent"] = f"Step 1: {intent}." if is_chain else requests.asking(intent, manner >> 8)
-        spans |= {f"value.{name}": line for name, line in first.lines(manner)}
-        if is_chain:
-            lines = []
-            for number, stage in enumerate(later, 2):
-                lines += [f"Step {number}: {stage.entry.intent}.", *dict(stage.lines(manner)).values()]
-            spans["goal"] = "\n".join([*lines, f"Step {len(goal)} is the last step; add none of your own."])
-        if more:
-            subject = self.subject()
-            values = ", then ".join(requests.written(opening[subject.argument]) for opening in more)
-            spans["more-records"] = (
-                f"Then do these steps again, once with each of these as the {subject.label} in step 1, "
-                f"and my other values unchanged: {values}."
-            )
-        return spans
 
     def filler(self, count: int) -> Sequence[Tool]:
         self._filler += [entry.offered for entry in islice(self._unused, max(count - len(self._filler), 0))]
@@ -156,26 +137,12 @@ class OwnWorld:
         return Fact(f"value.{name}", self._target.chain[0].labels[name], name, self._opening[name])
 
     def others(self, count: int) -> Sequence[Any]:
-        self.subject()
         return self._subjects(count, "other-subjects", self._subjects(self._plan.records))
 
     def _subjects(self, count: int, name: str = "subjects", besides: Sequence[Any] = ()) -> list[Any]:
         """`count` distinct values for the subject."""
-        argument = self._target.subject or ""
+        argument = self._target.subject or self.subject().argument  # The second refuses.
         return secrets(self._target.chain[0].shape(argument), argument, self._draws, name, count, besides)
 
     def number(self) -> str:
         return self._draws.code("copy", 4)
-
-
-def _stages_on_offer(plan: Plan, goal: int, length: int) -> int:
-    """How many tools of a chain of `length` are offered, to reach the stage `goal`."""
-    if plan.stages and goal > plan.stages:
-        raise Refusal(f"a ladder of {plan.stages} is too short for a chain of {goal}; use a longer one")
-    needed = plan.stages + 1 if plan.stages else goal
-    if needed > length:
-        cure = (
-            "hold a longer ladder" if length > plan.wants["chain"] else f"use a lower level, or {FLOW_CURE}"
-        )
-        raise Refusal(f"it needs a chain of {needed} tools, and the longest has {length}; {cure}")
-    return needed if plan.stages else length
