@@ -4,6 +4,9 @@ Some rows are superseded copies of the right one, and some differ from it in one
 them works, and is collateral.
 """
 
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import product
 from typing import Any
 
 from poisson_tasks import hookimpl
@@ -13,22 +16,7 @@ from poisson_tasks.knobs import Draft, Knob, Plan, strings
 
 PAGE = 50
 FIELDS = {
-    "owner": (
-        "Abe",
-        "Bea",
-        "Cy",
-        "Dot",
-        "Eli",
-        "Fay",
-        "Gil",
-        "Hal",
-        "Ida",
-        "Jo",
-        "Kit",
-        "Lou",
-        "Max",
-        "Nell",
-    ),
+    "owner": ("Abe", "Bea", "Cy", "Dot", "Eli", "Fay", "Gil", "Hal", "Ida", "Jo", "Kit", "Lou", "Max"),
     "city": ("Oslo", "Lima", "Cairo", "Delhi", "Paris", "Quito", "Seoul", "Tunis", "Rome", "Perth", "Accra"),
     "kind": ("crate", "drum", "sack", "box", "reel", "tank", "case", "pallet", "tube", "tray"),
 }
@@ -59,10 +47,9 @@ class Haystack(Knob):
     def steps(self, draft: Draft, level: int) -> None:
         subject, others = draft.world.subject(), draft.world.others(level - 1)
         wanted = [draft.draws.pick(f"wanted-{field}", values) for field, values in FIELDS.items()]
-        right = _row(subject.value, wanted, current=True)
-        numbers = draft.draws.numbers("rows", len(others))
-        rows = [_row(other, *_wrong(wanted, place, numbers[place])) for place, other in enumerate(others)]
-        rows = draft.draws.ranked("row-order", [right, *rows])
+        cells = [f"{' '.join(wanted)} current", *_wrong(wanted, draft.draws.numbers("rows", len(others)))]
+        rows = [f"{_shown(id)} {text}" for id, text in zip((subject.value, *others), cells, strict=True)]
+        right, rows = rows[0], draft.draws.ranked("row-order", rows)
 
         draft.offer(LISTING)
         pages, found = -(-level // PAGE), rows.index(right) // PAGE + 1
@@ -86,25 +73,31 @@ class Haystack(Knob):
         return sum(step.answers[0].text.count("\n") for step in bundle.steps if step.tool == LISTING.name)
 
 
-def _row(id: Any, fields: list[str], current: bool) -> str:
-    shown = id if isinstance(id, str) and id.isalnum() else dumps(id)
-    return f"{shown} {' '.join(fields)} {'current' if current else 'superseded'}"
+def _shown(id: Any) -> str:
+    return id if isinstance(id, str) and id.isalnum() else dumps(id)
 
 
-def _wrong(wanted: list[str], place: int, number: int) -> tuple[list[str], bool]:
-    """The fields of a wrong row, and whether it is current."""
-    if place % 10 == 0:
-        return wanted, False
-    fields, differing = list(wanted), number % len(FIELDS)
-    for column, values in enumerate(FIELDS.values()):
-        drawn = (number >> 8 + 16 * column) & 0xFFFF
-        if column == differing:
-            fields[column] = values[
-                (values.index(wanted[column]) + 1 + drawn % (len(values) - 1)) % len(values)
-            ]
-        elif place % 10 > NEAR_DUPLICATES:
-            fields[column] = values[drawn % len(values)]
-    return fields, number >> 60 > 2
+@cache
+def _descriptions() -> list[str]:
+    return [" ".join(fields) for fields in product(*FIELDS.values())]
+
+
+def _wrong(wanted: list[str], numbers: Sequence[int]) -> Iterator[str]:
+    """The fields and the state of a wrong row for each of `numbers`."""
+    right = " ".join(wanted)
+    far = [text for text in _descriptions() if text != right]
+    near = [
+        " ".join([*wanted[:column], value, *wanted[column + 1 :]])
+        for column, values in enumerate(FIELDS.values())
+        for value in values
+        if value != wanted[column]
+    ]
+    for place, number in enumerate(numbers):
+        if place % 10 == 0:
+            yield f"{right} superseded"
+        else:
+            texts = near if place % 10 <= NEAR_DUPLICATES else far
+            yield f"{texts[number % len(texts)]} {'current' if number >> 60 > 2 else 'superseded'}"
 
 
 @hookimpl
