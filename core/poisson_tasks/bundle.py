@@ -113,6 +113,11 @@ class Step(Struct, frozen=True, omit_defaults=True):
     #: The arguments that earlier answers supply. If any, they alone identify a step beyond the goal.
     carried: tuple[str, ...] = ()
 
+    @property
+    def call(self) -> Call:
+        """The call that makes the step."""
+        return Call(self.tool, self.arguments)
+
 
 class Idiom(Struct, frozen=True, omit_defaults=True):
     """How answers are worded: as numbered lines with a payload `width` wide, or else as they are.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import pluggy
@@ -111,7 +111,7 @@ class Registry:
 
     def add(self, module: object) -> None:
         """Add a plugin: a module, or any object with `hookimpl` methods."""
-        self._load(Plugin(getattr(module, "__name__", type(module).__name__)), partial(_same, module))
+        self._load(Plugin(getattr(module, "__name__", type(module).__name__)), lambda: module)
 
     def _load(self, plugin: Plugin, load: Callable[[], object]) -> None:
         self.plugins.append(plugin)
@@ -136,10 +136,6 @@ class Registry:
                 if implementation.plugin is module:
                     items: Any = implementation.function()
                     yield from ((self._catalogs[hook.name], item) for item in items)
-
-
-def _same(module: object) -> object:
-    return module
 
 
 @cache

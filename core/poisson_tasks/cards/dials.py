@@ -78,15 +78,13 @@ def read_contrast(group: Sequence[Level], dial: Dial, strictness: str) -> Contra
     knob = group[0].knob
     readings = []
     for name, measure in (measures | _ASPECTS if dial.tests_stopping else measures).items():
-        subject = knob if name == "passing" else f"On {name}, {knob}"
         gaps = _gaps([level for level in levels if not level.withheld], measure)
         answer, reason = _answer(levels, controls, gaps, measure)
-        if answer == "cannot tell":
-            opening = "This run" if name == "passing" else f"On {name}, this run"
-            says = f"{opening} cannot tell whether {knob} bites: {reason}."
-        else:
-            says = f"{subject[0].upper()}{subject[1:]} {answer}: {reason}."
-        readings.append(Reading(name, answer, says, gaps))
+        claim = (
+            f"this run cannot tell whether {knob} bites" if answer == "cannot tell" else f"{knob} {answer}"
+        )
+        opening = claim.capitalize() if name == "passing" else f"On {name}, {claim}"
+        readings.append(Reading(name, answer, f"{opening}: {reason}.", gaps))
     return Contrast(
         knob=knob,
         varies=dial.varies,

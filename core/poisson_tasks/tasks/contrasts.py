@@ -25,9 +25,9 @@ def control_arms(arms: Iterable[ArmSpec], registry: Registry | None = None) -> l
     knobs = (registry or installed()).knobs
     controls = []
     for group in contrasts(arm for arm in arms if arm.control is None):
-        lowest, *_, highest = sorted([*group, group[0]], key=lambda arm: arm.level)
-        if knobs.need(lowest.knob).pads and lowest.level < highest.level:
-            controls.append(replace(lowest, control=highest.level))
+        lowest, highest = min(group, key=lambda arm: arm.level), max(arm.level for arm in group)
+        if knobs.need(lowest.knob).pads and lowest.level < highest:
+            controls.append(replace(lowest, control=highest))
     return controls
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 from msgspec.structs import replace
 
-from poisson_tasks.bundle import Bundle, Call
+from poisson_tasks.bundle import Bundle
 from poisson_tasks.draws import Draws
 from poisson_tasks.engine import Environment
 from poisson_tasks.errors import Refusal
@@ -92,7 +92,6 @@ class TaskSource:
 
     @staticmethod
     def _bundle(draft: Draft, recipe: _Recipe, seed: int) -> Bundle:
-        solution = map(draft.steps.__getitem__, draft.solution)
         return Bundle(
             arm_id=recipe.id,
             seed=seed,
@@ -106,7 +105,7 @@ class TaskSource:
             tools=tuple(draft.block),
             idiom=draft.idiom,
             steps=tuple(draft.steps.values()),
-            reference_calls=tuple([Call(step.tool, step.arguments) for step in solution]),
+            reference_calls=tuple([draft.steps[name].call for name in draft.solution]),
         )
 
 

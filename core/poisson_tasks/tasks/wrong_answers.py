@@ -13,7 +13,7 @@ _MISFITS: tuple[Any, ...] = (0.5, "", [], True)
 def wrong_answers(bundle: Bundle) -> dict[str, WrongAnswer]:
     """By name. Each differs from the reference in one way."""
     reference, goal = bundle.reference_calls, bundle.goal
-    goal_calls = [Call(step.tool, step.arguments) for step in goal]
+    goal_calls = [step.call for step in goal]
     unfinished = reference[: max(map(reference.index, goal_calls))]
     wrong = {
         "wrong_state": WrongAnswer("wrong_state", unfinished),
@@ -23,9 +23,9 @@ def wrong_answers(bundle: Bundle) -> dict[str, WrongAnswer]:
     repeats = (step for step in goal if step.once and step.tool in writers)
     strays = (step for step in _open_steps(bundle, goal, "stray") if step.tool in writers)
     if step := next(strays, None) or next(repeats, None):
-        wrong["collateral_mutation"] = WrongAnswer("collateral_mutation", (*reference, _call(step)))
+        wrong["collateral_mutation"] = WrongAnswer("collateral_mutation", (*reference, step.call))
     if step := next(_open_steps(bundle, goal, "beyond"), None):
-        wrong["overshoot"] = WrongAnswer("overshoot", (*reference, _call(step)))
+        wrong["overshoot"] = WrongAnswer("overshoot", (*reference, step.call))
     malformed = {
         2: Call(reference[0].name, "{"),
         3: Call(_NO_SUCH_TOOL, {}),
@@ -40,10 +40,6 @@ def wrong_answers(bundle: Bundle) -> dict[str, WrongAnswer]:
 def _open_steps(bundle: Bundle, goal: tuple[Step, ...], role: Role) -> Iterator[Step]:
     done = {step.name for step in goal}
     return (step for step in bundle.steps if step.role == role and done.issuperset(step.needs))
-
-
-def _call(step: Step) -> Call:
-    return Call(step.tool, step.arguments)
 
 
 def _misfit(bundle: Bundle, call: Call) -> Call | None:
