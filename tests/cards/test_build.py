@@ -31,6 +31,16 @@ def test_a_level_has_every_rate_and_count(run):
     assert (card.tokens, card.dollars, card.headline) == (9000, 0.018, "a-model: 4 of 9 episodes passed")
 
 
+def test_going_past_the_goal_and_not_stopping_count_whatever_the_label(run):
+    def garbled_then_too_far(task):
+        return [Call("nope", {}), *task.negative_controls["overshoot"].calls]
+
+    (level,) = card_of(run, {"depth:d1": [garbled_then_too_far]}).arms
+    assert (level.labels, level.overshoot.rate, level.malformed_but_right) == ({"malformed_call": 1}, 1, 0)
+    (level,) = card_of(run / "b", {"depth:d1": ["passed"]}, each={"turn_limit_hit": True}).arms
+    assert (level.tasks[0].leaky, level.tasks[0].stopped) == (1, 0)
+
+
 def test_what_was_not_measured_is_not_zero(run):
     card = card_of(run, {"faults:f0": passing(2, 2), "faults:f1": [None, None]})
     played, unplayed = card.arms

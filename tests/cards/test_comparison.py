@@ -103,3 +103,9 @@ def test_fail_under_holds_each_level_to_the_rate_but_no_control(card):
     found = card({D1: passing(10, 10), D2: passing(7, 10), "depth:d1+h2": passing(1, 10)})
     assert gated(found, fail_under=0.7).gates[0].passed
     assert gated(found, fail_under=0.71).gates[0].failures == {D2: "depth:d2 passes 0.7"}
+
+
+def test_gates_and_comparisons_go_by_the_runs_own_strictness(card):
+    eager = card({D1: ["overshoot"] * 20}, strictness="leaky")
+    checked = gated(compare(eager, card({D1: passing(20, 20)})), fail_under=1, fail_on_regression=True)
+    assert [gate.passed for gate in checked.gates] == [True, True]

@@ -22,6 +22,8 @@ def contrast_of(tmp_path, passes, of, otherwise="bad token"):
         ({LOW: 20, HIGH: 20}, 20, "does not bite", "rules out a drop of 0.15"),
         ({LOW: 10, HIGH: 10}, 10, "cannot tell", "10 paired tasks are too few; about 20 would do"),
         ({LOW: 2, HIGH: 2}, 20, "cannot tell", "only 0.10 at f0, with no room to fall"),
+        ({LOW: 3, HIGH: 3}, 20, "does not bite", "from 0.15 at f0"),
+        ({LOW: 20, HIGH: 5, CONTROL: 5, "faults:f0+len(f1)": 20}, 20, "does not bite", "control f0+len(f4)"),
         ({LOW: 10}, 10, "cannot tell", "takes two levels"),
         (
             {LOW: 20, "faults:f2": 5, HIGH: 20},

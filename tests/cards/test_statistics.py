@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from poisson_tasks.cards import Rate, change, pass_rate
+from poisson_tasks.cards.statistics import any_and_all
 from poisson_tasks.errors import Refusal
 
 counts = st.lists(
@@ -50,7 +51,7 @@ def test_an_interval_has_width_holds_its_rate_and_ignores_order(tasks):
 
 
 @pytest.mark.parametrize(
-    ("passes", "attempts"), [([], []), ([0], [0]), ([2], [1]), ([-1], [1]), ([1], [1, 1])]
+    ("passes", "attempts"), [([], []), ([0], [0]), ([2], [1]), ([-1], [1]), ([0.5], [1]), ([1], [1, 1])]
 )
 def test_impossible_counts_are_refused(passes, attempts):
     with pytest.raises(Refusal):
@@ -73,6 +74,15 @@ def test_impossible_counts_are_refused(passes, attempts):
 def test_a_difference_needs_the_gap_and_an_interval_clear_of_zero(fell, rose, tasks, direction):
     found = change([(1, 0)] * fell + [(0, 1)] * rose + [(1, 1)] * (tasks - fell - rose))
     assert (found.direction, found.difference) == (direction, pytest.approx((rose - fell) / tasks))
+
+
+def test_an_interval_widens_with_the_comparisons_that_must_hold_together():
+    pairs = [(1, 0)] * 5 + [(1, 1)] * 5
+    assert [change(pairs, among=among).direction for among in (1, 6)] == ["down", "unclear"]
+
+
+def test_pass_at_k_is_over_the_tasks_with_k_attempts():
+    assert any_and_all([(1, 2), (2, 2), (0, 1)], 2) == (1, 0.5)
 
 
 @pytest.mark.parametrize("fell", [0, 2, 3])

@@ -87,6 +87,12 @@ def test_answers_of_another_task_are_a_replay_mismatch():
     assert verify(TASK, turns_of(REFERENCE, other.reference_observations)).label == "replay_mismatch"
 
 
+def test_each_of_a_turns_answers_is_held_to_its_own_call():
+    answers = TASK.reference_observations
+    assert verify(TASK, [Turn("", REFERENCE, answers=answers)]).label == "passed"
+    assert verify(TASK, [Turn("", REFERENCE, answers=answers[:1] * 3)]).label == "replay_mismatch"
+
+
 def test_what_cannot_be_judged_is_a_verifier_error():
     verdict = verify(TASK, [None])
     assert (verdict.label, verdict.scored) == ("verifier_error", False)

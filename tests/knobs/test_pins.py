@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from poisson_tasks import Refusal
 from poisson_tasks.arms import describe_pins
-from poisson_tasks.bundle import Answer, Bundle, Exchange, Idiom, Tool
+from poisson_tasks.bundle import Answer, Bundle, Exchange, Idiom, Step, Tool
 from poisson_tasks.jsontext import encode
 from poisson_tasks.knobs import ArmSpec, Knob, check_pins, strings
 from poisson_tasks.knobs.pins import OTHER_ROWS
@@ -190,6 +190,31 @@ def test_a_control_of_the_wrong_length_is_caught():
     for history in (control.history[1:], control.history * 2):
         assert broken_rows(replace(control, history=history), *others) == ["control.gap"]
         assert broken_rows(replace(control, history=history)) == ["control.gap"]
+
+
+@pytest.mark.parametrize(("extra", "rows"), [(2, []), (3, ["control.gap"])])
+def test_a_control_is_held_to_two_tokens_of_the_task_itself_whatever_it_claims(extra, rows):
+    control, others = generate("depth:d1+h8", 1), [generate(f"depth:d{depth}", 1) for depth in (1, 8)]
+    *earlier, last = control.history
+    longer = (*earlier, replace(last, reply=last.reply + " the" * extra))
+    claimed = control.matched_tokens + extra
+    assert broken_rows(replace(control, history=longer, matched_tokens=claimed), *others) == rows
+
+
+def test_every_level_is_compared_and_every_held_dial_read_back():
+    *lower, top = (generate(f"depth:d{depth}", 1) for depth in (1, 2, 3))
+    assert broken_rows(*lower, replace(top, system_prompt="")) == ["system-prompt"]
+    assert broken_rows(replace(top, arm_id="depth:d3,faults:f1")) == ["level.faults"]
+
+
+@pytest.mark.parametrize(("field", "struct"), [("tools", Tool), ("steps", Step)])
+def test_every_field_of_a_tool_and_a_step_is_in_a_row(field, struct):
+    task = generate("depth:d2,distractor:r2", 1)
+    for part in {item.part for item in getattr(task, field)}:
+        for name in struct.__struct_fields__:
+            other = edited(task, field, part, **{name: (Answer("?"),) if name == "answers" else "?"})
+            rows = broken_rows(task, replace(other, arm_id=f" {task.arm_id}"))
+            assert set(rows) - {"everything-else", "block.tokens", "block.overlap"}, (part, name)
 
 
 def test_a_control_may_differ_from_its_own_level_only_in_its_padding():
