@@ -99,6 +99,11 @@ def test_geminis_malformed_call_is_the_models():
         ),
         ("gemini", {"candidates": [{"finishReason": "MAX_TOKENS"}]}, "wrong_state"),
         ("gemini", {"candidates": [{"finishReason": "SAFETY"}]}, "api_error"),
+        (
+            "anthropic",
+            {"type": "message", "content": [], "stop_reason": "model_context_window_exceeded"},
+            "api_error",
+        ),
         ("responses", THOUGHT | {"status": "completed"}, "wrong_state"),
         ("responses", THOUGHT | CUT_OFF, "wrong_state"),
         ("responses", THOUGHT | {"status": "failed"}, "api_error"),

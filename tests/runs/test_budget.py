@@ -1,15 +1,17 @@
 """Prices, the plan's estimate, and the cap."""
 
+import json
 import math
 import random
+from pathlib import Path
 
 import pytest
 
-from poisson_tasks import Refusal
+from poisson_tasks import Refusal, cards
 from poisson_tasks.runs import Expectation, Settings, Usage, listing, make_plan, run
 from poisson_tasks.runs.prices import listed_price
 from tests.runs.support import chat, one_episode, settings_for
-from tests.standin import Raw, StandIn
+from tests.standin import Raw, StandIn, error
 
 PRICED = {"price": {"input": 2, "cached": 0.5, "output": 10}}
 
@@ -116,3 +118,50 @@ def test_a_call_that_may_have_been_billed_counts_at_its_worst():
     with StandIn(lambda request: Raw(hang_up=True) if chance.random() < 0.3 else None) as server:
         outcome = run(settings_for(server, tasks=5, retries=20, concurrency=1))
     assert outcome.spent.tokens > server.tokens + (server.calls - 15) * 2048 > server.tokens
+
+
+def test_a_reply_that_the_server_kept_back_counts_at_its_worst():
+    with StandIn(lambda request: error(500, "error parsing tool call")) as server:
+        assert run(settings_for(server)).spent.tokens > server.requests[0].size + 2048
+
+
+def test_what_was_spent_at_an_unknown_price_is_never_free():
+    price = {"price": {"input": 1, "output": 1}}
+    with StandIn() as server:
+        assert run(settings_for(server, tasks=9, model=price, token_cap=20_000)).spent.dollars > 0
+        assert run(settings_for(server, tasks=9, token_cap=30_000)).spent.dollars is None
+        assert run(settings_for(server, tasks=9, model=price)).spent.dollars == pytest.approx(
+            server.tokens / 1e6
+        )
+
+
+def test_the_estimate_draws_on_a_published_card_of_the_same_model(cli, monkeypatch):
+    def script(request):
+        request.reply.usage = (700, 50)
+
+    with StandIn(script) as server:
+        cards.publish(run(settings_for(server, tasks=2)).folder.path, Path("shelf"), "measured")
+    monkeypatch.setattr(cards.shipped, "PLACES", (Path("shelf"),))
+
+    def plan(model):
+        cli("init", "--yes", "--force", "--provider", "vllm", "--model", model, "--arm", "depth:d2")
+        return json.loads(cli("run", "--dry-run", "--json").stdout), cli("run", "--dry-run").stdout
+
+    data, text = plan("stand-in")
+    assert (data["calls"]["expected"], data["estimate"]["tokens"]) == (10 * 3, 10 * 3 * 750)
+    assert "the card measured" in text and "the card measured" not in plan("another")[1]
+
+
+@pytest.mark.parametrize(
+    ("model", "too_long"),
+    [
+        ({"provider": "vllm", "name": "any"}, []),
+        ({"provider": "vllm", "name": "any", "context_window": 2048}, ["history:t2400", "history:t9000"]),
+        ({"provider": "vllm", "name": "any", "context_window": 65536}, []),
+        ({"provider": "openai", "name": "gpt-4"}, ["history:t9000"]),
+    ],
+)
+def test_the_plan_warns_of_a_prompt_larger_than_the_window(model, too_long):
+    arms = ["history:t0", "history:t2400", "history:t9000"]
+    notes = make_plan(Settings().changed(model=model, measure={"arms": arms, "tasks_per_level": 1})).notes
+    assert [arm for arm in arms if any(f"{arm} opens with" in note for note in notes)] == too_long

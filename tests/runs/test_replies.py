@@ -95,6 +95,7 @@ SERVER_FAULTS = [
     Raw(hang_up=True),
     chat({"content": "Half a"}, "error"),
     chat({"content": None}, "tool_calls"),
+    chat({"content": ""}, None),
     error(500),
     error(529, "Overloaded"),
 ]
@@ -218,6 +219,20 @@ def test_honest_and_constant_counts_are_no_cut(counts):
         request.reply.usage = (counts[len(request.answers)], 20)
 
     assert one_episode(script)[0].label == "passed"
+
+
+@pytest.mark.parametrize(
+    ("usage", "ending", "label"),
+    [
+        ((4080, 16), "length", "api_error"),
+        ((4080, 15), "length", "api_error"),
+        ((4080, 16), "stop", "wrong_state"),
+        ((2048, 2048), "length", "wrong_state"),
+        ((1300, 16), "length", "wrong_state"),
+    ],
+)
+def test_a_reply_cut_off_by_the_window_is_not_the_models_failure(usage, ending, label):
+    assert one_episode(lambda request: Reply("I will now", (), usage, ending))[0].label == label
 
 
 @pytest.mark.parametrize(("calls", "label"), [(0, "api_error"), (2, "api_error"), (3, "turn_limit")])

@@ -63,27 +63,12 @@ __all__ = [
     "wait_for",
 ]
 
-_HOMES = {
-    "conversation": "Conversation",
-    "estimate": "Expectation",
-    "faults": "Fault fault_of",
-    "folder": "RunFolder",
-    "jobs": "Job Play Played Player Stop",
-    "keys": "is_exposed scrubber",
-    "plan": "Plan make_plan",
-    "prices": "listing",
-    "cookbook": "recipes",
-    "records": "Amount Dial Episode Manifest Usage",
-    "runner": "Outcome Run open_run run run_async",
-    "settings": "Settings",
-    "settings_file": "load_settings",
-    "waiting": "wait_for",
-    "wire": "Wire list_models open_wire",
-}
+#: The lightest first: pydantic comes with `settings_file`, asyncio with `waiting`, and aiohttp with `wire`.
+_MODULES = "records folder keys faults prices cookbook jobs estimate settings_file plan waiting runner wire"
 
 
 def __getattr__(name: str) -> Any:
-    for module, names in _HOMES.items():
-        if name in names.split():
-            return getattr(importlib.import_module(f"{__name__}.{module}"), name)
+    for module in _MODULES.split() if name in __all__ else ():
+        if name in (found := vars(importlib.import_module(f"{__name__}.{module}"))):
+            return globals().setdefault(name, found[name])
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

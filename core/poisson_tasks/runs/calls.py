@@ -10,7 +10,6 @@ from poisson_tasks.runs.budget import Budget, Meter
 from poisson_tasks.runs.conversation import Conversation
 from poisson_tasks.runs.faults import Fault
 from poisson_tasks.runs.jobs import Stop
-from poisson_tasks.runs.keys import scrubber
 from poisson_tasks.runs.model import Model
 from poisson_tasks.runs.provider import Client
 from poisson_tasks.runs.replies import Reply, read_reply, unparsed_reply, usage_of, with_dropped_call
@@ -33,7 +32,6 @@ class Caller:
 
     def __init__(self, model: Model, client: Client, budget: Budget) -> None:
         self._model, self._client, self._budget = model, client, budget
-        self._scrub = scrubber(model.target.key)
         self._throttle = Throttle(most_connections(model.concurrency))
         self._reached = False
         self._fatal: str | None = None
@@ -57,7 +55,7 @@ class Caller:
         except Fault as fault:
             if fault.kind != "fatal" and (fault.kind != "unreachable" or self._reached):
                 raise
-            self._fatal = self._fatal or f"{self._model}: {fault.explained(self._scrub)}"
+            self._fatal = self._fatal or f"{self._model}: {fault.explained(self._model.scrub)}"
             self._stopping.set()
             raise Stop(self._fatal) from None
 
@@ -111,9 +109,12 @@ class Caller:
             tokens, dollars = worst_tokens, worst_dollars
             reply = await self._send(conversation, meter)
             usage, price = usage_of(reply, conversation), self._model.price
-            tokens, dollars = usage.tokens, price.of(usage) if price else 0.0
+            cost = price.of(usage) if price else 0.0
             meter.usage += usage
-            meter.dollars += dollars
+            meter.dollars += cost
+            # A reply that the server kept back may have been of any length.
+            if reply.message:
+                tokens, dollars = usage.tokens, cost
             return reply
         except Fault as fault:
             tokens, dollars = (tokens, dollars) if fault.billed else (0, 0.0)
@@ -126,7 +127,7 @@ class Caller:
         left = model.episode_seconds - meter.seconds
         try:
             async with asyncio.timeout(min(model.call_seconds, left)):
-                reply = read_reply(await self._client(conversation), self._scrub)
+                reply = read_reply(await self._client(conversation), model.scrub)
         except TimeoutError:
             key = "call_seconds" if model.call_seconds < left else "episode_seconds"
             said = f"no reply within the {getattr(model, key):g} s of {key}"
@@ -136,7 +137,7 @@ class Caller:
         except Fault as fault:
             if fault.kind != "unparsed":
                 raise
-            reply = unparsed_reply(self._scrub(fault.said))
+            reply = unparsed_reply(model.scrub(fault.said))
         finally:
             meter.seconds += monotonic() - began
         self._reached = True

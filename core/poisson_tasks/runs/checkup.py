@@ -15,7 +15,7 @@ from poisson_tasks.runs.budget import Budget
 from poisson_tasks.runs.episodes import playing
 from poisson_tasks.runs.faults import Fault
 from poisson_tasks.runs.jobs import Job, Played, Player, Stop
-from poisson_tasks.runs.keys import check_key, scrubber
+from poisson_tasks.runs.keys import check_key
 from poisson_tasks.runs.model import Model, model_of
 from poisson_tasks.runs.plan import Plan, make_plan
 from poisson_tasks.runs.records import Amount
@@ -97,7 +97,7 @@ def served_models(model: Model) -> list[str]:
     except TimeoutError:
         raise Refusal(f"{model.target.base_url} does not answer; check the server and base_url") from None
     except Fault as fault:
-        raise Refusal(fault.explained(scrubber(model.target.key))) from None
+        raise Refusal(fault.explained(model.scrub)) from None
 
 
 def check_reachable(player: Model | Player, offline: bool = False) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 from poisson_tasks.bundle import Bundle, Turn
 from poisson_tasks.engine.arguments import parse_arguments
 from poisson_tasks.jsontext import dumps, encode
+from poisson_tasks.tokens import count_tokens
 
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
@@ -28,6 +29,10 @@ class Conversation:
     def size(self) -> int:
         """The bytes of the tools and messages as JSON."""
         return len(self._json)
+
+    def count_tokens(self) -> int:
+        """The tokens of the tools and messages as JSON, in o200k_base: near what a server would count."""
+        return count_any(self._json.decode())
 
     def request(self, fields: bytes = b"{}") -> bytes:
         """The JSON object `fields`, with the tools and the messages added to it."""
@@ -56,3 +61,8 @@ class Conversation:
             arguments = dumps(parsed or {})
         mended = {"name": name if _NAME.fullmatch(name) else "invalid_name", "arguments": arguments}
         return sent | {"id": id, "type": "function", "function": sent.get("function", {}) | mended}
+
+
+def count_any(text: str, step: int = 2000) -> int:
+    """The tokens of any text. In pieces, since a very long run of one character overflows the tokenizer."""
+    return sum(count_tokens(text[start : start + step]) for start in range(0, len(text), step))

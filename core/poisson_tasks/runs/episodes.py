@@ -10,7 +10,7 @@ from poisson_tasks.runs.calls import Caller
 from poisson_tasks.runs.conversation import Conversation
 from poisson_tasks.runs.faults import Fault
 from poisson_tasks.runs.jobs import Job, Play, Played
-from poisson_tasks.runs.keys import is_local, scrubber
+from poisson_tasks.runs.keys import is_local
 from poisson_tasks.runs.model import Model
 from poisson_tasks.runs.window import Window, filled_by_the_model
 
@@ -36,7 +36,7 @@ class _Episodes:
                 closing = await self._converse(conversation, meter)
             except Fault as fault:
                 if fault.kind != "overflow" or not filled_by_the_model(conversation):
-                    reason = fault.explained(scrubber(self._model.target.key))
+                    reason = fault.explained(self._model.scrub)
                     failure = Finding("wall_timeout" if fault.kind == "timeout" else "api_error", reason)
         turns = (*conversation.turns, closing) if closing else tuple(conversation.turns)
         played = Played(turns, closing is None and failure is None, failure)
@@ -51,7 +51,9 @@ class _Episodes:
         for _ in range(self._allowance):
             turn, message, usage = await self._caller.ask(conversation, meter)
             if usage.prompt_tokens:
-                self._window.check(conversation, usage.prompt_tokens, before)
+                self._window.check_prompt(conversation, usage.prompt_tokens, before)
+                if turn.finish_reason == "length":
+                    self._window.check_cut_off(usage, self._model.target.decoding["max_tokens"])
             if not turn.calls:
                 return turn
             answers = tuple([environment.call(*call) for call in turn.calls])

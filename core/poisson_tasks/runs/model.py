@@ -1,11 +1,12 @@
 """The model of a run: its provider, its price and its limits, with every default filled in."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from poisson_tasks.errors import Refusal
 from poisson_tasks.registry import Registry, installed
-from poisson_tasks.runs.keys import target_of
+from poisson_tasks.runs.keys import scrubber, target_of
 from poisson_tasks.runs.prices import Price, listed_price, listing, retirement
 from poisson_tasks.runs.provider import Provider, Target
 
@@ -26,6 +27,8 @@ class Model:
     call_seconds: float
     episode_seconds: float
     retries: int
+    #: Takes the key out of a text.
+    scrub: Callable[[str], str]
 
     def __str__(self) -> str:
         return f"{self.target.model} ({self.provider.name})"
@@ -47,9 +50,10 @@ def model_of(settings: "Settings", registry: Registry | None = None) -> Model:
         target,
         price,
         retirement(target.model, entry),
-        settings.model.context_window,
+        settings.model.context_window or entry.get("max_input_tokens"),
         limits.concurrency or provider.concurrency,
         limits.call_seconds or provider.call_seconds,
         limits.episode_seconds or provider.episode_seconds,
         limits.retries,
+        scrubber(target.key),
     )

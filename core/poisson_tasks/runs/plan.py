@@ -12,9 +12,9 @@ from poisson_tasks.errors import Refusal
 from poisson_tasks.jsontext import encode
 from poisson_tasks.knobs import ArmSpec, arm_id
 from poisson_tasks.registry import Registry, installed
+from poisson_tasks.runs.conversation import Conversation
 from poisson_tasks.runs.estimate import Expectation, cap_for, expectation_of
 from poisson_tasks.runs.jobs import Job, Player
-from poisson_tasks.runs.keys import scrubber
 from poisson_tasks.runs.model import Model, model_of
 from poisson_tasks.runs.prices import Price
 from poisson_tasks.runs.records import Amount, Dial, Manifest
@@ -23,7 +23,7 @@ from poisson_tasks.runs.shelf import Shelf
 from poisson_tasks.tasks import TaskSource, allowance, checked_tasks
 
 _SAMPLED_SEEDS = 3
-_IN_MEMORY = 32 << 20
+_IN_MEMORY = 8 << 20
 
 
 class Calls(NamedTuple):
@@ -59,7 +59,7 @@ class Plan:
     @property
     def scrub(self) -> Callable[[str], str]:
         """A function that takes the key out of a text."""
-        return scrubber(self.player.target.key) if isinstance(self.player, Model) else str
+        return self.player.scrub if isinstance(self.player, Model) else str
 
     def jobs(self) -> Iterator[Job]:
         """Seed by seed across the arms, so that a stopped run is balanced and prompt caches hit."""
@@ -128,7 +128,7 @@ def make_plan(
     if isinstance(chosen, Model) and not manifest.scripted:
         estimate = _estimate(expectations, each, chosen)
         cap = cap_for(estimate, settings.limits)
-        notes = list(_cost_notes(chosen, settings, estimate, cap))
+        notes = [*_cost_notes(chosen, settings, estimate, cap), *_window_notes(chosen, survey)]
     if survey.longest >= most_calls:
         needed = f"the longest solution takes {survey.longest + 1} with its reply"
         notes.append(f"max_model_calls is {most_calls}, and {needed}: one call at a time cannot pass it")
@@ -148,10 +148,14 @@ class _Survey:
         weakref.finalize(self.tasks, file.close)
         self.digest = sha256()
         self.sample: list[list[Bundle]] = []
+        #: By arm id, the task that takes most bytes, and how many.
+        self.largest: dict[str, tuple[int, Bundle]] = {}
         self.longest = self.calls = 0
         for bundles in checked_tasks(source, arms, settings.seeds()):
             for bundle in bundles:
-                self.tasks.add((bundle.arm_id, bundle.seed), encode(bundle) + b"\n")
+                self.tasks.add((bundle.arm_id, bundle.seed), line := encode(bundle) + b"\n")
+                if len(line) > self.largest.get(bundle.arm_id, (0,))[0]:
+                    self.largest[bundle.arm_id] = len(line), bundle
                 self.digest.update(bundle.task_id.encode())
                 self.longest = max(self.longest, len(bundle.reference_calls))
                 self.calls += len(bundle.reference_calls) + 1
@@ -210,3 +214,14 @@ def _cost_notes(model: Model, settings: Settings, estimate: Amount, cap: Amount)
     pairs = (estimate.tokens, cap.tokens), (estimate.dollars, cap.dollars)
     if any(most is not None and (expected or 0) > most for expected, most in pairs):
         yield "the estimate is over the cap, so the run will likely stop early; raising the cap resumes it"
+
+
+def _window_notes(model: Model, survey: _Survey) -> Iterator[str]:
+    if (window := model.context_window) is None:
+        return
+    openings = {id: Conversation(bundle) for id, (_, bundle) in survey.largest.items()}
+    # No task has a token for every two bytes, and the tokenizer is slow to load.
+    counts = {id: opening.count_tokens() for id, opening in openings.items() if opening.size > 2 * window}
+    if over := [f"{id} opens with about {count:,} tokens" for id, count in counts.items() if count > window]:
+        cure = "such episodes cannot be scored, so raise the window or lower the level"
+        yield f"the context window is {window:,} tokens, and {', '.join(over)}: {cure}"

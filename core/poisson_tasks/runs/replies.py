@@ -5,10 +5,9 @@ from typing import Any, NamedTuple
 
 from poisson_tasks.bundle import Call, Turn
 from poisson_tasks.jsontext import dumps
-from poisson_tasks.runs.conversation import Conversation
+from poisson_tasks.runs.conversation import Conversation, count_any
 from poisson_tasks.runs.faults import Fault, fault_of
 from poisson_tasks.runs.records import Usage
-from poisson_tasks.tokens import count_tokens
 
 _BROKEN_ENDINGS = ("error", "abort", "insufficient_system_resource")
 _MOST_TOKENS = 10**9
@@ -38,11 +37,9 @@ def read_reply(response: Any, scrub: Callable[[str], str] = str) -> Reply:
         usage = _usage(response.get("usage"))
     except (LookupError, TypeError, AttributeError, RecursionError):
         raise Fault("server", "the response holds no reply", billed=True) from None
-    if (
-        ending in _BROKEN_ENDINGS
-        or choice.get("error")
-        or (ending == "tool_calls" and not (calls or content))
-    ):
+    # A model that chooses to say nothing still has a finish_reason of stop or length.
+    lost = not (calls or content) and (ending == "tool_calls" or not (ending or reasoning))
+    if lost or ending in _BROKEN_ENDINGS or choice.get("error"):
         raise Fault("server", f"the reply broke off (finish_reason {ending})", billed=True)
     if ending == "content_filter" and not calls:
         raise Fault("rejected", "the provider's content filter withheld the reply", billed=True)
@@ -70,13 +67,8 @@ def usage_of(reply: Reply, conversation: Conversation) -> Usage:
     if usage.prompt_tokens and (usage.completion_tokens or not said):
         return usage
     written = [turn.content, turn.reasoning, *(part for call in turn.calls for part in call)]
-    prompt = usage.prompt_tokens or _counted(conversation.request().decode())
-    return Usage(prompt, usage.completion_tokens or sum(map(_counted, written)), estimated=True)
-
-
-def _counted(text: str, step: int = 2000) -> int:
-    # In pieces, because the tokenizer overflows its stack on a very long run of one character.
-    return sum(count_tokens(text[start : start + step]) for start in range(0, len(text), step))
+    prompt = usage.prompt_tokens or conversation.count_tokens()
+    return Usage(prompt, usage.completion_tokens or sum(map(count_any, written)), estimated=True)
 
 
 def _call(function: dict[str, Any], scrub: Callable[[str], str]) -> Call:

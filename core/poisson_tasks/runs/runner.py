@@ -173,7 +173,9 @@ async def open_run(
 
 def _budget(plan: Plan, model: Model, journal: Journal) -> Budget:
     tokens, dollars = journal.spent.tokens or 0, journal.spent.dollars
-    if dollars is None and model.price:
+    if model.price is None:
+        dollars = None
+    elif dollars is None:
         # What was spent while the price was unknown counts at its dearest.
         dollars = max(model.price.at_most(tokens, 0), model.price.at_most(0, tokens))
     episode = Amount(

@@ -46,7 +46,7 @@ class ModelTable(Table):
     context_window: int | None = Field(
         default=None,
         gt=0,
-        description="The server's window in tokens, which helps to notice a prompt cut to fit it.",
+        description="The window in tokens, to notice what does not fit. Default: from litellm's table.",
     )
     price: PriceTable | Literal[False] | None = Field(
         default=None, description="The price, or false to treat it as unknown. Default: from litellm's table."

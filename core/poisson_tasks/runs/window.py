@@ -1,15 +1,17 @@
-"""The server's context window: noticing a prompt cut to fit it, and whose fault it is when it fills."""
+"""The server's context window: noticing what was cut to fit it, and whose fault it is when it fills."""
 
 import re
 
 from poisson_tasks.runs.conversation import Conversation
 from poisson_tasks.runs.faults import Fault
+from poisson_tasks.runs.records import Usage
 
 # No tokenizer spends less than about a token on each of these.
 _WORDS = re.compile(r"[A-Za-z]+|[0-9]{1,3}")
 # A count at or under this is trusted unless it is the size of a window.
 _SMALL = 1000
 _BYTES_FOR_A_TOKEN = 6
+_CURE = "raise the window (in Ollama, num_ctx)"
 
 
 class Window:
@@ -23,11 +25,11 @@ class Window:
         #: Some servers give every call the same count, which then says nothing.
         self._counts_vary = False
 
-    def check(self, conversation: Conversation, count: int, before: int) -> None:
+    def check_prompt(self, conversation: Conversation, count: int, before: int) -> None:
         """Raise a `Fault` if `count` tokens cannot be all of `conversation`. The last call had `before`."""
         self._first_count = self._first_count or count
         self._counts_vary |= count != self._first_count
-        if self._is_a_window(count) or self._is_a_window(count + 1):
+        if self._fills_a_window(count):
             cut = count <= before or count < _fewest_tokens(conversation)
         elif count <= _SMALL or not self._self_hosted:
             return
@@ -39,10 +41,18 @@ class Window:
             cut = sparse and count < 0.7 * _fewest_tokens(conversation)
         if cut:
             said = f"the server cut the prompt to {count:,} tokens to fit its context window"
-            raise Fault("overflow", said, "raise the window (in Ollama, num_ctx)")
+            raise Fault("overflow", said, _CURE)
 
-    def _is_a_window(self, count: int) -> bool:
-        return count == self._size or count in (256, 512) or count % 1024 == 0
+    def check_cut_off(self, usage: Usage, max_tokens: int) -> None:
+        """Raise a `Fault` if a reply was cut off by the window, before it had all its `max_tokens`."""
+        if 0 < usage.completion_tokens < max_tokens and self._fills_a_window(usage.tokens):
+            said = (
+                f"the server cut the reply off at {usage.tokens:,} tokens in all, to fit its context window"
+            )
+            raise Fault("overflow", said, _CURE)
+
+    def _fills_a_window(self, count: int) -> bool:
+        return any(size in (self._size, 256, 512) or size % 1024 == 0 for size in (count, count + 1))
 
 
 def filled_by_the_model(conversation: Conversation) -> bool:

@@ -80,6 +80,8 @@ def _vetted(response: Any) -> Any:
         raise runs.fault_of(200, dumps(response))
     if [] in (response.get("candidates"), response.get("choices")):
         raise Fault("server", "the response holds no reply", billed=True)
+    if response.get("stop_reason") == "model_context_window_exceeded":
+        raise Fault("overflow", "the reply was cut off by the model's context window", billed=True)
     # What follows are the model's own replies, which litellm would fail to read. Usage of 0 is "not given".
     for candidate in response.get("candidates", ()):
         if candidate.get("finishReason") in ("MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL"):
