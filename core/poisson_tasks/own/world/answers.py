@@ -7,6 +7,7 @@ would be marked down for a second write.
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from poisson_tasks.bundle import Schema
@@ -28,6 +29,7 @@ _TROUBLE = re.compile(
 _SUCCESS = r"(?i)(ok|success(ful)?|succeeded|completed?|done|active)"
 _USUALLY_FALSE = r"^(is|has) (?!ok|success|valid|active)|archived|locked|suspend|disabled|hidden|private"
 _TELLING = re.compile(r"\b(id|sid|uuid|name|status|title)$")
+_ASIDES = ("link", "meta")
 _ANY_RECORD: Schema = {
     "required": ["ok", "name", "updated_at"],
     "properties": {"ok": {"const": True}},
@@ -79,18 +81,15 @@ class _AnswerDrawer(Drawer):
 
     def extras(self, form: Form, optional: Sequence[str], depth: int) -> Sequence[str]:
         def rank(name: str) -> tuple[bool, bool, int]:
-            return (
-                not _TELLING.search(gist(name)),
-                is_flat(form.properties[name]) == (depth == 1),
-                len(name),
-            )
+            # At the top, a nested object is most likely the thing itself.
+            return not _TELLING.search(gist(name)), depth == 1 and is_flat(form.properties[name]), len(name)
 
         if (room := _FULLNESS.get(depth, 0) - len(form.required)) <= 0:
             return []
-        shown = [name for name in optional if not _TROUBLE.search(gist(name))]
-        shown = [name for name in shown if gist(name) not in ("link", "meta")]
-        shown = [name for name in shown if depth == 1 or is_flat(form.properties[name]) or len(shown) == 1]
-        return sorted(shown, key=rank)[:room]
+        calm = [name for name in optional if not _TROUBLE.search(gist(name)) and gist(name) not in _ASIDES]
+        calm.sort(key=rank)
+        shown = (name for name in calm if depth == 1 or len(calm) == 1 or is_flat(form.properties[name]))
+        return list(islice(shown, room))
 
     def usual_items(self, form: Form, name: str, depth: int) -> int:
         if self._terse:

@@ -24,15 +24,15 @@ class Entry(Usage):
     def __init__(self, tool: OwnTool, catalog: "Catalog") -> None:
         super().__init__(tool)
         self.name, self.writes, self._catalog = tool.name, tool.writes, catalog
-        self.output = catalog.outputs.setdefault(id(tool.output), Shape(tool.output or True))
 
     @cached_property
     def offered(self) -> Tool:
         """The tool as a task offers it."""
         tool, catalog = self.tool, self._catalog
         fields = [hop.flow.field for hop in catalog.hops if hop.flow.source == tool.name]
-        sample, described = answers.sample_of(tool, self.output, fields)
-        echoes = echoes_of(tool, self.output, sample, catalog.written) if described else open_echoes(sample)
+        output = Shape(tool.output or True)
+        sample, described = answers.sample_of(tool, output, fields)
+        echoes = echoes_of(tool, output, sample, catalog.written) if described else open_echoes(sample)
         return Tool(
             tool.name,
             tool.description,
@@ -79,8 +79,6 @@ class Catalog:
 
     def __init__(self, toolset: ToolSet) -> None:
         self._tools, self._flows = toolset.tools, toolset.flows
-        #: The shape of each output schema, by its `id`. Many tools share one.
-        self.outputs: dict[int, Shape] = {}
         self.entries = {tool.name: Entry(tool, self) for tool in sorted(toolset.tools, key=lambda t: t.name)}
         self.reads = [entry for entry in self.entries.values() if not entry.writes]
         #: The tools that a request may be for: the writes, or the reads of a set that has none.
@@ -115,7 +113,7 @@ class Catalog:
         for entry in (source, target):
             if not entry.usable:
                 return f"no valid call of {entry.tool.own_name} can be drawn; give its schema examples"
-        return hop_of(flow, source.output, target) or (
+        return hop_of(flow, source.tool, target) or (
             f"few or no values fit both the field and {flow.parameter}, so a model could guess it; "
             "name a field such as an id"
         )

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from poisson_tasks.bundle import Schema
-from poisson_tasks.own.toolset import Flow
+from poisson_tasks.own.toolset import Flow, OwnTool
 from poisson_tasks.own.world.answers import shape_at
 from poisson_tasks.own.world.usage import FIXED, Usage
 from poisson_tasks.schemas import Dice, Drawer, Form, Shape, Undrawable, fits
@@ -36,10 +36,10 @@ class Hop(NamedTuple):
         )
 
 
-def hop_of(flow: Flow, output: Shape, target: Usage) -> Hop | None:
-    """`flow` as a hop, if a value that cannot be guessed fits both of its ends. `output` is the source's."""
+def hop_of(flow: Flow, source: OwnTool, target: Usage) -> Hop | None:
+    """`flow` as a hop, if a value that cannot be guessed fits both of its ends."""
     taken = target.shape(flow.parameter).forms
-    field = shape_at(output, flow.field)
+    field = shape_at(Shape(source.output or True), flow.field)
     declared = any(form.said("type") or form.choices for form in field.forms)
     for schema in _meetings(field.forms if declared else taken, taken):
         with suppress(Undrawable):

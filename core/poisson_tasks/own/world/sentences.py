@@ -1,6 +1,7 @@
 """A tool's description as plain sentences, and a sentence as something that a person could ask for."""
 
 import re
+from functools import lru_cache
 
 from poisson_tasks.own.toolset import OwnTool
 from poisson_tasks.own.world.phrases import VERBS
@@ -47,6 +48,7 @@ def _shortened(sentence: str) -> str:
     return start.rpartition(", ")[0] or start.rpartition(" ")[0] or start
 
 
+@lru_cache(maxsize=4096)
 def is_command(text: str) -> bool:
     """Whether `text` can follow "Please"."""
     return text[:1].islower() and _first_verb(text.split(" ")) is not None
