@@ -189,3 +189,13 @@ def test_a_caller_may_choose_its_own_jobs_and_player():
     assert played == [1, 500, 501]
     with pytest.raises(Refusal, match="there is no run"):
         RunFolder.find()
+
+
+def test_a_watcher_sees_each_new_episode_as_it_is_stored():
+    seen = []
+    with StandIn() as server:
+        kept = run(settings_for(server, tasks=9, token_cap=20_000)).finished
+        folder = run(settings_for(server, tasks=9), watch=lambda *judged: seen.append(judged)).folder
+    new = list(folder)[kept:]
+    assert 0 < len(new) < 9
+    assert seen == [(episode, folder.task(episode), episode.judge(folder.task(episode))) for episode in new]

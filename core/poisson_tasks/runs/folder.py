@@ -41,8 +41,8 @@ class RunFolder:
     def __init__(self, path: Path | str) -> None:
         self.path = Path(path)
         self.manifest = _read_manifest(self.path / MANIFEST)
-        # Episodes are stored seed by seed, so few tasks are in use at a time.
-        self._task = lru_cache(maxsize=256)(self._read_task)
+        # Episodes are stored seed by seed, so few tasks are in use at once. More would slow the collector.
+        self._task = lru_cache(maxsize=32)(self._read_task)
 
     @classmethod
     def find(cls, name: Path | str | None = None, runs: Path = Path("runs")) -> "RunFolder":

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import msgspec
 
 from poisson_tasks.bundle import Bundle
-from poisson_tasks.engine import verify
+from poisson_tasks.engine import Verdict, verify
 from poisson_tasks.jsontext import encode
 from poisson_tasks.knobs import ArmSpec, arm_id
 from poisson_tasks.outcomes import INSTRUMENT_FAILURES, Label
@@ -31,6 +31,7 @@ from poisson_tasks.runs.waiting import wait_for
 STREAK = 8
 
 Advance = Callable[[int], None]
+Watch = Callable[[Episode, Bundle, Verdict], None]
 
 _decode_bundle = msgspec.json.Decoder(Bundle).decode
 
@@ -60,11 +61,14 @@ class Outcome(NamedTuple):
 class Run:
     """An open run, as `open_run` gives it."""
 
-    def __init__(self, plan: Plan, journal: Journal, play: Play, advance: Advance) -> None:
+    def __init__(
+        self, plan: Plan, journal: Journal, play: Play, advance: Advance, watch: Watch | None
+    ) -> None:
         self.plan, self.folder = plan, RunFolder(journal.path)
-        self._journal, self._play, self._advance = journal, play, advance
+        self._journal, self._play, self._advance, self._watch = journal, play, advance, watch
         self._arm_id = cache(partial(arm_id, registry=plan.source.registry))
-        self._task = lru_cache(maxsize=64)(self._shelved)
+        # The attempts at a seed go round the arms.
+        self._task = lru_cache(maxsize=len(plan.manifest.arms))(self._shelved)
         self._kept = len(journal.labels)
         self._streak = 0
         self._stopped: str | None = None
@@ -130,7 +134,10 @@ class Run:
         played = await self._play(bundle, job)
         verdict = verify(bundle, played.turns, turn_limit_hit=played.turn_limit_hit, failure=played.failure)
         named = {"arm": bundle.arm_id, "seed": job.seed, "attempt": job.attempt, "task_id": bundle.task_id}
-        self._journal.add(Episode(**named, label=verdict.label, **played._asdict()))  # type: ignore[arg-type]
+        episode = Episode(**named, label=verdict.label, **played._asdict())  # type: ignore[arg-type]
+        self._journal.add(episode)
+        if self._watch:
+            self._watch(episode, bundle, verdict)
         self._streak = 0 if verdict.scored else self._streak + 1
         if not verdict.scored:
             self._failure = next(found.reason for found in verdict.findings if found.kind == verdict.label)
@@ -151,9 +158,16 @@ class Run:
 
 @asynccontextmanager
 async def open_run(
-    plan: Plan, name: str | None = None, again: bool = False, advance: Advance | None = None
+    plan: Plan,
+    name: str | None = None,
+    again: bool = False,
+    advance: Advance | None = None,
+    watch: Watch | None = None,
 ) -> AsyncIterator[Run]:
-    """Start or resume the plan's run. `advance` is told how many more episodes are stored."""
+    """Start or resume the plan's run. `advance` is told how many more episodes are stored.
+
+    `watch` is given each new episode once it is stored, with its task and its verdict.
+    """
     player = plan.player
     if isinstance(player, Model):
         check_key(player.target)
@@ -168,7 +182,7 @@ async def open_run(
             play = await stack.enter_async_context(playing(player, budget, plan.manifest.max_model_calls))
         else:
             play = await stack.enter_async_context(player.connect(plan))
-        yield Run(plan, journal, play, advance or (lambda count: None))
+        yield Run(plan, journal, play, advance or (lambda count: None), watch)
 
 
 def _budget(plan: Plan, model: Model, journal: Journal) -> Budget:
@@ -185,18 +199,26 @@ def _budget(plan: Plan, model: Model, journal: Journal) -> Budget:
 
 
 async def run_async(
-    plan: Plan | Settings, name: str | None = None, again: bool = False, advance: Advance | None = None
+    plan: Plan | Settings,
+    name: str | None = None,
+    again: bool = False,
+    advance: Advance | None = None,
+    watch: Watch | None = None,
 ) -> Outcome:
     """Play all of a plan that its run does not hold yet."""
     plan = plan if isinstance(plan, Plan) else make_plan(plan)
-    async with open_run(plan, name, again, advance) as opened:
+    async with open_run(plan, name, again, advance, watch) as opened:
         with suppress(Stop):
             await opened.play(plan.jobs())
     return opened.outcome()
 
 
 def run(
-    plan: Plan | Settings, name: str | None = None, again: bool = False, advance: Advance | None = None
+    plan: Plan | Settings,
+    name: str | None = None,
+    again: bool = False,
+    advance: Advance | None = None,
+    watch: Watch | None = None,
 ) -> Outcome:
     """`run_async` for ordinary code. It works in a notebook too, where an event loop is running."""
-    return wait_for(run_async(plan, name, again, advance))
+    return wait_for(run_async(plan, name, again, advance, watch))
