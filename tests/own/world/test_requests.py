@@ -79,6 +79,11 @@ def test_a_request_that_another_tools_title_would_fit_gets_a_clue():
     assert 'update sweep (the "old" one)' in asks(toolset(old, new), "old_update_sweep")
 
 
+def test_a_request_that_another_tools_later_sentence_would_fit_gets_a_clue():
+    old = tool("old_halt", ID, says="This is deprecated. Prefer the other. Stops a job.")
+    assert '(the "now" one)' in asks(toolset(old, tool("halt_now", ID, says="Stop a job.")), "halt_now")
+
+
 def test_every_value_is_stated_as_json_under_a_label_of_its_own():
     arguments = {"user_id": WHOLE, "userId": TEXT, "to": TEXT, "homeAddress": record({"city": TEXT})}
     task = task_for(toolset(tool("send", arguments)), "send")

@@ -23,9 +23,8 @@ def intents(tools: Sequence[OwnTool]) -> dict[str, str]:
     boilerplate = {text for text, count in counts.items() if count > max(len(tools) // 2, 2)}
     found, claimants = {}, defaultdict(list)
     for tool in tools:
-        own = [text for text in said[tool.name] if text not in boilerplate][:2]
-        commands = list(map(as_command, own))
-        found[tool.name] = _opening(tool, commands)
+        commands = [as_command(text) for text in said[tool.name] if text not in boilerplate]
+        found[tool.name] = _opening(tool, commands[:2])
         for meaning in set(map(_meaning, [found[tool.name], *commands])):
             claimants[meaning].append(tool.name)
     for name, opening in found.items():
