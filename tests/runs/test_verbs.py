@@ -10,7 +10,7 @@ import pytest
 from poisson_tasks.registration import register
 from poisson_tasks.runs import RunFolder, load_settings
 from tests.runs.support import KEY
-from tests.standin import StandIn, error
+from tests.standin import Reply, StandIn, error
 
 
 def tool(name, description, *arguments):
@@ -202,3 +202,16 @@ def test_the_questions(keys, expected):
         except KeyboardInterrupt:
             answers = None
     assert answers == expected
+
+
+@pytest.mark.parametrize("resumed", [False, True])
+def test_the_closing_card_is_the_one_that_the_records_give(cli, resumed):
+    slips = [Reply("No."), Reply(calls=[("nothing", '{"\\ud83d')]), Reply("cut \ud83d"), error(400)]
+    with StandIn(lambda r: slips[r.number // 7 % 4] if r.number % 7 == 0 else None) as server:
+        model = ("--provider", "vllm", "--model", "stand-in", "--base-url", server.url)
+        cli("init", "--yes", *model, "--price", "1,1,3", "--attempts", 2)
+        if resumed:
+            assert cli("run", "--yes", "--token-cap", 50_000).exit_code == 3
+        closing = json.loads(cli("run", "--yes", "--json").stdout)["card"]
+    assert closing["causes"] and closing["instrument_failures"]
+    assert closing == json.loads(cli("card", "--json").stdout)

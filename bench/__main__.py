@@ -1,0 +1,68 @@
+"""Time every verb and public call beside the peers, and print the figures as Markdown."""
+
+import argparse
+import os
+import platform
+import re
+import sys
+import tempfile
+import time
+from importlib.metadata import version
+from pathlib import Path
+
+from bench import generating, library, running, scale, toolfiles, verbs
+from bench.report import Report, write_into
+from bench.workbench import ROOT, Workbench
+
+PARTS = {
+    part.__name__.removeprefix("bench."): part
+    for part in (running, generating, toolfiles, verbs, library, scale)
+}
+PAGE = ROOT / "docs" / "performance.md"
+
+
+def _options() -> argparse.Namespace:
+    def path(text: str) -> Path:
+        # Not resolved, since a virtual environment's interpreter is a link out of it.
+        if not Path(text).exists():
+            raise argparse.ArgumentTypeError(f"there is no {text}")
+        return Path(text).absolute()
+
+    parser = argparse.ArgumentParser("python -m bench", description=__doc__)
+    add = parser.add_argument
+    add("corpus", nargs="?", type=path, metavar="FOLDER", help="tool files (default: examples/shop.yaml)")
+    add("--original", type=path, metavar="PYTHON", help="an interpreter that has the original")
+    add("--inspect", type=path, metavar="PYTHON", help="an interpreter that has inspect-ai and openai")
+    add("--long", action="store_true", help="also play 100,000 episodes and write a million tasks")
+    choice = parser.add_mutually_exclusive_group()
+    choice.add_argument("--only", action="append", choices=PARTS, help="run this part alone; repeatable")
+    choice.add_argument("--write", action="store_true", help="also put the figures in docs/performance.md")
+    return parser.parse_args()
+
+
+def _machine() -> str:
+    listing = Path("/proc/cpuinfo")
+    named = listing.exists() and re.search(r"model name\s*: (.*)", listing.read_text())
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return (
+        f"Version {version('poisson-tasks-framework')}, measured on {time.strftime('%Y-%m-%d')} with Python "
+        f"{platform.python_version()} on {platform.system()}: {cores} cores of "
+        f"{named[1] if named else platform.machine()}, with a load of {os.getloadavg()[0]:.1f} at the start."
+    )
+
+
+def main() -> None:
+    options, report, preface = _options(), Report(), _machine()
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Workbench(Path(folder), options.corpus, options.original, options.inspect, options.long)
+        bench.verb("demo")  # Compiles the bytecode.
+        for name in options.only or PARTS:
+            began = time.perf_counter()
+            PARTS[name].measure(bench, report)
+            print(f"{name}: {time.perf_counter() - began:.0f} s", file=sys.stderr)
+    print(markdown := report.markdown(preface))
+    if options.write:
+        write_into(PAGE, markdown)
+
+
+main()

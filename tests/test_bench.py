@@ -1,0 +1,28 @@
+"""The benchmark's verdicts and its page. Nothing is timed here."""
+
+import pytest
+
+from bench.report import Report, write_into
+
+
+@pytest.mark.parametrize(
+    ("measured", "bound", "row"),
+    [
+        (2.5, {"most": 2.5}, "| at most 2.5 x | 2.50 x | met |"),
+        (2.51, {"most": 2.5}, "| at most 2.5 x | 2.51 x | **missed** |"),
+        ({"a": 4, "b": 1200}, {"least": 5}, "| at least 5 x | 4.00 x, at worst (a) | **missed** on 1 of 2 |"),
+        ({"a": 9, "b": None}, {"least": 5}, "| at least 5 x |  | not run |"),
+        (None, {"most": 1}, "| at most 1 x |  | not run |"),
+    ],
+)
+def test_the_worst_figure_decides(measured, bound, row):
+    report = Report()
+    report.target("speed", measured, "x", **bound)
+    assert report.markdown("").splitlines()[-1] == f"| speed {row}"
+
+
+def test_writing_replaces_only_the_figures(tmp_path):
+    page = tmp_path / "page.md"
+    page.write_text("above\n<!-- bench -->\nold\n<!-- /bench -->\nbelow\n")
+    write_into(page, "new \\1\n")
+    assert page.read_text() == "above\n<!-- bench -->\nnew \\1\n<!-- /bench -->\nbelow\n"
