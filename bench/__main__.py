@@ -52,15 +52,22 @@ def _machine() -> str:
 
 
 def main() -> None:
-    options, report, preface = _options(), Report(), _machine()
+    options, report, preface, failed = _options(), Report(), _machine(), []
     with tempfile.TemporaryDirectory() as folder:
         bench = Workbench(Path(folder), options.corpus, options.original, options.inspect, options.long)
         bench.verb("demo")  # Compiles the bytecode.
         for name in options.only or PARTS:
             began = time.perf_counter()
-            PARTS[name].measure(bench, report)
+            try:
+                PARTS[name].measure(bench, report)
+            except RuntimeError as error:
+                # The other parts may have taken many minutes, so their figures are still printed.
+                failed.append(name)
+                print(error, file=sys.stderr)
             print(f"{name}: {time.perf_counter() - began:.0f} s", file=sys.stderr)
     print(markdown := report.markdown(preface))
+    if failed:
+        raise SystemExit(f"these parts failed, so nothing was written: {', '.join(failed)}")
     if options.write:
         write_into(PAGE, markdown)
 

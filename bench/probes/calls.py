@@ -1,10 +1,13 @@
 """The CPU for each public function, at each size. `public` lists them all, so that none is forgotten."""
 
+import asyncio
 import gc
 import inspect
 import json
+import shlex
 import sys
 import time
+from collections import deque
 from itertools import count
 from pathlib import Path
 
@@ -33,7 +36,8 @@ def new_path():
 
 
 def each(call, items):
-    return lambda: [call(item) for item in items]
+    # Results are dropped, or the collector's walks over them would be timed too.
+    return lambda: deque(map(call, items), maxlen=0)
 
 
 def on_tasks(settings):
@@ -63,9 +67,9 @@ def on_tasks(settings):
         "task_tokens": each(tasks.task_tokens, made),
         "history_tokens": each(lambda task: knobs.history_tokens(task.history), made),
         "check_pins": each(knobs.check_pins, contrasts),
-        "checked_tasks": lambda: list(tasks.checked_tasks(source, specs, seeds)),
+        "checked_tasks": lambda: deque(tasks.checked_tasks(source, specs, seeds), maxlen=0),
         "write_tasks": lambda: tasks.write_tasks(source, specs, seeds, new_path()),
-        "read_bundles": lambda: list(tasks.read_bundles(file)),
+        "read_bundles": lambda: deque(tasks.read_bundles(file), maxlen=0),
         "decode_bundle": each(tasks.decode_bundle, lines),
         "bundle_from_data": each(export.bundle_from_data, data),
         "export": lambda: export.export(sft, export.Export(specs, seeds, new_path(), source)),
@@ -117,7 +121,16 @@ def on_values(size):
     played, file = runs.run(settings, again=True).folder.path, new_path()
     file.write_text(f"version = 1\n[measure]\nseeds = {list(times)}\n")
     card = cards.build_card(played)
+    read, idiom = knobs.Read(tasks.Call("look", {}), "Look it up.", "found"), tasks.generate(spec, 1).idiom
+    server = shlex.join([sys.executable, str(Path(__file__).parents[2] / "tests/sources/paging_server.py")])
+
+    async def wire():
+        async with runs.open_wire():
+            pass
+
     repeated = {
+        "open_wire": lambda: runs.wait_for(wire()),
+        "wait_for": lambda: runs.wait_for(asyncio.sleep(0)),
         "arm_from_id": lambda: arms.arm_from_id("depth:d3,faults:f2"),
         "arm_id": lambda: knobs.arm_id(spec),
         "dials_of": lambda: knobs.dials_of(spec, registry),
@@ -145,6 +158,8 @@ def on_values(size):
         repeated["nearest_published"] = lambda: cards.nearest_published(card)
     return {name: each(lambda _, call=call: call(), times) for name, call in repeated.items()} | {
         "load_settings": lambda: runs.load_settings(file),
+        "earlier_work": lambda: knobs.earlier_work("history", 30 * size, [read] * size, idiom),
+        "save_listing": lambda: own.save_listing(f"FIRST=look {server}", new_path()),
         "publish": lambda: cards.publish(played, new_path()),
         "pass_rate": lambda: cards.pass_rate([place % 6 for place in times], [5] * size),
         "change": lambda: cards.change([(place % 3 / 2, place % 5 / 4) for place in times]),
@@ -181,7 +196,7 @@ def on_tool_sets(size):
         "summary": lambda: own.summary(reading),
         "suggest_flows": lambda: own.suggest_flows(reading.toolset),
         "apply_effects": lambda: own.apply_effects(reading.toolset, read=names[::2]),
-        "apply_intents": lambda: own.apply_intents(reading.toolset, dict.fromkeys(names, "make it")),
+        "apply_intents": lambda: own.apply_intents(reading.toolset, {name: f"do {name}" for name in names}),
         "apply_flows": lambda: own.apply_flows(reading.toolset, flows),
     }
 
