@@ -1,10 +1,12 @@
 """Fills in the parts of the manual that come from the code, each marked `<!-- generated: NAME -->`."""
 
 import argparse
+import copy
 import importlib
 import inspect
 import re
 from pathlib import Path
+from typing import get_origin
 
 import click
 from pydantic import BaseModel
@@ -19,19 +21,8 @@ from poisson_tasks.runs import Settings, recipes
 from poisson_tasks.tasks import contrasts, control_arms
 
 DOCS = Path(__file__).parent
-MODULES = (
-    "tasks",
-    "arms",
-    "knobs",
-    "outcomes",
-    "own",
-    "runs",
-    "cards",
-    "registration",
-    "search",
-    "export",
-    "testing",
-)
+#: A name that several modules offer is listed under the first.
+MODULES = "arms tasks outcomes knobs own runs cards registration search export serving testing"
 
 
 def table(heads, rows):
@@ -94,26 +85,32 @@ def pins():
 
 
 def commands():
-    root = click.Context(main, info_name="poisson-tasks", terminal_width=100)
+    root = click.Context(main, info_name="poisson-tasks", terminal_width=104, help_option_names=[])
+    common = {option.name for option in main.params}
     pages = []
     for name in main.list_commands(root):
-        context = click.Context(main.get_command(root, name), root, name, terminal_width=100)
-        pages.append(f"## {name}\n\n```text\n{context.get_help()}\n```")
+        command = copy.copy(main.get_command(root, name))
+        command.params = [option for option in command.params if option.name not in common]
+        pages.append(f"## {name}\n\n```text\n{click.Context(command, root, name).get_help()}\n```")
     return "\n\n".join(pages)
 
 
-def settings(model=Settings, above=()):
+def settings(model=Settings, above=(), repeated=False):
     rows, tables = [], []
     for name, field in model.model_fields.items():
         key = field.alias or name
         kinds = (field.annotation, *getattr(field.annotation, "__args__", ()))
         inner = [kind for kind in kinds if inspect.isclass(kind) and issubclass(kind, BaseModel)]
-        tables += [settings(kind, (*above, key)) for kind in inner]
+        tables += [settings(kind, (*above, key), get_origin(field.annotation) is list) for kind in inner]
         if field.description:
-            default = "required" if field.is_required() else field.default
-            shown = "" if default in (None, "", [], {}) else f"`{default!r}`".replace("'", '"').lower()
+            shown = (
+                ""
+                if field.default in (None, "", [], {})
+                else f"`{field.default!r}`".replace("'", '"').lower()
+            )
             rows.append((f"`{key}`", "required" if field.is_required() else shown, field.description))
-    heading = f"## [{'.'.join(above)}]\n\n{summary(model)}\n\n" if above else ""
+    title = ("[[{}]]" if repeated else "[{}]").format(".".join(above))
+    heading = f"## {title}\n\n{summary(model)}\n\n" if above else ""
     return "\n\n".join([heading + table(["key", "default", "meaning"], rows), *tables])
 
 
@@ -133,14 +130,15 @@ def entry(name, thing):
 
 
 def python():
-    sections = []
-    for name in MODULES:
+    sections, listed = [], set()
+    for name in MODULES.split():
         module = importlib.import_module(f"poisson_tasks.{name}")
         own = [
             key for key, value in vars(module).items() if getattr(value, "__module__", "") == module.__name__
         ]
-        names = [key for key in getattr(module, "__all__", own) if not key.startswith("_")]
-        rows = [row for key in names if (row := entry(key, getattr(module, key)))[1]]
+        offered = {key: getattr(module, key) for key in getattr(module, "__all__", own) if key[0] != "_"}
+        rows = [row for item in offered.items() if (row := entry(*item))[1] and row not in listed]
+        listed.update(rows)
         sections.append(f"### poisson_tasks.{name}\n\n{summary(module)}\n\n{table(['name', 'is'], rows)}")
     return "\n\n".join(sections)
 

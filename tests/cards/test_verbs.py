@@ -61,7 +61,7 @@ def test_the_files_ending_picks_the_format(cli, runs, name, start):
         ("new --episode depth:d1/1/1 --fail-under 1", 2),
         ("newer", 1),
         ("new --format pdf", 1),
-        ("new --out runs", 1),
+        ("new --out runs", 2),
         ("new --out runs/old/run.json", 1),
         ("new --compare runs/old/run.json", 1),
         ("new --episode depth:d1/11", 1),

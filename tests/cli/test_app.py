@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 
 import click
@@ -52,3 +53,55 @@ def test_an_error_is_json_too_and_has_a_traceback_only_when_asked(cli):
 def test_a_shell_completes_verbs_and_options(typed, start, offered):
     completions = ShellComplete(main, {}, "poisson-tasks", "_COMPLETE").get_completions(typed, start)
     assert [completion.value for completion in completions] == offered
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "--json",
+        "--json --bogus",
+        "rnu --json",
+        "--json run --bogus",
+        "generate --count 0 --json",
+        "find --json",
+        "card --fail-on-regression --json",
+    ],
+)
+def test_a_wrong_command_line_is_json_too(cli, words):
+    result = cli(*words.split())
+    assert result.exit_code == 2
+    assert result.stderr == f"error: {json.loads(result.stdout)['error']}\n"
+
+
+def test_an_agents_own_json_option_is_not_ours(cli):
+    assert cli("serve", "--bogus", "--", "agent", "--json").stdout == ""
+
+
+def test_a_wrong_limit_is_named_as_it_was_typed(cli):
+    cli("init", "--provider", "scripted")
+    for verb in (["run"], ["find", "--knob", "depth"]):
+        assert cli(*verb, "--spend-cap", -1).stderr.startswith("error: --spend-cap: ")
+
+
+def test_a_file_and_a_folder_are_not_taken_for_each_other(cli, tmp_path):
+    (tmp_path / "taken").touch()
+    assert "'taken' is a file" in cli("generate", "--arm", "depth:d1", "--out", "taken").stderr
+    assert "'.' is a directory" in cli("init", "--yes", "--force", "--config", ".").stderr
+
+
+def test_a_card_is_not_written_as_text_under_another_formats_ending(cli, tmp_path):
+    cli("demo")
+    assert "no card format ends in .pdf" in cli("card", "--out", "card.pdf").stderr
+    assert not (tmp_path / "card.pdf").exists()
+    assert cli("card", "--out", "summary").exit_code == 0
+    assert cli("card", "--out", "card.log", "--format", "text").exit_code == 0
+
+
+def test_the_commands_that_are_printed_work_as_printed(cli, tmp_path):
+    (tmp_path / "tasks.toml").write_text("[broken")
+    printed = re.findall(r"poisson-tasks (card .*)", cli("demo").stdout)
+    printed += re.findall(
+        "`poisson-tasks (.*)`", cli("init", "--provider", "scripted", "--config", "my dir/a.toml").stdout
+    )
+    read, page, run = map(shlex.split, printed)
+    assert [cli(*words).exit_code for words in (read, page, [*run, "--yes"])] == [0, 0, 0]

@@ -47,7 +47,7 @@ class Terminal:
 
     def answer(self, question, text):
         self.wait_for(question)
-        self.tmux("send-keys", "C-u", text, "Enter")
+        self.tmux("send-keys", text, "Enter")
 
 
 @pytest.fixture
@@ -84,15 +84,36 @@ def test_from_an_empty_folder_to_a_card_and_on(terminal):
 def test_on_own_tools(terminal):
     terminal.start()
     terminal.choose("my own tools")
+    terminal.answer("Which file", str(Path(__file__).parents[2] / "LICENSE"))
+    terminal.wait_for("error: ")
     terminal.answer("Which file", str(Path(__file__).parents[2] / "examples/shop.yaml"))
     terminal.choose("A script")
-    terminal.wait_for("Which model?")
-    terminal.tmux("send-keys", "Enter")
+    terminal.answer("Which model? [noisy]", "reference")
     terminal.answer("Run it?", "y")
     terminal.choose("Quit")
     terminal.wait_for("exit 0")
     (manifest,) = terminal.folder.glob("runs/*/run.json")
     assert json.loads(manifest.read_text())["tool_set"]
+    assert json.loads(manifest.read_text())["model"] == "reference"
+
+
+def test_ctrl_d_at_a_question_leaves_as_ctrl_c_does(terminal):
+    terminal.start()
+    terminal.choose("my own tools")
+    terminal.wait_for("Which file")
+    terminal.tmux("send-keys", "C-d")
+    terminal.wait_for("exit 130")
+
+
+def test_the_last_card_stays_in_reach_when_a_harder_plan_is_declined(terminal):
+    (terminal.folder / "tasks.toml").write_text('[model]\nprovider = "scripted"\nname = "reference"\n')
+    terminal.start()
+    terminal.choose("See the plan")
+    terminal.answer("Run it?", "y")
+    terminal.choose("harder dials")
+    terminal.answer("Run it?", "n")
+    terminal.choose("card of the last run")
+    terminal.wait_for("real backend")
 
 
 @pytest.mark.parametrize("answers", [[], ["built-in tasks"], ["built-in tasks", "A script"]])

@@ -194,9 +194,10 @@ def test_the_questions(keys, expected):
 
     from poisson_tasks.cli.questions import ask_settings
 
-    Path("tools.json").write_text("[]")
+    Path("tools.json").write_text(json.dumps(TOOLS))
     with create_pipe_input() as typed, create_app_session(typed, DummyOutput()):
         typed.send_text(keys)
+        typed.close()
         try:
             answers = ask_settings({})
         except KeyboardInterrupt:

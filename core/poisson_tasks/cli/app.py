@@ -1,12 +1,16 @@
 """The `poisson-tasks` command. A verb's file is imported only when that verb is used."""
 
 import importlib
-import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import takewhile
 from typing import Any
 
 import click
 
-from poisson_tasks.cli.verb import common_options
+from poisson_tasks.cli.session import Session
+from poisson_tasks.cli.verb import Exit, common_options
+from poisson_tasks.errors import suggest
 
 #: Each verb is `command` in the module of its name.
 VERBS = {
@@ -39,8 +43,6 @@ class _Verbs(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in VERBS and not ctx.resilient_parsing:
-            from poisson_tasks.errors import suggest
-
             ctx.fail(f"no verb is called {args[0]!r}; {suggest(args[0], VERBS)}")
         return super().resolve_command(ctx, args)
 
@@ -48,27 +50,28 @@ class _Verbs(click.Group):
         with formatter.section("Verbs"):
             formatter.write_dl(list(VERBS.items()))
 
-    def make_context(self, *args: Any, **extra: Any) -> click.Context:
-        try:
-            return super().make_context(*args, **extra)
-        except click.UsageError as error:
-            raise _as_one_line(error) from None
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # A wrong command line cannot be parsed, and its error must be JSON all the same.
+        ctx.meta["as_json"] = "--json" in takewhile("--".__ne__, args)
+        with _usage_errors_in_a_line(ctx):
+            return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with _usage_errors_in_a_line(ctx):
             return super().invoke(ctx)
-        except click.UsageError as error:
-            raise _as_one_line(error) from None
 
 
-def _as_one_line(error: click.UsageError) -> click.exceptions.Exit:
-    from poisson_tasks.text import printable
+@contextmanager
+def _usage_errors_in_a_line(root: click.Context) -> Iterator[None]:
+    try:
+        yield
+    except click.UsageError as error:
+        cure = f"see `{(error.ctx or root).command_path} --help`"
+        Session(as_json=root.meta["as_json"]).error(f"{error.format_message().removesuffix('.')} ({cure})")
+        root.exit(Exit.WRONG_COMMAND_LINE)
 
-    command = error.ctx.command_path if error.ctx else "poisson-tasks"
-    click.echo(printable(f"error: {error.format_message()} (see `{command} --help`)"), err=True)
-    return click.exceptions.Exit(error.exit_code)
 
-
+@common_options
 @click.group(
     "poisson-tasks",
     cls=_Verbs,
@@ -78,13 +81,14 @@ def _as_one_line(error: click.UsageError) -> click.exceptions.Exit:
     epilog="\b\nExamples:\n  poisson-tasks         the guided session\n  poisson-tasks demo    a first card",
 )
 @click.version_option(package_name="poisson-tasks-framework", message="%(prog)s %(version)s")
-@common_options
 @click.pass_context
 def main(context: click.Context, /, **common: Any) -> None:
     """Measure how a model's tool calling holds up as tasks get harder."""
     if context.invoked_subcommand:
         return
-    if sys.stdin.isatty() and sys.stdout.isatty() and not common["as_json"]:
+    if common["as_json"]:
+        context.fail("--json needs a verb")
+    if Session().interactive:
         context.invoke(importlib.import_module(f"{__package__}.guided").command)
     else:
         click.echo(context.get_help())

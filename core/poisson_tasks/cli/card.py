@@ -3,27 +3,24 @@
 import shlex
 import shutil
 import sys
-import textwrap
 from pathlib import Path
 
 import click
 import msgspec
 
 from poisson_tasks import cards
-from poisson_tasks.cards import Card, CardRenderer, Screen, Transcript
+from poisson_tasks.cards import Card, CardRenderer, Screen
 from poisson_tasks.cli.session import Session
-from poisson_tasks.cli.verb import Exit, verb
+from poisson_tasks.cli.task_view import show_episode
+from poisson_tasks.cli.verb import FILE, Exit, verb
 from poisson_tasks.errors import Refusal
 from poisson_tasks.files import replacing
-from poisson_tasks.outcomes import describe
 from poisson_tasks.registry import installed
 from poisson_tasks.runs import RunFolder
 from poisson_tasks.runs.folder import EPISODES, MANIFEST, TASKS
 from poisson_tasks.text import counted
 
 PUBLISHED = "published"
-
-_COLOURS = {"call": "cyan", "finding": "yellow", "first wrong call": "red", "wrong call": "red"}
 
 
 def _a_rate(context: click.Context, option: click.Parameter, rate: float | None) -> float | None:
@@ -42,7 +39,7 @@ def _a_rate(context: click.Context, option: click.Parameter, rate: float | None)
 )
 @click.argument("run", required=False)
 @click.option("--format", "format_name", metavar="NAME", help="text, markdown, json, csv, junit or html.")
-@click.option("--out", type=Path, metavar="FILE", help="Write the card here; the ending picks the format.")
+@click.option("--out", type=FILE, help="Write the card here; the ending picks the format.")
 @click.option("--episode", metavar="ARM/SEED/ATTEMPT", help="Print one episode instead of the card.")
 @click.option(
     "--published",
@@ -82,9 +79,7 @@ def command(
     renderer = _renderer(format_name, out)
     stored = None if published is None else _published(session, published or run)
     if episode:
-        _show_episode(
-            session, cards.find_transcript(_run(session, stored.folder if stored else run), episode)
-        )
+        show_episode(session, cards.find_transcript(_run(session, stored.folder if stored else run), episode))
         return Exit.DONE
     checked = cards.recompute(stored) if stored else None
     card = checked.card if checked else _card(session, run)
@@ -97,7 +92,7 @@ def command(
     if checked and not checked.identical:
         problems.append(f"the records of {card.name} no longer give its published card")
     for problem in problems:
-        session.note(f"error: {problem}")
+        session.error(problem)
     return Exit.CHECK_FAILED if problems else Exit.DONE
 
 
@@ -148,15 +143,21 @@ def _renderer(name: str | None, out: Path | None) -> CardRenderer:
     renderers = installed().renderers
     if name:
         return renderers.need(name)
-    by_suffix = (each for each in renderers.values() if out and out.suffix.lower() in each.suffixes)
-    chosen = next(by_suffix, None) or next((each for each in renderers.values() if each.default), None)
+    if out and out.suffix:
+        endings = {suffix: each for each in renderers.values() for suffix in each.suffixes}
+        if out.suffix.lower() not in endings:
+            raise Refusal(f"no card format ends in {out.suffix}; use {', '.join(endings)}, or add --format")
+        return endings[out.suffix.lower()]
+    chosen = next((each for each in renderers.values() if each.default), None)
     if chosen is None:
         raise Refusal("no card format is the default; name one with --format, or use --json")
     return chosen
 
 
 def _run(session: Session, name: Path | str | None) -> RunFolder:
-    if session.config_named or session.config.exists():
+    # A run's own folder opens whatever state the settings are in.
+    is_folder = name and len(Path(name).parts) > 1 and Path(name, MANIFEST).is_file()
+    if not is_folder and (session.config_named or session.config.exists()):
         from poisson_tasks.runs import load_settings
 
         return RunFolder.find(name, load_settings(session.config).runs_folder())
@@ -190,20 +191,3 @@ def _check_line(checked: cards.Recomputed) -> str:
     same = "identical" if checked.identical else "NOT identical"
     current = "current" if checked.current else "not current, as its tasks have changed"
     return f"{checked.card.name}, rebuilt from {counted(checked.records, 'record')}: {same} and {current}"
-
-
-def _show_episode(session: Session, transcript: Transcript) -> None:
-    episode, task, verdict = transcript
-    data = {"episode": episode, "verdict": verdict, "messages": task.messages()}
-    session.result(f"{transcript.id}: {verdict.label}", data)
-    session.say(describe(verdict.label))
-    width = max(shutil.get_terminal_size().columns, 40)
-    for role, text in transcript.lines():
-        wrong = role.endswith("wrong call")
-        if not wrong and role != "answer":
-            session.say()
-        lead, text = (">>>", f"{role}: {text}") if wrong else (role, text)
-        for paragraph in session.styled(text).splitlines():
-            for line in textwrap.wrap(paragraph, width - 10, break_on_hyphens=False) or [""]:
-                session.say(f"{lead:<10}{line}".rstrip(), fg=_COLOURS.get(role), bold=wrong)
-                lead = ""

@@ -1,6 +1,5 @@
 """`doctor`: check what a run needs, and say how to mend what is amiss."""
 
-import textwrap
 from itertools import groupby
 
 import click
@@ -8,7 +7,7 @@ import click
 from poisson_tasks import own, runs
 from poisson_tasks.cli.init import show_tools
 from poisson_tasks.cli.init_options import init_command
-from poisson_tasks.cli.session import Session
+from poisson_tasks.cli.session import Session, wrapped
 from poisson_tasks.cli.verb import Exit, verb
 from poisson_tasks.tasks import TaskSource
 from poisson_tasks.text import counted
@@ -72,6 +71,4 @@ def _show_reach(session: Session, reach: dict[str, dict[int, str | None]]) -> No
 
 
 def _row(session: Session, label: str, text: str, colour: str | None = None) -> None:
-    for line in textwrap.wrap(text, 58, break_on_hyphens=False, break_long_words=False):
-        session.say(f"  {label:<19}{line}", fg=colour)
-        label = ""
+    session.say(wrapped(text, first=f"  {label:<19}"), fg=colour)

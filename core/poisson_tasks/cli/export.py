@@ -7,7 +7,7 @@ import click
 
 from poisson_tasks.cli.selection import select, selection_options
 from poisson_tasks.cli.session import Session
-from poisson_tasks.cli.verb import verb
+from poisson_tasks.cli.verb import FOLDER, verb
 from poisson_tasks.export import Export, export
 from poisson_tasks.registry import installed
 from poisson_tasks.text import counted
@@ -20,12 +20,12 @@ from poisson_tasks.text import counted
     "export --to sft --out data/sft --force",
 )
 @click.option("--to", metavar="NAME", help="The exporter. Leave it out to see the choices.")
-@click.option("--out", type=Path, metavar="FOLDER", help="Where to write. [default: exports/NAME]")
+@click.option("--out", type=FOLDER, metavar="FOLDER", help="Where to write. [default: exports/NAME]")
 @click.option("--force", is_flag=True, help="Replace files that are already there.")
 @selection_options(
     "arm", "knob", "levels", "controls", "tasks_per_level", "seeds", "split", "generator_version"
 )
-def command(session: Session, to: str | None, out: Path | None, force: bool, **chosen: Any) -> None:
+def command(session: Session, to: str | None, out: Path | None, force: bool, **options: Any) -> None:
     """Write the plan's tasks in the form that another program reads, and say how to use them.
 
     An export for training draws from the train split, whatever tasks.toml says, unless --split is given.
@@ -36,14 +36,14 @@ def command(session: Session, to: str | None, out: Path | None, force: bool, **c
         raise click.UsageError(f"pass --to with one of: {choices}")
     exporter = exporters.need(to)
     if exporter.trains:
-        chosen["split"] = chosen["split"] or "train"
-    selection = select(session, **chosen)
-    settings, arms, seeds = selection.settings, selection.arms, selection.seeds
+        options["split"] = options["split"] or "train"
+    chosen = select(session, **options)
+    settings, arms, seeds = chosen.settings, chosen.arms, chosen.seeds
     out = out or settings.path(settings.output.exports) / to
     file = session.config if session.config.exists() else None
     tasks, split = len(arms) * len(seeds), arms[0].split
     with session.progress("Exporting", tasks) as advance:
-        job = Export(arms, seeds, out, selection.source, settings, file, advance)
+        job = Export(arms, seeds, out, chosen.source, settings, file, advance)
         done = export(exporter, job, force=force)
     data = {"to": to, "out": out, "tasks": tasks, "split": split, "arms": job.arm_ids} | done._asdict()
     files = counted(len(done.files), "file")

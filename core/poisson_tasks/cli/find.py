@@ -8,7 +8,7 @@ import click
 
 from poisson_tasks import runs
 from poisson_tasks.cli.numbers import NUMBERS
-from poisson_tasks.cli.run import carry_out, plan_for, run_options
+from poisson_tasks.cli.run import carry_out, limited, plan_for, run_options
 from poisson_tasks.cli.session import Session
 from poisson_tasks.cli.verb import Exit, verb
 from poisson_tasks.knobs import arm_id
@@ -32,14 +32,23 @@ _CAVEATS = {
     "find --knob history --levels 0,2000,8000,32000 --target 0.8",
 )
 @click.option("--knob", required=True, metavar="NAME", help="The dial to search.")
-@click.option(
-    "--target", type=float, default=0.5, show_default=True, help="The strict pass rate to look for."
-)
-@click.option("--levels", type=NUMBERS, default=None, help="The levels to search. [default: all, if few]")
+@click.option("--target", default=0.5, metavar="RATE", show_default=True, help="The pass rate to look for.")
+@click.option("--levels", type=NUMBERS, help="The levels to search. [default: all, if few]")
 @click.option("--hold", multiple=True, metavar="ID", help="Hold another dial, as in ladder:l32. Repeatable.")
-@click.option("--budget", default=DEFAULT_BUDGET, show_default=True, help="The most episodes to search with.")
 @click.option(
-    "--confirm", "fresh", default=DEFAULT_CONFIRM, show_default=True, help="Episodes to confirm on."
+    "--budget",
+    default=DEFAULT_BUDGET,
+    metavar="N",
+    show_default=True,
+    help="The most episodes to search with.",
+)
+@click.option(
+    "--confirm",
+    "fresh",
+    default=DEFAULT_CONFIRM,
+    metavar="N",
+    show_default=True,
+    help="Episodes to confirm on.",
 )
 @run_options
 def command(
@@ -63,8 +72,7 @@ def command(
     that a search can take. It is capped and resumed as a run is.
     """
     search = Search(knob, target, levels or (), hold, budget, fresh)
-    given = {key: value for key, value in limits.items() if value is not None}
-    settings = search.settings(runs.load_settings(session.config).changed(limits=given))
+    settings = search.settings(limited(session, limits))
     plan = plan_for(session, settings, **search.plan_options())
 
     def finish() -> Exit:
@@ -85,18 +93,7 @@ def command(
 
 def _report(session: Session, plan: "Plan", target: float, found: Found, outcome: "Outcome") -> None:
     ids = {arm.level: arm_id(arm) for arm in plan.manifest.specs}
-    config = ["--config", str(session.config)] if session.config_named else []
-    words = [
-        "poisson-tasks",
-        "generate",
-        *config,
-        "--split",
-        "train",
-        "--arm",
-        ids[found.level],
-        "--count",
-        "10000",
-    ]
+    generate = session.command("generate", "--split", "train", "--arm", ids[found.level], "--count", "10000")
     probes = [{"arm": ids[p.level], "passes": p.passes, "episodes": p.episodes} for p in found.probes]
     data = {
         "complete": True,
@@ -108,7 +105,7 @@ def _report(session: Session, plan: "Plan", target: float, found: Found, outcome
         "search_episodes": found.search_episodes,
         "confirming_episodes": found.confirming_episodes,
         "probes": probes,
-        "generate": shlex.join(words),
+        "generate": generate,
         "folder": outcome.folder.path,
         "spent": outcome.spent,
     }
@@ -125,4 +122,4 @@ def _report(session: Session, plan: "Plan", target: float, found: Found, outcome
     for probe in found.probes:
         session.say(f"  {ids[probe.level]:{width}}  {probe.passes:>3}/{probe.episodes:<3}  {probe.rate}")
     session.say(f"\nThe episodes are in {outcome.folder.path}. For training tasks at this level:")
-    session.say(f"  {data['generate']}", fg="cyan")
+    session.say(f"  {generate}", fg="cyan")

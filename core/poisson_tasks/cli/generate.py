@@ -6,10 +6,11 @@ from typing import Any
 import click
 
 from poisson_tasks.arms import unmeasured_note
+from poisson_tasks.cli.numbers import AtLeast
 from poisson_tasks.cli.selection import select, selection_options
 from poisson_tasks.cli.session import Session
 from poisson_tasks.cli.task_view import heading, show_task
-from poisson_tasks.cli.verb import verb
+from poisson_tasks.cli.verb import FOLDER, verb
 from poisson_tasks.knobs import arm_id
 from poisson_tasks.tasks import Mix, contrasts, write_tasks
 from poisson_tasks.tasks.storage import FILE_FORMATS
@@ -26,10 +27,12 @@ from poisson_tasks.text import counted
 @selection_options()
 @click.option("--mix", multiple=True, metavar="ID=WEIGHT", help="An arm of one mixed file. Repeatable.")
 @click.option("--show", is_flag=True, help="Print one task with its solution, and write nothing.")
-@click.option("--out", type=Path, metavar="FOLDER", help="Where the files go. [default: tasks]")
-@click.option("--format", type=click.Choice(FILE_FORMATS), default="jsonl", help="[default: jsonl]")
+@click.option("--out", type=FOLDER, metavar="FOLDER", help="Where the files go. [default: tasks]")
+@click.option(
+    "--format", type=click.Choice(FILE_FORMATS), default="jsonl", help="The files' format. [default: jsonl]"
+)
 @click.option("--force", is_flag=True, help="Replace files that exist.")
-@click.option("--workers", type=click.IntRange(1), metavar="N", help="Processes. [default: one a core]")
+@click.option("--workers", type=AtLeast(1), help="Processes to use. [default: one a core]")
 @click.option("--ray", metavar="ADDRESS", help='Generate on a Ray cluster: "auto", "local" or its address.')
 def command(
     session: Session,

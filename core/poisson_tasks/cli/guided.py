@@ -14,6 +14,7 @@ from poisson_tasks.cli.run import plan_for
 from poisson_tasks.cli.session import Session
 from poisson_tasks.cli.verb import Exit, verb
 from poisson_tasks.errors import Refusal
+from poisson_tasks.runs.folder import EPISODES
 from poisson_tasks.text import counted
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 _DEMO, _QUIT = "demo", "quit"
 _SHOW = NextStep("See one task", ("generate", "--show"))
 _RUN = NextStep("See the plan and its cost, and run it", ("run",))
+_LAST_CARD = NextStep("See the card of the last run", ("card",))
 _DOCTOR = NextStep("Check the setup", ("doctor",))
 
 
@@ -45,7 +47,7 @@ def _set_up(session: Session) -> Exit | None:
     subject = questions.ask_subject({_DEMO: "Nothing yet: show me the demo, which needs no model"})
     if subject == _DEMO:
         return _do(session, NextStep("", ("demo",)))
-    settings, reading = init.prepare(session, questions.ask_settings({}, subject))
+    settings, reading = init.prepare(session, questions.ask_settings({}, subject, session.config.parent))
     _save(session, settings)
     if reading:
         init.show_tools(session, reading)
@@ -56,8 +58,10 @@ def _set_up(session: Session) -> Exit | None:
 
 def _save(session: Session, settings: "Settings") -> None:
     replaced = session.config.exists()
-    line, _ = init_command(settings, session.config)
+    line, others = init_command(settings, session.config)
     _echo(session, f"{line} --force" if replaced else line)
+    if others:
+        session.say(f"note: {', '.join(others)} is kept here, but init has no option for it", fg="yellow")
     init.save(session, settings)
     session.say(f"Wrote {session.config}{f', and kept the old one as {session.config}.bak' * replaced}.")
 
@@ -79,11 +83,12 @@ def _status(session: Session) -> tuple[str, list[NextStep]]:
         return f"Not ready: {refusal}", [_DOCTOR, NextStep("Mend what can be mended", ("doctor", "--fix"))]
     about = f"{session.config}: {plan.manifest.model} on {counted(len(plan.manifest.arms), 'arm')}"
     if not standing.finished:
-        return f"{about}, not run yet.", [_RUN, _SHOW, _DOCTOR]
+        earlier = any(standing.path.parent.glob(f"*/{EPISODES}"))
+        return f"{about}, not run yet.", [_RUN, _SHOW, _DOCTOR, *[_LAST_CARD] * earlier]
     card = cards.build_card(runs.RunFolder(standing.path))
-    answers = ", ".join(f"{dial.title} {dial.readings[0].answer}" for dial in card.dials if _is_settled(dial))
+    answers = [f"the {dial.title} dial {dial.readings[0].answer}" for dial in card.dials if _is_settled(dial)]
     steps = [*next_steps(card), NextStep("See the card", ("card", str(standing.path)))]
-    return f"{about}; {card.summary}{'; ' * bool(answers)}{answers}.", steps
+    return "; ".join([about, card.summary, *answers]) + ".", steps
 
 
 def _is_settled(dial: cards.Contrast) -> bool:
@@ -93,12 +98,17 @@ def _is_settled(dial: cards.Contrast) -> bool:
 def _do(session: Session, step: NextStep) -> Exit:
     """Run a step through the command line itself, so that it is exactly the command that is printed."""
     if step.measure:
-        _save(session, runs.load_settings(session.config).changed(measure=step.measure))
-    words = [*step.words, *(["--config", str(session.config)] if session.config_named else [])]
-    _echo(session, shlex.join(["poisson-tasks", *words]))
-    flags = ["--plain"] * session.plain + ["--debug"] * session.debug
-    root = click.get_current_context().find_root().command
-    code: Any = root.main([*words, *flags], "poisson-tasks", standalone_mode=False)
+        try:
+            settings = runs.load_settings(session.config).changed(measure=step.measure)
+            plan_for(session, settings)
+        except Refusal as refusal:
+            session.error(f"{refusal} ({session.config} is as it was)")
+            return Exit.REFUSED
+        _save(session, settings)
+    command = session.command(*step.words)
+    _echo(session, command)
+    program, *words = shlex.split(command) + ["--plain"] * session.plain + ["--debug"] * session.debug
+    code: Any = click.get_current_context().find_root().command.main(words, program, standalone_mode=False)
     if code == Exit.INTERRUPTED:
         raise click.exceptions.Exit(code)
     return Exit(code)

@@ -1,4 +1,4 @@
-"""`init`: write tasks.toml, from options and from questions. Each step is a function."""
+"""`init`: write tasks.toml, from options and from questions."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -56,7 +56,7 @@ def command(
     if not (asking or yes or given["provider"]):
         raise Refusal("there is no terminal to ask on; give --provider, or --yes for the defaults")
     given |= {"price": False} if no_price else {}
-    given = questions.ask_settings(given) if asking else given
+    given = questions.ask_settings(given, folder=session.config.parent) if asking else given
     if given["mcp_command"]:
         given["own_file"] = _list_mcp_tools(session, given["mcp_command"], yes, force)
     settings, reading = prepare(session, given)
@@ -73,10 +73,7 @@ def command(
     if check_key and (problem := _unreachable(settings)):
         session.error(problem)
         return Exit.CHECK_FAILED
-    config = f" --config {session.config}" if session.config_named else ""
-    session.say(
-        f"\nNext: `poisson-tasks run{config}` shows the plan and its cost, and asks before it starts."
-    )
+    session.say(f"\nNext: `{session.command('run')}` shows the plan and its cost, and asks before it starts.")
     return Exit.DONE
 
 

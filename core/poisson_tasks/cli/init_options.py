@@ -4,17 +4,16 @@ import os
 import shlex
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
 from poisson_tasks.cli.numbers import NUMBERS
+from poisson_tasks.cli.verb import FILE, F, options
 from poisson_tasks.errors import Refusal
 
 if TYPE_CHECKING:
     from poisson_tasks.runs import Settings
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 _MOST_NUMBERS = 1_000_000
 
@@ -37,7 +36,7 @@ class Option(NamedTuple):
 
 OPTIONS = (
     Option("--provider", "model", "provider", "NAME", "A provider that `poisson-tasks plugins` lists."),
-    Option("--model", "model", "name", "NAME", "The model. [default: a cheap, current one]"),
+    Option("--model", "model", "name", "NAME", "The model. [default: the provider's, if it has one]"),
     Option("--base-url", "model", "base_url", "URL", "The endpoint. [default: the provider's]"),
     Option("--api-key-env", "model", "api_key_env", "VARIABLE", "The key's variable; '' for no key."),
     Option("--price", "model", "price", "I,C,O", "Dollars a million input, cached and output tokens."),
@@ -64,8 +63,8 @@ OPTIONS = (
     Option("--token-cap", "limits", "token_cap", "N", "The most tokens that a run may use.", int),
     Option("--max-model-calls", "limits", "max_model_calls", "N", "The most calls in an episode.", int),
     Option("--concurrency", "limits", "concurrency", "N", "Episodes at once.", int),
-    Option("--system-prompt", "tasks", "system_prompt_file", "FILE", "Your own system prompt.", Path),
-    Option("--own-file", "own", "file", "FILE", "Your tools, in place of the built-in tasks.", Path),
+    Option("--system-prompt", "tasks", "system_prompt_file", "FILE", "Your own system prompt.", FILE),
+    Option("--own-file", "own", "file", "FILE", "Your tools, in place of the built-in tasks.", FILE),
     Option("--own-format", "own", "format", "NAME", "The file's format. [default: told from its shape]"),
     Option("--own-name", "own", "name", "NAME", "What reports call your tools."),
     Option("--own-read", "own", "read", "TOOL", "A tool that changes nothing. Repeatable.", multiple=True),
@@ -75,15 +74,15 @@ OPTIONS = (
 )
 
 
-def settings_options(function: F) -> F:
-    """Add every option of `OPTIONS`. One that is not given is None or empty."""
-    for option in reversed(OPTIONS):
-        kind = (
-            {"is_flag": True} if option.type is bool else {"type": option.type, "multiple": option.multiple}
-        )
-        described: dict[str, Any] = {"default": None, "metavar": option.metavar, "help": option.help}
-        function = click.option(option.flag, **described | kind)(function)
-    return function
+def _as_click(option: Option) -> Callable[[F], F]:
+    kind: dict[str, Any] = {"is_flag": True} if option.type is bool else {"type": option.type}
+    return click.option(
+        option.flag, default=None, multiple=option.multiple, metavar=option.metavar, help=option.help, **kind
+    )
+
+
+#: Adds every option of `OPTIONS`. One that is not given is None or empty.
+settings_options = options(*map(_as_click, OPTIONS))
 
 
 def settings_from(given: dict[str, Any], folder: Path) -> "Settings":
@@ -102,7 +101,7 @@ def settings_from(given: dict[str, Any], folder: Path) -> "Settings":
 
 
 def _stored(option: Option, value: Any, folder: Path) -> Any:
-    if option.type is Path:
+    if option.type is FILE:
         return str(value) if value.is_absolute() else os.path.relpath(value.expanduser(), folder)
     if option.type is NUMBERS:
         return list(value[: _MOST_NUMBERS + 1])
@@ -114,7 +113,7 @@ def _stored(option: Option, value: Any, folder: Path) -> Any:
         if option.key == "flow":
             return [dict(zip(("from", "to"), text.split(":", 1), strict=True)) for text in value]
     except ValueError:
-        raise Refusal(f"write {option.flag} as {option.metavar}: {option.help.lower()}") from None
+        raise Refusal(f"write {option.flag} as {option.metavar}: {option.help.lower().rstrip('.')}") from None
     if option.key in ("read", "write"):
         return [name.strip() for text in value for name in text.split(",") if name.strip()]
     return list(value) if option.multiple else value
@@ -126,7 +125,7 @@ def init_command(settings: "Settings", config: Path = Path("tasks.toml")) -> tup
     words = ["poisson-tasks", "init", "--yes", *(["--config", str(config)] * (config != Path("tasks.toml")))]
     for option in OPTIONS:
         if (value := data.get(option.table, {}).pop(option.key, None)) is not None:
-            words += _words(option, settings.path(value) if option.type is Path else value)
+            words += _words(option, settings.path(value) if option.type is FILE else value)
     return shlex.join(words), [f"{name}.{key}" for name, table in data.items() for key in table]
 
 

@@ -1,4 +1,4 @@
-"""Options that take several whole numbers, however a person types them: `1,3,8`, `1 3 8` or `1-100`."""
+"""Options that take a whole number, or several however they are typed: `1,3,8`, `1 3 8` or `1-100`."""
 
 import re
 from bisect import bisect_right
@@ -51,6 +51,20 @@ class _Numbers(click.ParamType[Sequence[int]]):
 
 #: The type of such an option. Its value is a sequence.
 NUMBERS = _Numbers()
+
+
+class AtLeast(click.ParamType[int]):
+    """The type of an option that takes one whole number, `least` or more. Its help shows no "x>=1"."""
+
+    name = "n"
+
+    def __init__(self, least: int) -> None:
+        self.least = least
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        if (number := click.INT.convert(value, param, ctx)) < self.least:
+            self.fail(f"give {self.least} or more, not {number}", param, ctx)
+        return number
 
 
 class NumbersCommand(click.Command):

@@ -1,17 +1,17 @@
 """A plan as a person reads it, and as `--json` gives it."""
 
-import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from poisson_tasks import runs
 from poisson_tasks.arms import unmeasured_note
+from poisson_tasks.cli.session import wrapped
+from poisson_tasks.runs.folder import MANIFEST
 from poisson_tasks.text import brief, counted
 
 if TYPE_CHECKING:
     from poisson_tasks.runs import Amount, Plan
 
-_WIDTH = 79
 _MOST_ARMS = 14
 
 
@@ -28,12 +28,12 @@ def standing_of(plan: "Plan", name: str | None = None, again: bool = False) -> S
     from poisson_tasks.runs.journal import run_path, standing_episodes
 
     path = run_path(plan.settings.runs_folder(), plan.manifest, name, again)
-    if not (path / "run.json").exists():
+    if not (path / MANIFEST).exists():
         return Standing(path, 0, runs.Amount())
     return Standing(path, standing_episodes(path), runs.RunFolder(path).spent())
 
 
-def plan_lines(plan: "Plan", standing: Standing | None) -> list[str]:
+def plan_lines(plan: "Plan", standing: Standing) -> list[str]:
     """The headline, and then a few labelled lines."""
     manifest, calls = plan.manifest, plan.calls
     tasks = f"{counted(len(manifest.seeds), 'task')} an arm, {counted(manifest.attempts, 'attempt')} at each"
@@ -50,15 +50,14 @@ def plan_lines(plan: "Plan", standing: Standing | None) -> list[str]:
         ("tasks", None if manifest.purpose else f"{tasks}; {plan.player.concurrency:,} at once"),
         ("calls", f"{calls.expected:,} expected; {calls.fewest:,} at the fewest, {calls.most:,} at the most"),
         *_cost(plan),
-        ("run", standing and _progress(standing)),
+        ("run", _progress(standing)),
         *(("note", note) for note in _notes(plan)),
     ]
     episodes = "at most " * bool(manifest.purpose) + counted(plan.episodes, "episode")
-    lines = [f"Plan: {episodes} of {brief(manifest.model)}"]
-    for label, text in rows:
-        indents: dict[str, Any] = {"initial_indent": f"  {label:<10}", "subsequent_indent": " " * 12}
-        lines += textwrap.wrap(text or "", _WIDTH, break_on_hyphens=False, break_long_words=False, **indents)
-    return lines
+    lines = [
+        line for label, text in rows for line in wrapped(text or "", first=f"  {label:<10}").splitlines()
+    ]
+    return [f"Plan: {episodes} of {brief(manifest.model)}", *lines]
 
 
 def plan_data(plan: "Plan", standing: Standing) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from poisson_tasks.cli.init_options import settings_from
+from poisson_tasks.cli.session import Session
 from poisson_tasks.errors import Refusal
 from poisson_tasks.registry import installed
 from poisson_tasks.runs import Provider
@@ -28,19 +29,25 @@ def choose(question: str, choices: Mapping[str, str], default: str | None = None
     return str(questionary.select(question, listed, default=default).unsafe_ask())
 
 
-def _text(question: str, check: Callable[[str], object], default: str = "", path: bool = False) -> str:
-    """An answer that `check` does not refuse."""
+def _text(
+    question: str, check: Callable[[str], object], default: str | None = None, path: bool = False
+) -> str:
+    """An answer that `check` does not refuse. The default is not typed in, where a paste would join it."""
     import questionary
 
     def validate(answer: str) -> bool | str:
+        if not (answer := answer.strip() or default or ""):
+            return "type an answer, or leave with Ctrl-C"
         try:
-            check(answer.strip())
+            check(answer)
         except Refusal as refusal:
-            return str(refusal)
+            return printable(str(refusal))
         return True
 
     ask = questionary.path if path else questionary.text
-    return str(ask(question, default=default, validate=validate).unsafe_ask()).strip()
+    question += f" [{default}]" if default else ""
+    answer = ask(question, validate=validate, validate_while_typing=False).unsafe_ask()
+    return str(answer.strip() or default)
 
 
 def ask_subject(more: Mapping[str, str] | None = None) -> str:
@@ -49,22 +56,30 @@ def ask_subject(more: Mapping[str, str] | None = None) -> str:
     return choose("What do you want to test?", choices | dict(more or {}))
 
 
-def ask_tool_file() -> Options:
-    """The user's tool file."""
+def _ask_tool_file(given: Options, folder: Path) -> Options:
+    """The user's tool file. It is read at once, so that a wrong one costs no other answer."""
 
     def as_path(answer: str) -> Path:
         # A file that is dragged into a terminal arrives in quotes, or with its spaces escaped.
         path = Path(answer.strip("'\"").replace("\\ ", " ")).expanduser()
         if not path.is_file():
-            raise Refusal("there is no such file; Tab completes a name")
+            raise Refusal(f"{'that is a folder' if path.is_dir() else 'no such file'}; Tab completes a name")
         return path
 
-    return {"own_file": as_path(_text("Which file lists your tools?", as_path, path=True))}
+    while True:
+        answers = given | {"own_file": as_path(_text("Which file lists your tools?", as_path, path=True))}
+        settings = settings_from(answers, folder)
+        try:
+            settings.reading()
+        except Refusal as refusal:
+            Session().error(str(refusal))
+        else:
+            return answers
 
 
-def ask_model(given: Options) -> Options:
+def _ask_model(given: Options) -> Options:
     """The provider, its endpoint if it has no usual one, and the model."""
-    providers = {provider.name: provider for provider in ranked_providers()}
+    providers = {provider.name: provider for provider in _ranked_providers()}
     titles = {name: _title(provider) for name, provider in providers.items()}
     name = given.get("provider") or choose("Where does the model run?", titles, likeliest_provider().name)
     provider, answers = installed().providers.need(name), given | {"provider": name}
@@ -75,11 +90,11 @@ def ask_model(given: Options) -> Options:
         if 0 < len(served) <= 30:
             answers["model"] = choose("Which model?", {name: name for name in served})
         else:
-            answers["model"] = _text("Which model?", _check("model"), provider.model or "")
+            answers["model"] = _text("Which model?", _check("model"), provider.model)
     return answers
 
 
-def ask_recipe() -> Options:
+def _ask_recipe() -> Options:
     """What to measure on the built-in tasks."""
     from poisson_tasks.runs import recipes
 
@@ -89,24 +104,24 @@ def ask_recipe() -> Options:
     }
 
 
-def ask_settings(given: Options, subject: str | None = None) -> Options:
-    """`given`, with all that it leaves open asked for. Pass `subject` if that has been asked."""
+def ask_settings(given: Options, subject: str | None = None, folder: Path = Path()) -> Options:
+    """`given`, with all that it leaves open asked for, for a file in `folder`. `subject` may be known."""
     measures = any(given.get(name) for name in ("recipe", "knob", "arm"))
     own = given.get("own_file") or given.get("mcp_command")
     if not own and (subject or (BUILT_IN if measures else ask_subject())) == OWN:
-        given, own = given | ask_tool_file(), True
-    given = ask_model(given)
-    return given if own or measures else given | ask_recipe()
+        given, own = _ask_tool_file(given, folder), True
+    given = _ask_model(given)
+    return given if own or measures else given | _ask_recipe()
 
 
-def ranked_providers() -> list[Provider]:
+def _ranked_providers() -> list[Provider]:
     """The installed providers, in the order in which they are offered."""
     return sorted(installed().providers.values(), key=lambda provider: provider.rank)
 
 
 def likeliest_provider() -> Provider:
     """The first provider whose key is set, or else the first of all."""
-    return max(ranked_providers(), key=_has_key)
+    return max(_ranked_providers(), key=_has_key)
 
 
 def _has_key(provider: Provider) -> bool:
@@ -132,5 +147,6 @@ def _served(answers: Options) -> list[str]:
         model = model_of(settings_from(endpoint | {"model": "any"}, Path()))
         check_key(model.target)
         return served_models(model)
-    except Refusal:
+    except Refusal as refusal:
+        Session().say(f"note: {refusal}", fg="yellow")
         return []

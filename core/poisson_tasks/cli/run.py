@@ -1,19 +1,20 @@
-"""`run`: show the plan and its cost, ask, play the episodes, and show the card. Each step is a function."""
+"""`run`: show the plan and its cost, ask, play the episodes, and show the card."""
 
 import shlex
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from statistics import fmean
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from poisson_tasks import cards, runs
 from poisson_tasks.cli import card
+from poisson_tasks.cli.init_options import settings_from
 from poisson_tasks.cli.plan_view import Standing, plan_data, plan_lines, standing_of
 from poisson_tasks.cli.session import Session
-from poisson_tasks.cli.verb import Exit, verb
+from poisson_tasks.cli.verb import FILE, Exit, options, verb
 from poisson_tasks.errors import Refusal
 from poisson_tasks.knobs import arm_id
 from poisson_tasks.text import counted
@@ -21,9 +22,8 @@ from poisson_tasks.text import counted
 if TYPE_CHECKING:
     from poisson_tasks.runs import Expectation, Outcome, Plan, Settings
 
-F = TypeVar("F", bound=Callable[..., Any])
-
-_OPTIONS = (
+#: The options of any verb that plays a plan. Those that no parameter names go to `limited`.
+run_options = options(
     click.option("--yes", "-y", is_flag=True, help="Start without asking."),
     click.option("--dry-run", is_flag=True, help="Show the plan, and stop."),
     click.option("--offline", is_flag=True, help="Do not try the endpoint before asking."),
@@ -35,13 +35,6 @@ _OPTIONS = (
 )
 
 
-def run_options(function: F) -> F:
-    """Add the options of any verb that plays a plan. The caps and the concurrency are keys of `[limits]`."""
-    for option in reversed(_OPTIONS):
-        function = option(function)
-    return function
-
-
 @verb(
     "run",
     "run --dry-run                  the plan and its cost, and nothing more",
@@ -50,7 +43,7 @@ def run_options(function: F) -> F:
     "run --again                    the same plan once more, in a new run",
 )
 @run_options
-@click.option("--registration", type=Path, metavar="FILE", help="Follow this pre-registered study.")
+@click.option("--registration", type=FILE, help="Follow this pre-registered study.")
 def command(
     session: Session,
     yes: bool,
@@ -66,8 +59,7 @@ def command(
     No model is called before you say yes. It exits 3 if episodes are left to play: at the cap, on a bad
     key, or where the server failed. The same command then plays only those.
     """
-    given = {key: value for key, value in limits.items() if value is not None}
-    settings, followed = runs.load_settings(session.config).changed(limits=given), None
+    settings, followed = limited(session, limits), None
     if registration:
         from poisson_tasks.registration import follow
 
@@ -75,6 +67,11 @@ def command(
         followed = study, digest
     plan = plan_for(session, settings, registration=followed)
     return carry_out(session, plan, yes=yes, name=name, again=again, dry_run=dry_run, offline=offline)
+
+
+def limited(session: Session, limits: dict[str, Any]) -> "Settings":
+    """The settings, with the keys of `[limits]` that options give. They are checked as `init`'s are."""
+    return runs.load_settings(session.config).changed(**settings_from(limits, Path()).data())
 
 
 def carry_out(
@@ -91,24 +88,21 @@ def carry_out(
     """Show the plan, ask, and then play it and report, or else `finish`. A complete run is only reported."""
     standing = standing_of(plan, name, again)
     if dry_run:
-        session.result(plan_lines(plan, standing)[0], plan_data(plan, standing))
-        show_plan(session, plan, standing, headline=False)
+        headline, *details = plan_lines(plan, standing)
+        session.result(headline, plan_data(plan, standing))
+        _show_details(session, details)
         return Exit.DONE
     if finish or standing.finished < plan.episodes:
-        if yes:
-            _check(plan, offline=True)
-        # In a pipe the result must be the first line, so the plan goes beside it.
-        show_plan(session, plan, standing, aside=yes and not sys.stdout.isatty())
-        if not confirm(session, plan, yes, offline):
+        if not _agreed(session, plan, standing, yes, offline):
             session.say("Nothing was run.")
             return Exit.REFUSED
-        return finish() if finish else report(session, play(session, plan, name, again), again)
+        return finish() if finish else _report(session, _play(session, plan, name, again), again)
     from poisson_tasks.runs.journal import open_journal
 
     # Opening it drops any stray line, and makes it the latest run.
     with open_journal(standing.path, plan.manifest):
         folder, done = runs.RunFolder(standing.path), standing.finished
-    return report(session, runs.Outcome(folder, done, done, 0, done, None, None, standing.spent))
+    return _report(session, runs.Outcome(folder, done, done, 0, done, None, None, standing.spent))
 
 
 def plan_for(session: Session, settings: "Settings", **options: Any) -> "Plan":
@@ -120,42 +114,36 @@ def plan_for(session: Session, settings: "Settings", **options: Any) -> "Plan":
     return plan
 
 
-def show_plan(
-    session: Session,
-    plan: "Plan",
-    standing: Standing | None = None,
-    *,
-    headline: bool = True,
-    aside: bool = False,
-) -> None:
-    """Print the plan; `aside` prints it on standard error."""
-    first, *lines = plan_lines(plan, standing)
-    if aside and not session.as_json:
-        session.note("\n".join([first, *lines]))
-        return
-    if headline:
-        session.say(first, bold=True)
-    for line in lines:
-        session.say(line, fg="yellow" if line.startswith("  note") else None)
+def _agreed(session: Session, plan: "Plan", standing: Standing, yes: bool, offline: bool) -> bool:
+    """Show the plan and ask. Refuses where nobody can be asked, or where the answer would be in vain."""
+    from poisson_tasks.runs.checkup import check_reachable
 
-
-def confirm(session: Session, plan: "Plan", yes: bool, offline: bool = False) -> bool:
-    """Whether to go ahead. Refuses where nobody can be asked, or where the answer would be in vain."""
-    if not yes and not session.interactive:
-        raise Refusal("there is no terminal to ask on; add --yes to run this plan, or --dry-run to see it")
+    if yes:
+        check_reachable(plan.player, offline=True)
+    headline, *details = plan_lines(plan, standing)
+    if yes and not sys.stdout.isatty() and not session.as_json:
+        # In a pipe the result must be the first line, so the plan goes beside it.
+        session.note("\n".join([headline, *details]))
+    else:
+        session.say(headline, bold=True)
+        _show_details(session, details)
     if yes:
         return True
-    _check(plan, offline)
+    if not session.interactive:
+        raise Refusal("there is no terminal to ask on; add --yes to run this plan, or --dry-run to see it")
+    check_reachable(plan.player, offline)
     return click.confirm("\nRun it?")
 
 
-def _check(plan: "Plan", offline: bool) -> None:
-    from poisson_tasks.runs.checkup import check_reachable
+def _show_details(session: Session, details: list[str]) -> None:
+    colour = None
+    for line in details:
+        # The notes come last.
+        colour = "yellow" if line.startswith("  note") else colour
+        session.say(line, fg=colour)
 
-    check_reachable(plan.player, offline)
 
-
-def play(session: Session, plan: "Plan", name: str | None = None, again: bool = False) -> "Outcome":
+def _play(session: Session, plan: "Plan", name: str | None = None, again: bool = False) -> "Outcome":
     """Play the plan behind a progress bar."""
     try:
         with session.progress("Episodes", plan.episodes) as advance:
@@ -165,7 +153,7 @@ def play(session: Session, plan: "Plan", name: str | None = None, again: bool = 
         raise
 
 
-def report(session: Session, outcome: "Outcome", again: bool = False) -> Exit:
+def _report(session: Session, outcome: "Outcome", again: bool = False) -> Exit:
     """Print where the run stands, and its card."""
     folder, scored = outcome.folder, outcome.finished - outcome.failed
     state = "complete" if outcome.complete else "stopped"

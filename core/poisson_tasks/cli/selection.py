@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from poisson_tasks.bundle import Bundle
-from poisson_tasks.cli.numbers import NUMBERS
+from poisson_tasks.cli.numbers import NUMBERS, AtLeast
 from poisson_tasks.cli.session import Session
+from poisson_tasks.cli.verb import F, options
 from poisson_tasks.draws import SPLITS
 from poisson_tasks.errors import Refusal
 from poisson_tasks.knobs import ArmSpec
@@ -19,7 +19,6 @@ from poisson_tasks.text import counted
 if TYPE_CHECKING:
     from poisson_tasks.runs import Settings
 
-F = TypeVar("F", bound=Callable[..., Any])
 
 _OPTIONS = {
     "arm": click.option("--arm", multiple=True, metavar="ID", help="An arm, such as depth:d3. Repeatable."),
@@ -27,26 +26,20 @@ _OPTIONS = {
     "levels": click.option("--levels", type=NUMBERS, help="The levels of --knob, such as 1,3,8."),
     "controls": click.option("--controls/--no-controls", default=None, help="Add each dial's control arm."),
     "tasks_per_level": click.option(
-        "--tasks-per-level", "--count", type=click.IntRange(1), metavar="N", help="Use the seeds 1 to N."
+        "--tasks-per-level", "--count", type=AtLeast(1), help="Use the seeds 1 to N."
     ),
     "seeds": click.option("--seeds", type=NUMBERS, help="Use these seeds, such as 404,55 or 1-5000."),
     "split": click.option("--split", type=click.Choice(SPLITS), help="Which split the tasks come from."),
     "generator_version": click.option("--generator-version", metavar="V", help="The generator's version."),
-    "task": click.option("--task", type=click.IntRange(1), metavar="N", help="Only the Nth task of an arm."),
-    "seed": click.option("--seed", type=click.IntRange(0), metavar="N", help="Only the task of this seed."),
+    "task": click.option("--task", type=AtLeast(1), help="Only the Nth task of an arm."),
+    "seed": click.option("--seed", type=AtLeast(0), help="Only the task of this seed."),
 }
 _EXCLUSIVE = (("task", "seed"), ("seeds", "seed"), ("seeds", "tasks_per_level"))
 
 
 def selection_options(*names: str) -> Callable[[F], F]:
     """Add the options of these names, or all of them. Pass their values on to `select`."""
-
-    def decorate(function: F) -> F:
-        for name in reversed(names or _OPTIONS):
-            function = _OPTIONS[name](function)
-        return function
-
-    return decorate
+    return options(*(_OPTIONS[name] for name in names or _OPTIONS))
 
 
 @dataclass
@@ -61,16 +54,12 @@ class Selection:
     def source(self) -> TaskSource:
         return self.settings.task_source()
 
-    def first(self) -> Bundle:
-        """The first arm's first task."""
-        return self.source.generate(self.arms[0], self.seeds[0])
 
-
-def select(session: Session, **options: Any) -> Selection:
+def select(session: Session, **typed: Any) -> Selection:
     """What the options choose. Without tasks.toml, they must name an arm or a dial."""
     from poisson_tasks.runs import load_settings
 
-    given = {name: value for name, value in options.items() if value is not None and value != ()}
+    given = {name: value for name, value in typed.items() if value is not None and value != ()}
     for pair in _EXCLUSIVE:
         if set(pair) <= set(given):
             raise click.UsageError("give either --{} or --{}".format(*pair).replace("_", "-"))
@@ -78,7 +67,9 @@ def select(session: Session, **options: Any) -> Selection:
         raise click.UsageError("--levels needs --knob")
     names_arms = "arm" in given or "knob" in given
     if not names_arms and not session.config.exists():
-        raise Refusal(f"there is no {session.config}; pass --arm depth:d3, or run `poisson-tasks init`")
+        raise Refusal(
+            f"there is no {session.config}; pass --arm depth:d3, or run `{session.command('init')}`"
+        )
     settings = load_settings(session.config, required=session.config_named)
     seeds = _seeds(settings.seeds(), given)
     measure = {"controls": given.get("controls", settings.measure.controls and not names_arms)}

@@ -9,9 +9,10 @@ from typing import Any
 
 import click
 
+from poisson_tasks.cli.numbers import AtLeast
 from poisson_tasks.cli.selection import Selection, select, selection_options
 from poisson_tasks.cli.session import Session
-from poisson_tasks.cli.verb import Exit, verb
+from poisson_tasks.cli.verb import FILE, Exit, verb
 from poisson_tasks.errors import Refusal
 from poisson_tasks.files import replacing
 from poisson_tasks.jsontext import encode
@@ -25,13 +26,11 @@ from poisson_tasks.text import counted
     "serve --knob depth --yes -- python agent.py",
 )
 @selection_options()
-@click.option(
-    "--out", type=Path, metavar="FILE", help="With no command: also write the verdict here, as JSON."
-)
+@click.option("--out", type=FILE, help="With no command: also write the verdict here, as JSON.")
 @click.option("--yes", "-y", is_flag=True, help="Start the agent without asking.")
 @click.option("--dry-run", is_flag=True, help="Show the plan, and start nothing.")
-@click.option("--attempts", type=click.IntRange(1), metavar="N", help="Episodes for each task.")
-@click.option("--concurrency", type=click.IntRange(1), metavar="N", help="Agents at once. [default: 4]")
+@click.option("--attempts", type=AtLeast(1), help="Episodes for each task.")
+@click.option("--concurrency", type=AtLeast(1), help="Agents at once. [default: 4]")
 @click.option("--run", "name", metavar="NAME", help="The run to start or resume.")
 @click.option("--again", is_flag=True, help="Start a new run, as after a change to the agent.")
 @click.argument("agent", nargs=-1, metavar="[-- COMMAND ...]")
@@ -110,7 +109,7 @@ def _serve_one(session: Session, chosen: Selection, out: Path | None) -> Exit:
     from poisson_tasks.cli.task_view import show_verdict
     from poisson_tasks.serving import ServedEpisode, serve_stdio
 
-    task = chosen.first()
+    task = chosen.source.generate(chosen.arms[0], chosen.seeds[0])
     episode = ServedEpisode(
         task, chosen.settings.limits.max_model_calls or allowance(len(task.reference_calls))
     )

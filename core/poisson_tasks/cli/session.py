@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import sys
 import textwrap
@@ -36,6 +37,11 @@ class Session:
         #: Applied to all that is printed; a verb that holds a key sets it.
         self.scrub: Callable[[str], str] = str
         self._has_result = False
+
+    def command(self, verb: str, *words: str) -> str:
+        """A command for the user to copy, on the same settings file."""
+        config = ["--config", str(self.config)] if self.config_named else []
+        return shlex.join(["poisson-tasks", verb, *words, *config])
 
     def result(self, line: str, data: Any) -> None:
         """Print the result line or, under `--json`, the object `data` in place of all other output."""
@@ -83,6 +89,12 @@ class Session:
             yield lambda count: bar.advance(task, count)
 
 
+def wrapped(text: str, width: int = 79, first: str = "", rest: str | None = None) -> str:
+    """`text` broken only at spaces, so that ids stay whole. `first` opens it, and `rest` its other lines."""
+    rest = " " * len(first) if rest is None else rest
+    return textwrap.TextWrapper(width, first, rest, break_long_words=False, break_on_hyphens=False).fill(text)
+
+
 def _fitted(text: str, stream: TextIO) -> str:
     """On a terminal, `text` with long lines broken between words. One that holds a command stays whole."""
     if not stream.isatty():
@@ -92,9 +104,6 @@ def _fitted(text: str, stream: TextIO) -> str:
     def fit(line: str) -> str:
         if len(line) <= width or _COMMAND.search(line):
             return line
-        indent = " " * (len(line) - len(line.lstrip()) + 2)
-        return textwrap.fill(
-            line, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
-        )
+        return wrapped(line, width, rest=" " * (len(line) - len(line.lstrip()) + 2))
 
     return "\n".join(map(fit, text.split("\n")))

@@ -1,17 +1,22 @@
-"""One task, or the verdict on one episode, on one screen."""
+"""One task, one episode, or the verdict on it, as a person reads them."""
 
+import shutil
 import textwrap
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import asdict
 
 from poisson_tasks.bundle import Bundle
-from poisson_tasks.cli.session import Session
+from poisson_tasks.cli.session import Session, wrapped
 from poisson_tasks.jsontext import dumps
 from poisson_tasks.outcomes import describe
 from poisson_tasks.tasks import Verdict
 from poisson_tasks.text import brief, counted
 
+if TYPE_CHECKING:
+    from poisson_tasks.cards import Transcript
+
+_COLOURS = {"call": "cyan", "finding": "yellow", "first wrong call": "red", "wrong call": "red"}
 _WIDTH = 78
 _ANSWER_LINES = 3
 _FINDINGS_SHOWN = 20
@@ -32,7 +37,7 @@ def show_task(session: Session, task: Bundle) -> None:
     _section(session, f"Tools ({len(task.tools)})", ", ".join(tool.name for tool in task.tools))
     session.say(f"Reference solution ({counted(len(task.reference_calls), 'call')})", fg="cyan")
     for (name, arguments), answer in zip(task.reference_calls, task.reference_observations, strict=True):
-        _wrapped(session, f"{name} {dumps(arguments)}", "    ")
+        session.say(wrapped(f"{name} {dumps(arguments)}", _WIDTH, "  ", "    "))
         lines = answer.split("\n")
         for line in lines[:_ANSWER_LINES]:
             session.say(f"    {line if len(line) <= _WIDTH - 4 else brief(line, _WIDTH - 4)}", dim=True)
@@ -55,12 +60,25 @@ def show_verdict(session: Session, task: Bundle, verdict: Verdict) -> dict[str, 
     return data
 
 
+def show_episode(session: Session, transcript: "Transcript") -> None:
+    """Print a stored episode as the result, with its wrong calls marked."""
+    episode, task, verdict = transcript
+    data = {"episode": episode, "verdict": verdict, "messages": task.messages()}
+    session.result(f"{transcript.id}: {verdict.label}", data)
+    session.say(describe(verdict.label))
+    width = max(shutil.get_terminal_size().columns, 40)
+    for role, text in transcript.lines():
+        wrong = role.endswith("wrong call")
+        if not wrong and role != "answer":
+            session.say()
+        lead, text = (">>>", f"{role}: {text}") if wrong else (role, text)
+        for paragraph in session.styled(text).splitlines():
+            for line in textwrap.wrap(paragraph, width - 10, break_on_hyphens=False) or [""]:
+                session.say(f"{lead:<10}{line}".rstrip(), fg=_COLOURS.get(role), bold=wrong)
+                lead = ""
+
+
 def _section(session: Session, title: str, text: str) -> None:
     session.say(title, fg="cyan")
     for line in text.split("\n"):
-        _wrapped(session, line, "  ")
-
-
-def _wrapped(session: Session, line: str, hanging: str) -> None:
-    wrapper = textwrap.TextWrapper(_WIDTH, "  ", hanging, break_long_words=False, break_on_hyphens=False)
-    session.say(wrapper.fill(line))
+        session.say(wrapped(line, _WIDTH, "  "))

@@ -14,6 +14,10 @@ from poisson_tasks.errors import Refusal
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+#: The types of options that name a path, which shells then complete.
+FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, readable=False, path_type=Path)
+
 
 class Exit(IntEnum):
     """What a verb may return. Returning nothing is `DONE`."""
@@ -26,16 +30,23 @@ class Exit(IntEnum):
     INTERRUPTED = 130
 
 
-def common_options(function: F) -> F:
-    """Add the options that may stand before a verb or after it."""
-    for option in (
-        click.option("--debug", is_flag=True, help="Show the traceback of an error."),
-        click.option("--plain", is_flag=True, help="Use no colour and no progress bar."),
-        click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object."),
-        click.option("--config", type=Path, metavar="FILE", help="The settings file. [default: tasks.toml]"),
-    ):
-        function = option(function)
-    return function
+def options(*added: Callable[[Any], Any]) -> Callable[[F], F]:
+    """One decorator for several `click.option`s, which the help lists in this order."""
+    return lambda function: functools.reduce(lambda inner, add: add(inner), reversed(added), function)
+
+
+#: They may stand before a verb or after it.
+_COMMON = (
+    click.option("--config", type=FILE, help="The settings file. [default: tasks.toml]"),
+    click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object."),
+    click.option("--plain", is_flag=True, help="Use no colour and no progress bar."),
+    click.option("--debug", is_flag=True, help="Show the traceback of an error."),
+)
+
+
+def common_options(command: click.Command) -> click.Command:
+    """Add the options that every verb takes, after its own."""
+    return options(*reversed(_COMMON))(command)
 
 
 def verb(name: str, *examples: str) -> Callable[[Callable[..., Exit | None]], click.Command]:
@@ -43,12 +54,12 @@ def verb(name: str, *examples: str) -> Callable[[Callable[..., Exit | None]], cl
 
     def decorate(function: Callable[..., Exit | None]) -> click.Command:
         @functools.wraps(function)
-        def invoke(**options: Any) -> None:
+        def invoke(**given: Any) -> None:
             context = click.get_current_context()
             before = context.find_root().params
             common = ("config", "as_json", "plain", "debug")
-            session = Session(*(options.pop(key, None) or before.get(key) for key in common))  # type: ignore[arg-type]
-            context.exit(_guarded(session, lambda: function(session, **options)))
+            session = Session(*(given.pop(key, None) or before.get(key) for key in common))  # type: ignore[arg-type]
+            context.exit(_guarded(session, lambda: function(session, **given)))
 
         lines = "".join(f"\n  poisson-tasks {example}" for example in examples)
         command = click.command(name, cls=NumbersCommand, epilog=f"\b\nExamples:{lines}")(invoke)
@@ -60,7 +71,7 @@ def verb(name: str, *examples: str) -> Callable[[Callable[..., Exit | None]], cl
 def _guarded(session: Session, act: Callable[[], Exit | None]) -> Exit:
     try:
         return act() or Exit.DONE
-    except (KeyboardInterrupt, click.Abort):
+    except (KeyboardInterrupt, EOFError, click.Abort):
         session.error("interrupted")
         return Exit.INTERRUPTED
     except (click.ClickException, click.exceptions.Exit, BrokenPipeError):

@@ -10,7 +10,7 @@ import click
 from poisson_tasks.cli.selection import select, selection_options
 from poisson_tasks.cli.session import Session
 from poisson_tasks.cli.task_view import show_verdict
-from poisson_tasks.cli.verb import Exit, verb
+from poisson_tasks.cli.verb import FILE, Exit, verb
 from poisson_tasks.errors import Refusal
 from poisson_tasks.knobs import arm_from_id, arm_id
 from poisson_tasks.tasks import Bundle, Transcript, read_bundles, self_check
@@ -26,9 +26,9 @@ _PROBLEMS_SHOWN = 20
     "verify --arm depth:d3 --seed 7 --transcript messages.json",
 )
 @selection_options("arm", "task", "seed", "split")
-@click.option("--tasks", "file", type=Path, metavar="FILE", help="A file of tasks that generate wrote.")
+@click.option("--tasks", "file", type=FILE, help="A file of tasks that generate wrote.")
 @click.option("--self-check", "checking", is_flag=True, help="Play each task's reference and wrong answers.")
-@click.option("--transcript", type=Path, metavar="FILE", help="Judge these Chat Completions messages.")
+@click.option("--transcript", type=FILE, help="Judge these Chat Completions messages.")
 def command(
     session: Session, file: Path | None, checking: bool, transcript: Path | None, **options: Any
 ) -> Exit:
