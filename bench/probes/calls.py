@@ -121,7 +121,8 @@ def on_values(size):
     played, file = runs.run(settings, again=True).folder.path, new_path()
     file.write_text(f"version = 1\n[measure]\nseeds = {list(times)}\n")
     card = cards.build_card(played)
-    read, idiom = knobs.Read(tasks.Call("look", {}), "Look it up.", "found"), tasks.generate(spec, 1).idiom
+    read = knobs.Read(tasks.Call("look", {}), "Look it up.", "found", lambda field, value: value)
+    idiom = tasks.generate(spec, 1).idiom
     server = shlex.join([sys.executable, str(Path(__file__).parents[2] / "tests/sources/paging_server.py")])
 
     async def wire():
@@ -221,7 +222,7 @@ for size in job["sizes"]:
 names = [(module, name) for module in MODULES for name in getattr(module, "__all__", ())]
 # The verifiers taskset's classes take seconds to import.
 public = {
-    name
+    getattr(module, name).__name__  # A second name for a function is not listed.
     for module, name in names
     if name.islower() and inspect.isfunction(inspect.unwrap(getattr(module, name)))
 }
