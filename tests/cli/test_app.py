@@ -1,6 +1,8 @@
 import json
 import re
 import shlex
+import subprocess
+import sys
 
 import click
 import pytest
@@ -105,3 +107,9 @@ def test_the_commands_that_are_printed_work_as_printed(cli, tmp_path):
     )
     read, page, run = map(shlex.split, printed)
     assert [cli(*words).exit_code for words in (read, page, [*run, "--yes"])] == [0, 0, 0]
+
+
+@pytest.mark.parametrize("closed", ["<&-", ">&-", "2>&-"])
+def test_a_closed_standard_stream_is_no_fault(tmp_path, closed):
+    line = f"{shlex.quote(sys.executable)} -m poisson_tasks demo {closed}"
+    assert subprocess.run(["sh", "-c", line], cwd=tmp_path, capture_output=True).returncode == 0

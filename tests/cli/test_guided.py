@@ -136,3 +136,16 @@ def test_with_settings_it_reports_the_status(terminal):
     terminal.tmux("send-keys", "C-c")
     terminal.wait_for("exit 130")
     assert not (terminal.folder / "runs").exists()
+
+
+def test_a_run_that_its_cap_stopped_can_be_finished(terminal):
+    with StandIn() as server:
+        model = f'[model]\nprovider = "vllm"\nname = "stand-in"\nbase_url = "{server.url}"\n'
+        (terminal.folder / "tasks.toml").write_text(f"{model}[limits]\ntoken_cap = 30000\n")
+        terminal.start()
+        terminal.choose("See the plan and its cost")
+        terminal.answer("Run it?", "y")
+        terminal.wait_for("Resume the run")
+        terminal.choose("higher cap")
+        terminal.answer("Run it?", "y")
+        terminal.wait_for("30 of 30 episodes passed")

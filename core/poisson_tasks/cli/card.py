@@ -10,7 +10,7 @@ import msgspec
 
 from poisson_tasks import cards
 from poisson_tasks.cards import Card, CardRenderer, Screen
-from poisson_tasks.cli.session import Session
+from poisson_tasks.cli.session import Session, is_terminal
 from poisson_tasks.cli.task_view import show_episode
 from poisson_tasks.cli.verb import FILE, Exit, verb
 from poisson_tasks.errors import Refusal
@@ -107,7 +107,7 @@ def show(session: Session, card: Card, result: bool = True) -> None:
 def _deliver(
     session: Session, card: Card, renderer: CardRenderer, out: Path | None, checked: cards.Recomputed | None
 ) -> None:
-    if out is None and renderer.needs_file and sys.stdout.isatty() and not session.as_json:
+    if out is None and renderer.needs_file and is_terminal(sys.stdout) and not session.as_json:
         out = Path(f"card-{Path(card.name).name}{''.join(renderer.suffixes[:1])}")
     if out:
         _write(session, card, renderer, out)
@@ -124,7 +124,9 @@ def _deliver(
 
 
 def _print(session: Session, card: Card, renderer: CardRenderer, published: bool = False) -> None:
-    screen = Screen(shutil.get_terminal_size().columns, session.colour) if sys.stdout.isatty() else Screen()
+    screen = (
+        Screen(shutil.get_terminal_size().columns, session.colour) if is_terminal(sys.stdout) else Screen()
+    )
     click.echo(session.scrub(renderer.render(card, screen)), nl=False)
     if renderer.default and card.causes and card.folder and not card.comparison:
         run = ["--published", card.name] if published else [str(card.folder)]

@@ -8,7 +8,7 @@ import click
 from poisson_tasks import cards, runs
 from poisson_tasks.cli import init, questions
 from poisson_tasks.cli.init_options import init_command
-from poisson_tasks.cli.next_steps import NextStep, next_steps
+from poisson_tasks.cli.next_steps import NextStep, next_steps, raising_the_cap
 from poisson_tasks.cli.plan_view import standing_of
 from poisson_tasks.cli.run import plan_for
 from poisson_tasks.cli.session import Session
@@ -47,7 +47,7 @@ def _set_up(session: Session) -> Exit | None:
     subject = questions.ask_subject({_DEMO: "Nothing yet: show me the demo, which needs no model"})
     if subject == _DEMO:
         return _do(session, NextStep("", ("demo",)))
-    settings, reading = init.prepare(session, questions.ask_settings({}, subject, session.config.parent))
+    settings, reading = init.prepare(session, questions.ask_settings({}, subject))
     _save(session, settings)
     if reading:
         init.show_tools(session, reading)
@@ -82,12 +82,14 @@ def _status(session: Session) -> tuple[str, list[NextStep]]:
     except Refusal as refusal:
         return f"Not ready: {refusal}", [_DOCTOR, NextStep("Mend what can be mended", ("doctor", "--fix"))]
     about = f"{session.config}: {plan.manifest.model} on {counted(len(plan.manifest.arms), 'arm')}"
+    roomier = raising_the_cap(plan, standing.spent) if standing.finished < plan.episodes else []
     if not standing.finished:
         earlier = any(standing.path.parent.glob(f"*/{EPISODES}"))
-        return f"{about}, not run yet.", [_RUN, _SHOW, _DOCTOR, *[_LAST_CARD] * earlier]
+        return f"{about}, not run yet.", [_RUN, *roomier, _SHOW, _DOCTOR, *[_LAST_CARD] * earlier]
     card = cards.build_card(runs.RunFolder(standing.path))
     answers = [f"the {dial.title} dial {dial.readings[0].answer}" for dial in card.dials if _is_settled(dial)]
     steps = [*next_steps(card), NextStep("See the card", ("card", str(standing.path)))]
+    steps[1:1] = roomier
     return "; ".join([about, card.summary, *answers]) + ".", steps
 
 

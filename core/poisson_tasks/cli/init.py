@@ -56,9 +56,9 @@ def command(
     if not (asking or yes or given["provider"]):
         raise Refusal("there is no terminal to ask on; give --provider, or --yes for the defaults")
     given |= {"price": False} if no_price else {}
-    given = questions.ask_settings(given, folder=session.config.parent) if asking else given
+    given = questions.ask_settings(given) if asking else given
     if given["mcp_command"]:
-        given["own_file"] = _list_mcp_tools(session, given["mcp_command"], yes, force)
+        given["own_file"] = _list_mcp_tools(session, given["mcp_command"], given["own_format"], yes, force)
     settings, reading = prepare(session, given)
     save(session, settings)
     notes = notes_on(settings, online=asking and check_key is None)
@@ -170,12 +170,12 @@ def _unreachable(settings: "Settings", offline: bool = False) -> str | None:
     return None
 
 
-def _list_mcp_tools(session: Session, server: str, yes: bool, force: bool) -> Path:
+def _list_mcp_tools(session: Session, server: str, format: str | None, yes: bool, force: bool) -> Path:
     path = session.config.parent / _MCP_LISTING
     if path.exists() and not force:
         raise Refusal(f"{path} exists; give it as --own-file, or add --force to list the tools again")
     question = f"Start `{server}` to list its tools? None of them is called."
     if not yes and not (session.interactive and click.confirm(session.styled(question))):
         raise Refusal("the server was not started; add --yes to allow that, or give --own-file")
-    own.save_mcp_listing(server, path)
+    own.save_listing(server, path, format=format or "auto")
     return path

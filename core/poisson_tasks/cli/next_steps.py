@@ -1,12 +1,16 @@
 """What to try next, chosen from what a card shows."""
 
+import math
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from poisson_tasks.cards import Card, Contrast
 from poisson_tasks.cards.dials import LEAST_BASE_RATE
 from poisson_tasks.cards.levels import CEILING
 from poisson_tasks.registry import installed
+
+if TYPE_CHECKING:
+    from poisson_tasks.runs import Amount, Plan
 
 _MOST_STEPS = 5
 
@@ -62,3 +66,13 @@ def _for_dial(card: Card, contrast: Contrast) -> Iterator[NextStep]:
         needed = reading.gaps[-1].change.tasks_needed
         more = {"tasks_per_level": needed, "seeds": None}
         yield NextStep(f"Run {needed} tasks a level, to tell whether {contrast.knob} bites", ("run",), more)
+
+
+def raising_the_cap(plan: "Plan", spent: "Amount") -> list[NextStep]:
+    """If a cap is likely to stop an unfinished run, the same run with more room. It still asks first."""
+    words = []
+    for flag, unit in (("--spend-cap", "dollars"), ("--token-cap", "tokens")):
+        cap, estimate, used = (getattr(amount, unit) or 0 for amount in (plan.cap, plan.estimate, spent))
+        if cap and max(estimate, 2 * used) > cap:
+            words += [flag, str(math.ceil(2 * max(cap, estimate)))]
+    return [NextStep("See the plan with a higher cap, and run it", ("run", *words))] if words else []

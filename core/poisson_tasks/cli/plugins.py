@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from poisson_tasks.cli.session import Session
+from poisson_tasks.cli.session import Session, wrapped
 from poisson_tasks.cli.verb import Exit, verb
 from poisson_tasks.knobs import Knob
 from poisson_tasks.registry import Catalog, installed
@@ -34,7 +34,7 @@ def command(session: Session) -> Exit:
         for name, item in catalog.items():
             owner = catalog.owners[name]
             origin = "" if owner.package == _BUILT_IN else f"  [{owner.package} {owner.version}]"
-            session.say(f"  {name:<18} {_about(item)}{origin}".rstrip())
+            session.say(wrapped(f"{name:<18} {_about(item)}{origin}", first="  ", rest=" " * 21))
     for plugin in broken:
         session.error(f"the plugin {plugin.name} of {plugin.package} did not load: {plugin.problem}")
     return Exit.CHECK_FAILED if broken else Exit.DONE

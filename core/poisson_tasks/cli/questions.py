@@ -9,6 +9,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+import click
+
 from poisson_tasks.cli.init_options import settings_from
 from poisson_tasks.cli.session import Session
 from poisson_tasks.errors import Refusal
@@ -21,12 +23,21 @@ Options = dict[str, Any]
 BUILT_IN, OWN = "built-in", "own"
 
 
+def _session() -> Session:
+    context = click.get_current_context(silent=True)
+    return (context and context.find_object(Session)) or Session()
+
+
+def _look() -> dict[str, Any]:
+    return {"color_depth": "DEPTH_1_BIT"} if _session().plain else {}
+
+
 def choose(question: str, choices: Mapping[str, str], default: str | None = None) -> str:
     """The name of one of `choices`, which are titles by name."""
     import questionary
 
     listed = [questionary.Choice(printable(title), name) for name, title in choices.items()]
-    return str(questionary.select(question, listed, default=default).unsafe_ask())
+    return str(questionary.select(question, listed, default=default, **_look()).unsafe_ask())
 
 
 def _text(
@@ -46,7 +57,7 @@ def _text(
 
     ask = questionary.path if path else questionary.text
     question += f" [{default}]" if default else ""
-    answer = ask(question, validate=validate, validate_while_typing=False).unsafe_ask()
+    answer = ask(question, validate=validate, validate_while_typing=False, **_look()).unsafe_ask()
     return str(answer.strip() or default)
 
 
@@ -56,7 +67,7 @@ def ask_subject(more: Mapping[str, str] | None = None) -> str:
     return choose("What do you want to test?", choices | dict(more or {}))
 
 
-def _ask_tool_file(given: Options, folder: Path) -> Options:
+def _ask_tool_file(given: Options) -> Options:
     """The user's tool file. It is read at once, so that a wrong one costs no other answer."""
 
     def as_path(answer: str) -> Path:
@@ -68,11 +79,11 @@ def _ask_tool_file(given: Options, folder: Path) -> Options:
 
     while True:
         answers = given | {"own_file": as_path(_text("Which file lists your tools?", as_path, path=True))}
-        settings = settings_from(answers, folder)
+        settings = settings_from(answers, _session().config.parent)
         try:
             settings.reading()
         except Refusal as refusal:
-            Session().error(str(refusal))
+            _session().error(str(refusal))
         else:
             return answers
 
@@ -104,12 +115,12 @@ def _ask_recipe() -> Options:
     }
 
 
-def ask_settings(given: Options, subject: str | None = None, folder: Path = Path()) -> Options:
-    """`given`, with all that it leaves open asked for, for a file in `folder`. `subject` may be known."""
+def ask_settings(given: Options, subject: str | None = None) -> Options:
+    """`given`, with all that it leaves open asked for. Pass `subject` if that has been asked."""
     measures = any(given.get(name) for name in ("recipe", "knob", "arm"))
     own = given.get("own_file") or given.get("mcp_command")
     if not own and (subject or (BUILT_IN if measures else ask_subject())) == OWN:
-        given, own = _ask_tool_file(given, folder), True
+        given, own = _ask_tool_file(given), True
     given = _ask_model(given)
     return given if own or measures else given | _ask_recipe()
 
@@ -148,5 +159,5 @@ def _served(answers: Options) -> list[str]:
         check_key(model.target)
         return served_models(model)
     except Refusal as refusal:
-        Session().say(f"note: {refusal}", fg="yellow")
+        _session().say(f"note: {refusal}", fg="yellow")
         return []

@@ -13,7 +13,7 @@ from poisson_tasks import cards, runs
 from poisson_tasks.cli import card
 from poisson_tasks.cli.init_options import settings_from
 from poisson_tasks.cli.plan_view import Standing, plan_data, plan_lines, standing_of
-from poisson_tasks.cli.session import Session
+from poisson_tasks.cli.session import Session, is_terminal
 from poisson_tasks.cli.verb import FILE, Exit, options, verb
 from poisson_tasks.errors import Refusal
 from poisson_tasks.knobs import arm_id
@@ -121,7 +121,7 @@ def _agreed(session: Session, plan: "Plan", standing: Standing, yes: bool, offli
     if yes:
         check_reachable(plan.player, offline=True)
     headline, *details = plan_lines(plan, standing)
-    if yes and not sys.stdout.isatty() and not session.as_json:
+    if yes and not is_terminal(sys.stdout) and not session.as_json:
         # In a pipe the result must be the first line, so the plan goes beside it.
         session.note("\n".join([headline, *details]))
     else:

@@ -11,7 +11,7 @@ import click
 
 from poisson_tasks.cli.numbers import AtLeast
 from poisson_tasks.cli.selection import Selection, select, selection_options
-from poisson_tasks.cli.session import Session
+from poisson_tasks.cli.session import Session, is_terminal
 from poisson_tasks.cli.verb import FILE, Exit, verb
 from poisson_tasks.errors import Refusal
 from poisson_tasks.files import replacing
@@ -122,7 +122,7 @@ def _serve_one(session: Session, chosen: Selection, out: Path | None) -> Exit:
             with replacing(out) as file:
                 file.write(encode({"format_version": 1, **data, "turns": episode.turns}) + b"\n")
 
-    if sys.stdin.isatty():
+    if is_terminal(sys.stdin):
         session.note(
             "Waiting for an MCP client on standard input, which should start this command. Ctrl-D ends."
         )

@@ -32,8 +32,8 @@ class Session:
         self.as_json = bool(as_json)
         self.debug = bool(debug)
         self.plain = bool(plain or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb")
-        self.colour = not self.plain and sys.stdout.isatty()
-        self.interactive = not self.as_json and sys.stdin.isatty() and sys.stdout.isatty()
+        self.colour = not self.plain and is_terminal(sys.stdout)
+        self.interactive = not self.as_json and is_terminal(sys.stdin) and is_terminal(sys.stdout)
         #: Applied to all that is printed; a verb that holds a key sets it.
         self.scrub: Callable[[str], str] = str
         self._has_result = False
@@ -77,7 +77,7 @@ class Session:
     @contextmanager
     def progress(self, label: str, total: int, done: int = 0) -> Iterator[Callable[[int], None]]:
         """A progress bar on a terminal, and nothing elsewhere. Yields the function that advances it."""
-        if self.plain or not sys.stderr.isatty():
+        if self.plain or not is_terminal(sys.stderr):
             yield lambda count: None
             return
         from rich import progress
@@ -89,6 +89,11 @@ class Session:
             yield lambda count: bar.advance(task, count)
 
 
+def is_terminal(stream: TextIO | None) -> bool:
+    """Whether a standard stream is one. It is None if the command was started with it closed."""
+    return stream is not None and stream.isatty()
+
+
 def wrapped(text: str, width: int = 79, first: str = "", rest: str | None = None) -> str:
     """`text` broken only at spaces, so that ids stay whole. `first` opens it, and `rest` its other lines."""
     rest = " " * len(first) if rest is None else rest
@@ -97,7 +102,7 @@ def wrapped(text: str, width: int = 79, first: str = "", rest: str | None = None
 
 def _fitted(text: str, stream: TextIO) -> str:
     """On a terminal, `text` with long lines broken between words. One that holds a command stays whole."""
-    if not stream.isatty():
+    if not is_terminal(stream):
         return text
     width = shutil.get_terminal_size().columns
 

@@ -59,6 +59,7 @@ def verb(name: str, *examples: str) -> Callable[[Callable[..., Exit | None]], cl
             before = context.find_root().params
             common = ("config", "as_json", "plain", "debug")
             session = Session(*(given.pop(key, None) or before.get(key) for key in common))  # type: ignore[arg-type]
+            context.obj = session
             context.exit(_guarded(session, lambda: function(session, **given)))
 
         lines = "".join(f"\n  poisson-tasks {example}" for example in examples)

@@ -72,7 +72,7 @@ class _Embedded(uvicorn.Server):
 
 @asynccontextmanager
 async def listening() -> AsyncIterator[Loopback]:
-    """A `Loopback` on a free port."""
+    """A server on a free loopback port, whose `offer(episode)` gives an episode its address."""
     with socket.create_server((HOST, 0)) as listener:
         # Or each answer's body waits 40 ms for its headers to be acknowledged.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
