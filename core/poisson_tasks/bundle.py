@@ -7,10 +7,12 @@ Tools, steps and history each name their `part`: `ROUTE`, `FILLER`, `PADDING`, o
 them. The model never sees it; the pin ledger compares arms part by part.
 """
 
+from functools import partial
 from hashlib import sha256
 from typing import Any, Final, Literal, NamedTuple
 
 from msgspec import Struct
+from msgspec.json import decode
 from msgspec.structs import replace
 
 from poisson_tasks.jsontext import dumps, encode
@@ -27,6 +29,14 @@ Strictness = Literal["strict", "leaky"]
 Status = Literal["ok", "refused", "invalid", "unavailable", "timed_out"]
 #: An aid is a read that the solution may use but that is not itself part of the goal.
 Role = Literal["goal", "beyond", "stray", "aid"]
+
+
+class _Hashed(Struct, frozen=True, omit_defaults=True):
+    """A part of a task, whose encoding goes into the task's id."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Only the default object itself is omitted, so pickle's equal copy of one would change the id.
+        return partial(decode, type=type(self)), (encode(self),)
 
 
 class Call(NamedTuple):
@@ -56,7 +66,7 @@ class Echo(Struct, frozen=True):
     schema: Schema
 
 
-class Tool(Struct, frozen=True, omit_defaults=True):
+class Tool(_Hashed, frozen=True):
     """A tool on offer. The model sees the first three fields."""
 
     name: str
@@ -83,7 +93,7 @@ class Tool(Struct, frozen=True, omit_defaults=True):
         return {"type": "function", "function": function}
 
 
-class Answer(Struct, frozen=True, omit_defaults=True):
+class Answer(_Hashed, frozen=True):
     """What a call is told. The call takes effect only if its answer `lands`."""
 
     text: str
@@ -91,7 +101,7 @@ class Answer(Struct, frozen=True, omit_defaults=True):
     lands: bool = True
 
 
-class Step(Struct, frozen=True, omit_defaults=True):
+class Step(_Hashed, frozen=True):
     """A call that the task knows. Its `answers` are given in turn, and the last one repeats."""
 
     name: str
@@ -119,7 +129,7 @@ class Step(Struct, frozen=True, omit_defaults=True):
         return Call(self.tool, self.arguments)
 
 
-class Idiom(Struct, frozen=True, omit_defaults=True):
+class Idiom(_Hashed, frozen=True):
     """How answers are worded: as numbered lines with a payload `width` wide, or else as they are.
 
     Without a width, a failure fills in `failure`: $code (HTTP's), $status, and $text or, as a JSON
