@@ -1,7 +1,7 @@
 """The report on a run: its statistics, what each dial did, why episodes failed, and how two runs compare."""
 
 from poisson_tasks.cards import tables
-from poisson_tasks.cards.build import build_card
+from poisson_tasks.cards.build import CardBuilder, build_card
 from poisson_tasks.cards.card import Card, Comparison, Gate, read_card
 from poisson_tasks.cards.causes import Cause, cause_of
 from poisson_tasks.cards.comparison import compare
@@ -25,6 +25,7 @@ from poisson_tasks.cards.transcripts import Transcript, find_transcript
 __all__ = [
     "WHOLE_RUN",
     "Card",
+    "CardBuilder",
     "CardRenderer",
     "Cause",
     "Change",

@@ -4,14 +4,16 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from poisson_tasks.bundle import Bundle
 from poisson_tasks.cards.card import Card
 from poisson_tasks.cards.causes import Causes
 from poisson_tasks.cards.dials import read_contrast
 from poisson_tasks.cards.levels import BILLION, Level, Tally
 from poisson_tasks.cards.statistics import rounded
-from poisson_tasks.cards.transcripts import Transcript, transcripts
+from poisson_tasks.cards.transcripts import transcripts
+from poisson_tasks.engine import Verdict
 from poisson_tasks.errors import Refusal
-from poisson_tasks.runs import RunFolder
+from poisson_tasks.runs import Episode, Manifest, RunFolder
 from poisson_tasks.tasks import contrasts
 from poisson_tasks.text import brief, counted
 
@@ -19,44 +21,57 @@ from poisson_tasks.text import brief, counted
 def build_card(run: RunFolder | Path | str) -> Card:
     """The card of a run, given as a `RunFolder`, a name or a path. It needs no plugin."""
     run = run if isinstance(run, RunFolder) else RunFolder.find(run)
-    manifest = run.manifest
-    specs = dict(zip(manifest.arms, manifest.specs, strict=True))
-    tallies = {arm: Tally(arm, spec, manifest) for arm, spec in specs.items()}
-    causes, totals = Causes(manifest.arms), Counter[str]()
-    for transcript in transcripts(run):
-        episode, _, verdict = transcript
-        if episode.arm not in tallies:
+    builder = CardBuilder(run.manifest)
+    for episode, task, verdict in transcripts(run):
+        if episode.arm not in run.manifest.arms:
             raise Refusal(f"{run.path} has an episode of {brief(episode.arm)}, which is not in its plan")
-        tallies[episode.arm].add(*transcript)
-        causes.add(episode, verdict)
-        _add_to_totals(totals, transcript)
-    levels = {specs[arm]: tally.level() for arm, tally in tallies.items()}
-    arms, finished = tuple(levels.values()), totals["finished"]
-    scored = sum(level.scored for level in arms)
-    card = Card(
-        name=manifest.name,
-        complete=all(level.scored + level.instrument_failures >= level.planned for level in arms),
-        planned=sum(level.planned for level in arms),
-        scored=scored,
-        instrument_failures=finished - scored,
-        tokens=totals["tokens"] if 0 < scored <= totals["metered"] else None,
-        dollars=rounded(totals["billionths"] / BILLION) if 0 < scored <= totals["priced"] else None,
-        arms=arms,
-        dials=tuple(
-            read_contrast(
-                [levels[spec] for spec in group], manifest.dials[group[0].knob], manifest.strictness
-            )
-            for group in contrasts(levels)
-        ),
-        causes=causes.ranked(),
-        notes=tuple(_notes(arms, totals)),
-        run=manifest,
-    )
-    return card.at(run.path)
+        builder.add(episode, task, verdict)
+    return builder.card(run)
 
 
-def _add_to_totals(totals: Counter[str], transcript: Transcript) -> None:
-    episode, _, verdict = transcript
+class CardBuilder:
+    """Counts judged episodes, whether they are read from a run or watched as it is played."""
+
+    def __init__(self, manifest: Manifest) -> None:
+        self._specs = dict(zip(manifest.arms, manifest.specs, strict=True))
+        self._tallies = {arm: Tally(arm, spec, manifest) for arm, spec in self._specs.items()}
+        self._causes, self._totals = Causes(manifest.arms), Counter[str]()
+
+    def add(self, episode: Episode, task: Bundle, verdict: Verdict) -> None:
+        """Count one episode."""
+        self._tallies[episode.arm].add(episode, task, verdict)
+        self._causes.add(episode, verdict)
+        _add_to_totals(self._totals, episode, verdict)
+
+    def card(self, run: RunFolder) -> Card:
+        """The card of `run`, once all its episodes are counted."""
+        manifest, totals = run.manifest, self._totals
+        levels = {self._specs[arm]: tally.level() for arm, tally in self._tallies.items()}
+        arms, finished = tuple(levels.values()), totals["finished"]
+        scored = sum(level.scored for level in arms)
+        card = Card(
+            name=manifest.name,
+            complete=all(level.scored + level.instrument_failures >= level.planned for level in arms),
+            planned=sum(level.planned for level in arms),
+            scored=scored,
+            instrument_failures=finished - scored,
+            tokens=totals["tokens"] if 0 < scored <= totals["metered"] else None,
+            dollars=rounded(totals["billionths"] / BILLION) if 0 < scored <= totals["priced"] else None,
+            arms=arms,
+            dials=tuple(
+                read_contrast(
+                    [levels[spec] for spec in group], manifest.dials[group[0].knob], manifest.strictness
+                )
+                for group in contrasts(levels)
+            ),
+            causes=self._causes.ranked(),
+            notes=tuple(_notes(arms, totals)),
+            run=manifest,
+        )
+        return card.at(run.path)
+
+
+def _add_to_totals(totals: Counter[str], episode: Episode, verdict: Verdict) -> None:
     totals["finished"] += 1
     totals["relabelled"] += verdict.label != episode.label
     totals["unparsed"] += any(finding.clause == 1 for finding in verdict.findings)
