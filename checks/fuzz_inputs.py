@@ -22,7 +22,7 @@ from poisson_tasks.runs.conversation import Conversation
 from poisson_tasks.runs.faults import Fault
 from poisson_tasks.runs.folder import decode_episode
 from poisson_tasks.runs.replies import read_reply, usage_of
-from poisson_tasks.tasks import Environment, Transcript, generate, self_check, verify
+from poisson_tasks.tasks import ChatTranscript, Environment, generate, self_check, verify
 
 TASK = generate("depth:d2,faults:f1,history:t100", 1)
 MARKS = [*':,+@()=-.{}[]"\\ \n\0hk019', "len(", "@k16", "\ud83d", "\u0663", "\x1b", "<tool_call>", "</think>"]
@@ -113,7 +113,7 @@ def try_a_transcript(dice: random.Random) -> str:
         {"role": "assistant", "content": "Done."},
     ]
     # From Python, half characters arrive as they are.
-    transcript = Transcript(dice.choice([as_received, damaged])(messages, dice))
+    transcript = ChatTranscript(dice.choice([as_received, damaged])(messages, dice))
     verdict = transcript.judge(transcript.task_among([TASK]))
     assert verdict.label != "verifier_error" and encode(verdict), verdict
     return verdict.label

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from poisson_tasks.arms import arm_from_id
-from poisson_tasks.tasks import Transcript, generate, read_bundles
+from poisson_tasks.tasks import ChatTranscript, generate, read_bundles
 
 SHOP = Path(__file__).parents[2] / "examples" / "shop.yaml"
 ARMS = ["depth:d3", "faults:f4", "history:t600", "landed:x2", "spread:p2"]
@@ -34,7 +34,7 @@ def test_the_answers_are_the_train_splits_tasks(tasks):
 @pytest.mark.parametrize("name", ["huggingface", "openai"])
 def test_each_row_is_a_strict_pass_on_the_exact_tool_block(tasks, name):
     for task, row in zip(tasks, rows(name), strict=True):
-        verdict = Transcript(row["messages"]).judge(task)
+        verdict = ChatTranscript(row["messages"]).judge(task)
         assert (verdict.strict_label, verdict.wasted_calls) == ("passed", 0)
         assert json.dumps(row["tools"]) == json.dumps([tool.definition() for tool in task.tools])
 
@@ -84,4 +84,4 @@ def test_on_own_tools(cli):
     assert cli("export", "--to", "sft", "--arm", "faults:f1").exit_code == 0
     for task, row in zip(read_bundles(Path("exports/sft/answers.jsonl")), rows("openai"), strict=True):
         assert task.world != "ledger"
-        assert Transcript(row["messages"]).judge(task).strict_pass
+        assert ChatTranscript(row["messages"]).judge(task).strict_pass

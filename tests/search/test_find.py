@@ -11,7 +11,7 @@ from poisson_tasks.runs import Settings, make_plan
 from poisson_tasks.search import Search
 from poisson_tasks.search.strategy import most_episodes
 from poisson_tasks.tasks import read_bundles
-from tests.standin import StandIn
+from tests.standin import Reply, StandIn
 
 SCRIPTED = '[model]\nprovider = "scripted"\nname = "{}"\n'
 
@@ -79,6 +79,14 @@ def test_the_allowance_fits_seeds_beyond_those_that_were_planned():
 def test_a_leaky_search_does_not_call_its_rate_strict(cli):
     Path("tasks.toml").write_text(SCRIPTED.format("reference") + '[measure]\nstrictness = "leaky"\n')
     assert "leaky pass rate" in cli("find", "--knob", "depth", "--levels", "1,2", "--yes").stdout
+
+
+def test_a_model_that_makes_no_calls_is_not_taken_for_a_hard_dial(cli):
+    with StandIn(lambda request: Reply("I cannot.")) as server:
+        cli("init", "--yes", "--provider", "vllm", "--model", "m", "--base-url", server.url)
+        assert (
+            json.loads(cli("find", "--knob", "depth", "--yes", "--json").stdout)["caveats"][0] == "no calls"
+        )
 
 
 def test_it_stops_at_the_cap_and_resumes_without_repeating(cli):

@@ -3,14 +3,14 @@ import pytest
 from checks.fuzz_inputs import TARGETS, outcomes
 from poisson_tasks import Refusal
 from poisson_tasks.bundle import call_messages
-from poisson_tasks.tasks import Transcript, generate
+from poisson_tasks.tasks import ChatTranscript, generate
 
 TASK = generate("depth:d1", 1)
 SOLVED = call_messages("a", TASK.reference_calls[0], TASK.reference_observations[0])
 
 
 def label(**closing):
-    return Transcript([*SOLVED, {"role": "assistant", **closing}]).judge(TASK).label
+    return ChatTranscript([*SOLVED, {"role": "assistant", **closing}]).judge(TASK).label
 
 
 @pytest.mark.parametrize("content", ["Done \ud83d", {"done": "\ud83d"}])
@@ -26,7 +26,7 @@ def test_a_call_left_in_the_reasoning_is_seen_under_either_name(field):
 @pytest.mark.parametrize("role", ["\ud83d", "x" * 9000, object()], ids=["half", "long", "no JSON"])
 def test_what_is_no_message_is_refused_in_a_short_line(role):
     with pytest.raises(Refusal, match=r"^the transcript is not a list.{,250}$"):
-        Transcript([{"role": role}])
+        ChatTranscript([{"role": role}])
 
 
 @pytest.mark.parametrize("target", TARGETS)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from poisson_tasks.runs import Outcome, Plan
 
 _CAVEATS = {
+    "no calls": "Over 10% of episodes made no tool call, so do not rely on this; try `poisson-tasks doctor`.",
     "not monotonic": "The dial is not monotonic: a higher level passed clearly more often than a lower one.",
     "flat": "The dial is flat: its hardest level did not pass clearly less often than its easiest.",
     "out of range": "The target is out of range: every level is too {} for it.",

@@ -20,7 +20,7 @@ from poisson_tasks.knobs import arm_id
 from poisson_tasks.text import counted
 
 if TYPE_CHECKING:
-    from poisson_tasks.runs import Expectation, Outcome, Plan, Settings
+    from poisson_tasks.runs import Expectation, Outcome, Plan, RunFolder, Settings
 
 #: The options of any verb that plays a plan. Those that no parameter names go to `limited`.
 run_options = options(
@@ -96,13 +96,14 @@ def carry_out(
         if not _agreed(session, plan, standing, yes, offline):
             session.say("Nothing was run.")
             return Exit.REFUSED
-        return finish() if finish else _report(session, _play(session, plan, name, again), again)
+        return finish() if finish else _play(session, plan, name, again)
     from poisson_tasks.runs.journal import open_journal
 
     # Opening it drops any stray line, and makes it the latest run.
     with open_journal(standing.path, plan.manifest):
         folder, done = runs.RunFolder(standing.path), standing.finished
-    return _report(session, runs.Outcome(folder, done, done, 0, done, None, None, standing.spent))
+    outcome = runs.Outcome(folder, done, done, 0, done, None, None, standing.spent)
+    return _report(session, outcome, False, cards.build_card)
 
 
 def plan_for(session: Session, settings: "Settings", **options: Any) -> "Plan":
@@ -143,23 +144,28 @@ def _show_details(session: Session, details: list[str]) -> None:
         session.say(line, fg=colour)
 
 
-def _play(session: Session, plan: "Plan", name: str | None = None, again: bool = False) -> "Outcome":
-    """Play the plan behind a progress bar."""
+def _play(session: Session, plan: "Plan", name: str | None = None, again: bool = False) -> Exit:
+    """Play the plan behind a progress bar, and report."""
+    builder = cards.CardBuilder(plan.manifest)
     try:
         with session.progress("Episodes", plan.episodes) as advance:
-            return runs.run(plan, name, again, advance)
+            outcome = runs.run(plan, name, again, advance, builder.add)
     except KeyboardInterrupt:
         session.note(f"Finished episodes are kept; {_resuming(again, name)}.")
         raise
+    # The builder has not seen the episodes of earlier resumptions.
+    return _report(session, outcome, again, cards.build_card if outcome.kept else builder.card)
 
 
-def _report(session: Session, outcome: "Outcome", again: bool = False) -> Exit:
+def _report(
+    session: Session, outcome: "Outcome", again: bool, card_of: Callable[["RunFolder"], cards.Card]
+) -> Exit:
     """Print where the run stands, and its card."""
     folder, scored = outcome.folder, outcome.finished - outcome.failed
     state = "complete" if outcome.complete else "stopped"
     spent = f", {outcome.spent}" if outcome.spent.tokens else ""
     line = f"{folder.path} is {state}: {scored:,} of {counted(outcome.planned, 'episode')} scored{spent}"
-    built = cards.build_card(folder) if outcome.finished else None
+    built = card_of(folder) if outcome.finished else None
     names = {"run": folder.path.name, "folder": folder.path, "complete": outcome.complete, "card": built}
     session.result(line, outcome._asdict() | names)
     if outcome.kept == outcome.planned:

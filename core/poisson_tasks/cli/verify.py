@@ -13,7 +13,7 @@ from poisson_tasks.cli.task_view import show_verdict
 from poisson_tasks.cli.verb import FILE, Exit, verb
 from poisson_tasks.errors import Refusal
 from poisson_tasks.knobs import arm_from_id, arm_id
-from poisson_tasks.tasks import Bundle, Transcript, read_bundles, self_check
+from poisson_tasks.tasks import Bundle, ChatTranscript, read_bundles, self_check
 from poisson_tasks.text import counted
 
 _PROBLEMS_SHOWN = 20
@@ -82,7 +82,7 @@ def _check(session: Session, tasks: Iterator[Bundle]) -> bool:
 
 
 def _judge(session: Session, tasks: Iterator[Bundle], path: Path) -> bool:
-    transcript = Transcript.read(path)
+    transcript = ChatTranscript.read(path)
     task = transcript.task_among(tasks)
     verdict = transcript.judge(task)
     show_verdict(session, task, verdict)

@@ -19,7 +19,6 @@ if TYPE_CHECKING:
         load_reading,
         load_toolset,
         save_listing,
-        save_mcp_listing,
     )
     from poisson_tasks.own.parsing.document import Document
     from poisson_tasks.own.reading import Reading, read_tools, summary
@@ -46,7 +45,6 @@ __all__ = [
     "load_toolset",
     "read_tools",
     "save_listing",
-    "save_mcp_listing",
     "suggest_flows",
     "summary",
     "text_at",

@@ -104,6 +104,3 @@ def save_listing(
     listing = able[0].list_server(command, timeout)
     with replacing(path) as file:
         file.write(msgspec.json.format(encode(listing), indent=2) + b"\n")
-
-
-save_mcp_listing = save_listing

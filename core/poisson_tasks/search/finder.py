@@ -5,9 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
+from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
+from msgspec.structs import replace
+
 from poisson_tasks import runs
+from poisson_tasks.cards.levels import MOST_NO_CALL_SHARE
 from poisson_tasks.errors import Refusal
 from poisson_tasks.knobs import ArmSpec, arm_from_id, arm_id
 from poisson_tasks.outcomes import INSTRUMENT_FAILURES
@@ -95,9 +99,15 @@ class Search:
                 return [label == "passed" for label in labels]
 
             try:
-                return await search(list(arms), self.target, trial, self.budget, self.confirm), run.outcome()
+                found = await search(list(arms), self.target, trial, self.budget, self.confirm)
             except runs.Stop as stop:
                 return None, run.outcome()._replace(stopped=str(stop))
+        idle = [
+            not any(turn.calls for turn in episode.turns) for episode in run.folder if not episode.failure
+        ]
+        if fmean(idle) > MOST_NO_CALL_SHARE:
+            found = replace(found, caveats=("no calls", *found.caveats))
+        return found, run.outcome()
 
 
 def _allowance(source: TaskSource, hardest: ArmSpec) -> int | None:

@@ -10,18 +10,18 @@ from poisson_tasks.tasks.mix import Mix
 from poisson_tasks.tasks.reward import reward
 from poisson_tasks.tasks.source import TaskSource, generate
 from poisson_tasks.tasks.storage import decode_bundle, read_bundles
-from poisson_tasks.tasks.transcripts import Transcript
+from poisson_tasks.tasks.transcripts import ChatTranscript
 
 __all__ = [
     "DEFAULT_FORMAT",
     "Bundle",
     "Call",
+    "ChatTranscript",
     "Environment",
     "Finding",
     "FormatSpec",
     "Mix",
     "TaskSource",
-    "Transcript",
     "Turn",
     "Verdict",
     "allowance",

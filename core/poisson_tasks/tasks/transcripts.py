@@ -50,7 +50,7 @@ class _Message(msgspec.Struct):
         return (whole or "").replace("\r\n", "\n").strip()
 
 
-class Transcript:
+class ChatTranscript:
     """Messages that may start with a task's own, or come after them."""
 
     def __init__(self, messages: Sequence[Any], name: str = "the transcript") -> None:
@@ -62,7 +62,7 @@ class Transcript:
             raise Refusal(f"{name} is not a list of Chat Completions messages: {fault}") from None
 
     @classmethod
-    def read(cls, path: Path) -> "Transcript":
+    def read(cls, path: Path) -> "ChatTranscript":
         """From a file: a JSON list, an object with `messages`, or a message to a line."""
         text = read_text(path)
         try:
