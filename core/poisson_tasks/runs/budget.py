@@ -88,10 +88,9 @@ class Budget:
         self._changed.clear()
 
     def _reached(self, tokens: int, dollars: float) -> str:
+        """It names no total, since smaller calls may still fit and move that."""
         if self._tokens + tokens > self._most_tokens:
-            option, cap, spent = "token", Amount(self._cap.tokens), Amount(self._tokens)
-            call = Amount(tokens)
+            option, cap, call = "token", Amount(self._cap.tokens), Amount(tokens)
         else:
-            option, cap, spent = "spend", Amount(None, self._cap.dollars), Amount(None, self._dollars)
-            call = Amount(None, dollars)
-        return f"the cap of {cap} is reached: {spent} spent, and a call may take {call}; raise --{option}-cap"
+            option, cap, call = "spend", Amount(None, self._cap.dollars), Amount(None, dollars)
+        return f"the cap of {cap} is reached, since a call may take {call}; raise --{option}-cap"
