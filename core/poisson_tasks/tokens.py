@@ -48,6 +48,6 @@ def count_tokens(text: str) -> int:
     return _count_remembered(text.encode().translate(_ZEROS))
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=16384)
 def _count_remembered(text: bytes) -> int:
     return len(tokenizer().encode_ordinary(text.decode()))

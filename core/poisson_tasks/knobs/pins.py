@@ -30,6 +30,7 @@ OTHER_ROWS = {
     "level.*": "each dial's level, read back from the task",
     "control.gap": "that a control arm is as long as the arm that it stands in for",
 }
+_PIECES_WITH_ASPECTS = {row.reads[0] for row in ROWS if row.is_aspect}
 
 
 class Difference(NamedTuple):
@@ -120,8 +121,9 @@ def _moved_rows(one: Pieces, other: Pieces, declared: tuple[str, ...]) -> dict[s
     changed = one.changed(other)
     moved: dict[str, bool] = {}
     explained: set[str] = set()
+    agreeing = {piece for piece in changed & _PIECES_WITH_ASPECTS if one.agrees(other, piece)}
     for row in ROWS:
-        if changed.isdisjoint(row.reads):
+        if changed.isdisjoint(row.reads) or (row.reads[0] in agreeing and row.is_aspect):
             continue
         for name in _differing(row, one.measure(row), other.measure(row)):
             dragged = (rightly and _among(earlier, row.follows) for earlier, rightly in moved.items())

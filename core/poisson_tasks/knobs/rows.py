@@ -40,6 +40,11 @@ class Pieces:
         """The names of the pieces whose bytes are not those of `other`."""
         return {name for name, stored in self._bytes.items() if stored != other._bytes[name]}
 
+    def agrees(self, other: "Pieces", piece: str) -> bool:
+        """Whether the tools or steps of `piece` that both have are the same in every byte."""
+        one, another = ({item.name: item for item in side._pieces[piece]} for side in (self, other))
+        return not _differ_where_shared(one, another)
+
     def measure(self, row: "Row") -> Any:
         if row.name not in self._measured:
             self._measured[row.name] = row.measure(*map(self._pieces.__getitem__, row.reads))
@@ -78,6 +83,11 @@ class Row(NamedTuple):
     differs: Callable[[Any, Any], bool] = _differ
     #: Rows that, when they rightly move, cannot help moving this one.
     follows: tuple[str, ...] = ()
+
+    @property
+    def is_aspect(self) -> bool:
+        """Whether it looks only at the tools or steps that both arms have."""
+        return self.differs is _differ_where_shared
 
 
 def _names(items: Sequence[Tool | Step]) -> list[str]:
