@@ -86,6 +86,7 @@ def test_a_call_that_ollama_drops_is_not_taken_for_a_closing_reply(provider, wri
 
 
 SERVER_FAULTS = [
+    error(500, "Context size has been exceeded."),
     error(200, "upstream failed"),
     Raw({"choices": []}),
     Raw({"choices": [{"message": None}]}),

@@ -64,7 +64,8 @@ def fault_of(status: int, body: str, headers: Mapping[str, str] | None = None) -
         return Fault("fatal", said, "add credit, or raise the account's quota")
     if status == 429:
         return Fault("rate", said, "lower --concurrency, or try later", wait=_asked_wait(headers, body))
-    if status == 413 or says(_OVERFLOW):
+    # Under a 5xx, it may be other clients' calls that filled a window that they share.
+    if status == 413 or (status < 500 and says(_OVERFLOW)):
         return Fault("overflow", said, "raise the server's context window")
     if says(_NO_TOOLS):
         return Fault("fatal", said, "serve a model that calls tools, with the server's tool parser on")
