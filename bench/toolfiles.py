@@ -9,6 +9,8 @@ from bench.workbench import ROOT, Workbench, fresh_seeds
 SHOP = ROOT / "examples" / "shop.yaml"
 #: The most seconds that reading may take, for files that a corpus may hold.
 READ_WITHIN = {"openai.yaml": 3, "DigitalOcean-public.v2.yaml": 10}
+#: The standard arms that draw the most values.
+HEAVIEST = ("history:t2400", "haystack:n1000")
 TASKS = 1000
 
 _sets: dict[Path | None, list[Path]] = {}
@@ -40,7 +42,7 @@ def measure(bench: Workbench, report: Report) -> None:
     head = ("file", "usable tools", "s", "the original's tools", "its s")
     report.table("Reading tool files", "CPU for the files with the most tools.", head, rows)
 
-    rates = bench.probe("own_tasks", file=files[0], arms=ARMS, seed=fresh_seeds(1)[0], count=TASKS)
+    rates = bench.probe("own_tasks", file=files[0], arms=ARMS + HEAVIEST, seed=fresh_seeds(1)[0], count=TASKS)
     report.target(f"generating on {files[0].name}", rates, "tasks a second", least=500)
     about = f"The first {TASKS:,} tasks of each arm that {files[0].name} can carry, for a second of CPU."
     report.table("Generating on own tools", about, ("arm", "tasks"), rates.items())

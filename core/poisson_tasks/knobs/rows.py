@@ -33,12 +33,11 @@ class Pieces:
                 owned.get(item.part, held).append(item)
             self._pieces[f"varied {field}"] = owned.pop(varied)
             self._pieces |= {f"{owner} {field}": items for owner, items in owned.items()}
-        self._bytes = {name: encode(piece) for name, piece in self._pieces.items()}
         self._measured: dict[str, Any] = {}
 
     def changed(self, other: "Pieces") -> set[str]:
         """The names of the pieces whose bytes are not those of `other`."""
-        return {name for name, stored in self._bytes.items() if stored != other._bytes[name]}
+        return {name for name, piece in self._pieces.items() if _differ(piece, other._pieces[name])}
 
     def agrees(self, other: "Pieces", piece: str) -> bool:
         """Whether the tools or steps of `piece` that both have are the same in every byte."""
@@ -53,7 +52,7 @@ class Pieces:
 
 def _differ(one: Any, other: Any) -> bool:
     """Whether the bytes differ. Python alone would overlook the order of keys, and call True equal to 1."""
-    return bool(one != other) or encode(one) != encode(other)
+    return one is not other and (bool(one != other) or encode(one) != encode(other))
 
 
 def _differ_where_shared(one: dict[str, Any], other: dict[str, Any]) -> bool:
