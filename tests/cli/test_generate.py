@@ -80,6 +80,7 @@ def test_a_file_is_replaced_only_by_force(cli):
         ("--arm depth:d1 --seeds 1-5,3", 2, "3 is given twice"),
         ("--arm depth:d1 --seeds 9-5", 2, "such as 1-100"),
         ("--arm depth:d1 --seeds 1 --count 3", 2, "give either"),
+        ("--knob history --levels 2-1200", 2, "at most 1,000 levels"),
         ("--levels 1", 2, "--levels needs --knob"),
         ("--mix depth:d1 --arm depth:d2", 2, "takes the place"),
         ("--amr depth:d1", 2, "--arm"),

@@ -34,6 +34,7 @@ _OPTIONS = {
     "task": click.option("--task", type=AtLeast(1), help="Only the Nth task of an arm."),
     "seed": click.option("--seed", type=AtLeast(0), help="Only the task of this seed."),
 }
+_MOST_LEVELS = 1000
 _EXCLUSIVE = (("task", "seed"), ("seeds", "seed"), ("seeds", "tasks_per_level"))
 
 
@@ -65,6 +66,8 @@ def select(session: Session, **typed: Any) -> Selection:
             raise click.UsageError("give either --{} or --{}".format(*pair).replace("_", "-"))
     if "levels" in given and "knob" not in given:
         raise click.UsageError("--levels needs --knob")
+    if len(given.get("levels", ())) > _MOST_LEVELS:
+        raise click.UsageError(f"--levels takes at most {_MOST_LEVELS:,} levels; name fewer")
     names_arms = "arm" in given or "knob" in given
     if not names_arms and not session.config.exists():
         raise Refusal(
@@ -74,7 +77,7 @@ def select(session: Session, **typed: Any) -> Selection:
     seeds = _seeds(settings.seeds(), given)
     measure = {"controls": given.get("controls", settings.measure.controls and not names_arms)}
     if names_arms:
-        levels = given["levels"][:1000] if "levels" in given else None
+        levels = given.get("levels")
         measure |= {"recipe": None, "knob": given.get("knob"), "levels": levels, "arms": given.get("arm")}
     tasks: dict[str, Any] = {name: given[name] for name in ("split", "generator_version") if name in given}
     settings = settings.changed(measure=measure, tasks=tasks)
