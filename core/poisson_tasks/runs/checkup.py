@@ -112,11 +112,8 @@ def dial_reach(source: TaskSource, seed: int) -> dict[str, dict[int, str | None]
     """For each standard level of each dial, why it cannot be built on `source`, or None if it can."""
 
     def obstacle(arm: ArmSpec) -> str | None:
-        try:
-            source.generate(arm, seed)
-        except Refusal as refusal:
-            return str(refusal).partition(" cannot be built: ")[2] or str(refusal)
-        return None
+        reason = source.obstacle(arm, seed)
+        return reason and (reason.partition(" cannot be built: ")[2] or reason)
 
     knobs = (source.registry or installed()).knobs
     return {name: {level: obstacle(ArmSpec(name, level)) for level in knobs[name].levels} for name in knobs}

@@ -72,7 +72,8 @@ class Search:
             arms, reason = [ArmSpec(knob.name, level, held=held) for level in sorted(set(self.levels))], ""
         else:
             levels = knob.allowed_levels if len(knob.allowed_levels) <= _MOST_LEVELS else knob.levels
-            tried = {(arm := ArmSpec(knob.name, level, held=held)): _why_not(source, arm) for level in levels}
+            candidates = [ArmSpec(knob.name, level, held=held) for level in levels]
+            tried = {arm: source.obstacle(arm, _PLANNED_SEEDS[0]) for arm in candidates}
             arms, reason = [arm for arm in tried if not tried[arm]], next(filter(None, tried.values()), "")
         if len(arms) < 2:
             raise Refusal(f"a search needs two or more levels of {knob.name}{'; ' * bool(reason)}{reason}")
@@ -117,14 +118,6 @@ def _allowance(source: TaskSource, hardest: ArmSpec) -> int | None:
         return {len(source.generate(hardest, seed).reference_calls) for seed in seeds}
 
     return allowance(max(lengths(_SAMPLED_SEEDS))) if len(lengths(_PLANNED_SEEDS)) > 1 else None
-
-
-def _why_not(source: TaskSource, arm: ArmSpec) -> str:
-    try:
-        source.generate(arm, _PLANNED_SEEDS[0])
-    except Refusal as refusal:
-        return str(refusal)
-    return ""
 
 
 def find(settings: Settings, search: Search) -> Found:

@@ -67,6 +67,14 @@ class TaskSource:
         bundle = replace(bundle, negative_controls=wrong_answers(bundle))
         return replace(bundle, task_id=bundle.content_id())
 
+    def obstacle(self, arm: ArmSpec | str, seed: int) -> str | None:
+        """Why the task cannot be built, or None if it can."""
+        try:
+            self.generate(arm, seed)
+        except Refusal as refusal:
+            return str(refusal)
+        return None
+
     def _build(self, recipe: _Recipe, seed: int) -> Bundle:
         arm = recipe.arm
         draft = self._draft(recipe, Draws(self.salt, arm.split, seed))
