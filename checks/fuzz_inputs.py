@@ -16,12 +16,12 @@ from poisson_tasks import Refusal
 from poisson_tasks.bundle import Turn, call_messages
 from poisson_tasks.jsontext import encode, loads
 from poisson_tasks.knobs import arm_from_id, arm_id
+from poisson_tasks.models.conversation import Conversation
+from poisson_tasks.models.faults import Fault
+from poisson_tasks.models.replies import read_reply, usage_of
 from poisson_tasks.registry import installed
 from poisson_tasks.runs import Episode
-from poisson_tasks.runs.conversation import Conversation
-from poisson_tasks.runs.faults import Fault
 from poisson_tasks.runs.folder import decode_episode
-from poisson_tasks.runs.replies import read_reply, usage_of
 from poisson_tasks.tasks import ChatTranscript, Environment, generate, self_check, verify
 
 TASK = generate("depth:d2,faults:f1,history:t100", 1)

@@ -5,10 +5,10 @@ import json
 import pytest
 
 from poisson_tasks import Refusal
+from poisson_tasks.models.model import model_of
 from poisson_tasks.registry import installed
 from poisson_tasks.runs import Settings, Usage, make_plan, run
 from poisson_tasks.runs.checkup import served_models
-from poisson_tasks.runs.model import model_of
 from tests.runs.support import KEY, all_text, first, one_episode, settings_for
 from tests.standin import Raw, Reply, StandIn, error
 from tests.standin.dialects import SIGNATURE

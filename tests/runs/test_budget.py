@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from poisson_tasks import Refusal, cards
+from poisson_tasks.models.prices import listed_price
 from poisson_tasks.runs import Expectation, Settings, Usage, listing, make_plan, run
-from poisson_tasks.runs.prices import listed_price
 from tests.runs.support import chat, one_episode, settings_for
 from tests.standin import Raw, StandIn, error
 

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from poisson_tasks.models.replies import read_reply
 from poisson_tasks.runs import Fault, fault_of, run
-from poisson_tasks.runs.replies import read_reply
 from tests.runs.support import calling, chat, first, one_episode, settings_for
 from tests.standin import Raw, Reply, StandIn, error
 

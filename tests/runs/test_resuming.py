@@ -16,7 +16,7 @@ import pytest
 from poisson_tasks import Refusal
 from poisson_tasks.cards import build_card
 from poisson_tasks.runs import Job, Played, Player, RunFolder, Settings, Stop, make_plan, open_run, run
-from poisson_tasks.runs.settings_text import settings_text
+from poisson_tasks.settings.writing import settings_text
 from tests.runs.support import settings_for, stored
 from tests.standin import Raw, Reply, StandIn, error
 

@@ -8,7 +8,7 @@ from poisson_tasks import Refusal
 from poisson_tasks.knobs import arm_id
 from poisson_tasks.registry import installed
 from poisson_tasks.runs import Settings, load_settings, recipes, run
-from poisson_tasks.runs.settings_text import mend_settings
+from poisson_tasks.settings.writing import mend_settings
 
 CLEAN = 'version = 1\n[model]\nprovider = "scripted"\n\n[measure]\nknob = "depth"\nlevels = [1, 3]\n'
 

@@ -32,7 +32,7 @@ def command(session: Session, offline: bool, fix: bool, show_command: bool) -> E
     On your own tools it also lists the levels that each dial reaches. It exits 4 if a run would not work.
     """
     from poisson_tasks.runs.checkup import Checkup, dial_reach
-    from poisson_tasks.runs.settings_text import mend_settings
+    from poisson_tasks.settings.writing import mend_settings
 
     mended = mend_settings(session.config) if fix else []
     if show_command:

@@ -79,7 +79,7 @@ def command(
 
 def prepare(session: Session, given: dict[str, Any]) -> tuple["Settings", "Reading | None"]:
     """The settings that the options give, with defaults filled in and a first task of each arm checked."""
-    from poisson_tasks.runs.model import model_of
+    from poisson_tasks.models.model import model_of
 
     name = given.get("provider")
     provider = installed().providers.need(name) if name else questions.likeliest_provider()
@@ -103,14 +103,14 @@ def prepare(session: Session, given: dict[str, Any]) -> tuple["Settings", "Readi
 
 def save(session: Session, settings: "Settings") -> None:
     """Write the settings file, whole or not at all."""
-    from poisson_tasks.runs.settings_text import save_text, settings_text
+    from poisson_tasks.settings.writing import save_text, settings_text
 
     save_text(session.config, settings_text(settings))
 
 
 def notes_on(settings: "Settings", online: bool = False) -> list[str]:
     """What a user should know of the model before running it. `online` tries the endpoint, for free."""
-    from poisson_tasks.runs.model import model_of
+    from poisson_tasks.models.model import model_of
 
     model = model_of(settings)
     hosted = str(model.target.base_url).startswith("https")
@@ -160,8 +160,8 @@ def _builds(source: TaskSource, arms: list[ArmSpec]) -> bool:
 
 
 def _unreachable(settings: "Settings", offline: bool = False) -> str | None:
+    from poisson_tasks.models.model import model_of
     from poisson_tasks.runs.checkup import check_reachable
-    from poisson_tasks.runs.model import model_of
 
     try:
         check_reachable(model_of(settings), offline)

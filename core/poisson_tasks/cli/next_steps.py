@@ -43,7 +43,7 @@ def _prompted_by(card: Card, run: str) -> Iterator[NextStep]:
     if card.run.tool_set is None and all(
         level.strict and level.strict.rate >= CEILING for level in card.arms
     ):
-        from poisson_tasks.runs.cookbook import harder_recipe
+        from poisson_tasks.settings.cookbook import harder_recipe
 
         harder = dict.fromkeys(("knob", "levels", "arms")) | {"recipe": harder_recipe()}
         yield NextStep("Nearly all passed: try the harder dials", ("run",), harder)

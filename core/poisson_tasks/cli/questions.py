@@ -149,9 +149,9 @@ def _check(option: str) -> Callable[[str], object]:
 
 
 def _served(answers: Options) -> list[str]:
+    from poisson_tasks.models.keys import check_key
+    from poisson_tasks.models.model import model_of
     from poisson_tasks.runs.checkup import served_models
-    from poisson_tasks.runs.keys import check_key
-    from poisson_tasks.runs.model import model_of
 
     endpoint = {name: answers.get(name) for name in ("provider", "base_url", "api_key_env")}
     try:

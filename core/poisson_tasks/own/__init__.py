@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from poisson_tasks.own.limits import MAX_TOOLS
-from poisson_tasks.own.source import Definition, Link, Note, Refused, ToolSource, text_at
+from poisson_tasks.own.reader import Definition, Link, Note, Refused, ToolSource, text_at
 from poisson_tasks.own.toolset import Effect, FieldPath, Flow, OwnTool, ToolSet
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from poisson_tasks.errors import Refusal, suggest
 from poisson_tasks.own.parsing.document import pointer_keys
-from poisson_tasks.own.source import Link
+from poisson_tasks.own.reader import Link
 from poisson_tasks.own.toolset import FieldPath, Flow, OwnTool, ToolSet
 from poisson_tasks.schemas import Shape
 from poisson_tasks.text import brief

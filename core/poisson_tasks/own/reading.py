@@ -12,10 +12,10 @@ from poisson_tasks.jsontext import encode
 from poisson_tasks.own.flows import linked
 from poisson_tasks.own.limits import MAX_TOOLS
 from poisson_tasks.own.parsing.document import Document
+from poisson_tasks.own.reader import Definition, Link, Note, Refused, ToolSource
 from poisson_tasks.own.shaping.mending import TOOL_NAME, safe_names
 from poisson_tasks.own.shaping.tools import Shaper
 from poisson_tasks.own.shaping.walking import unworded
-from poisson_tasks.own.source import Definition, Link, Note, Refused, ToolSource
 from poisson_tasks.own.toolset import OwnTool, ToolSet
 from poisson_tasks.registry import Registry, installed
 from poisson_tasks.text import brief, counted, printable

@@ -1,29 +1,31 @@
 """Running a model on tasks: settings, the plan, the budget, the episode loop and the run folder.
 
-Each name is imported when it is first used, so that reading a run costs no pydantic or asyncio.
+It also offers the public names of `settings` and `models`. Each name is imported when it is first
+used, so that reading a run costs no pydantic or asyncio.
 """
 
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from poisson_tasks.runs.provider import Client, Provider, Target
+from poisson_tasks.models.provider import Client, Provider, Target
 
 if TYPE_CHECKING:
-    from poisson_tasks.runs.conversation import Conversation
-    from poisson_tasks.runs.cookbook import recipes
+    from poisson_tasks.models.conversation import Conversation
+    from poisson_tasks.models.faults import Fault, fault_of
+    from poisson_tasks.models.keys import is_exposed, scrubber
+    from poisson_tasks.models.prices import listing
+    from poisson_tasks.models.usage import Usage
+    from poisson_tasks.models.wire import Wire, list_models, open_wire
     from poisson_tasks.runs.estimate import Expectation
-    from poisson_tasks.runs.faults import Fault, fault_of
     from poisson_tasks.runs.folder import RunFolder
     from poisson_tasks.runs.jobs import Job, Play, Played, Player, Stop
-    from poisson_tasks.runs.keys import is_exposed, scrubber
     from poisson_tasks.runs.plan import Plan, make_plan
-    from poisson_tasks.runs.prices import listing
-    from poisson_tasks.runs.records import Amount, Dial, Episode, Manifest, Usage
+    from poisson_tasks.runs.records import Amount, Dial, Episode, Manifest
     from poisson_tasks.runs.runner import Outcome, Run, open_run, run, run_async
-    from poisson_tasks.runs.settings import Settings
-    from poisson_tasks.runs.settings_file import load_settings
     from poisson_tasks.runs.waiting import wait_for
-    from poisson_tasks.runs.wire import Wire, list_models, open_wire
+    from poisson_tasks.settings.cookbook import recipes
+    from poisson_tasks.settings.reading import load_settings
+    from poisson_tasks.settings.settings import Settings
 
 __all__ = [
     "Amount",
@@ -63,12 +65,27 @@ __all__ = [
     "wait_for",
 ]
 
-#: The lightest first: pydantic comes with `settings_file`, asyncio with `waiting`, and aiohttp with `wire`.
-_MODULES = "records folder keys faults prices cookbook jobs estimate settings_file plan waiting runner wire"
+#: Where the names are, the lightest first: pydantic comes with the settings, asyncio with `waiting`, and
+#: aiohttp with `wire`.
+_MODULES = (
+    "runs.records",
+    "runs.folder",
+    "models.keys",
+    "models.faults",
+    "models.prices",
+    "settings.cookbook",
+    "runs.jobs",
+    "runs.estimate",
+    "settings.reading",
+    "runs.plan",
+    "runs.waiting",
+    "runs.runner",
+    "models.wire",
+)
 
 
 def __getattr__(name: str) -> Any:
-    for module in _MODULES.split() if name in __all__ else ():
-        if name in (found := vars(importlib.import_module(f"{__name__}.{module}"))):
+    for module in _MODULES if name in __all__ else ():
+        if name in (found := vars(importlib.import_module(f"poisson_tasks.{module}"))):
             return globals().setdefault(name, found[name])
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

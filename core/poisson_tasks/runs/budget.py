@@ -10,8 +10,9 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
+from poisson_tasks.models.usage import Usage
 from poisson_tasks.runs.jobs import Stop
-from poisson_tasks.runs.records import Amount, Usage
+from poisson_tasks.runs.records import Amount
 
 _LEARNING_RATE = 0.1
 

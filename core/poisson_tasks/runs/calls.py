@@ -6,14 +6,14 @@ from contextlib import suppress
 from time import monotonic
 from typing import TYPE_CHECKING
 
+from poisson_tasks.models.conversation import Conversation
+from poisson_tasks.models.faults import Fault
+from poisson_tasks.models.model import Model
+from poisson_tasks.models.provider import Client
+from poisson_tasks.models.replies import Reply, read_reply, unparsed_reply, usage_of, with_dropped_call
+from poisson_tasks.models.throttle import Throttle, most_connections
 from poisson_tasks.runs.budget import Budget, Meter
-from poisson_tasks.runs.conversation import Conversation
-from poisson_tasks.runs.faults import Fault
 from poisson_tasks.runs.jobs import Stop
-from poisson_tasks.runs.model import Model
-from poisson_tasks.runs.provider import Client
-from poisson_tasks.runs.replies import Reply, read_reply, unparsed_reply, usage_of, with_dropped_call
-from poisson_tasks.runs.throttle import Throttle, most_connections
 
 if TYPE_CHECKING:
     from tenacity import RetryCallState

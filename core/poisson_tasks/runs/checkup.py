@@ -10,18 +10,18 @@ from typing import Literal, NamedTuple, TypeVar
 from poisson_tasks.engine import verify
 from poisson_tasks.errors import Refusal, suggest
 from poisson_tasks.knobs import ArmSpec
+from poisson_tasks.models.faults import Fault
+from poisson_tasks.models.keys import check_key
+from poisson_tasks.models.model import Model, model_of
 from poisson_tasks.registry import Registry, installed
 from poisson_tasks.runs.budget import Budget
 from poisson_tasks.runs.episodes import playing
-from poisson_tasks.runs.faults import Fault
 from poisson_tasks.runs.jobs import Job, Played, Player, Stop
-from poisson_tasks.runs.keys import check_key
-from poisson_tasks.runs.model import Model, model_of
 from poisson_tasks.runs.plan import Plan, make_plan
 from poisson_tasks.runs.records import Amount
-from poisson_tasks.runs.settings import Settings
-from poisson_tasks.runs.settings_file import load_settings
 from poisson_tasks.runs.waiting import wait_for
+from poisson_tasks.settings.reading import load_settings
+from poisson_tasks.settings.settings import Settings
 from poisson_tasks.tasks import TaskSource, decode_bundle
 from poisson_tasks.text import counted
 from poisson_tasks.tokens import tokenizer

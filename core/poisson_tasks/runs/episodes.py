@@ -5,14 +5,14 @@ from contextlib import asynccontextmanager
 
 from poisson_tasks.bundle import Bundle, Turn
 from poisson_tasks.engine import Environment, Finding
+from poisson_tasks.models.conversation import Conversation
+from poisson_tasks.models.faults import Fault
+from poisson_tasks.models.keys import is_local
+from poisson_tasks.models.model import Model
+from poisson_tasks.models.window import Window, filled_by_the_model
 from poisson_tasks.runs.budget import Budget, Meter
 from poisson_tasks.runs.calls import Caller
-from poisson_tasks.runs.conversation import Conversation
-from poisson_tasks.runs.faults import Fault
 from poisson_tasks.runs.jobs import Job, Play, Played
-from poisson_tasks.runs.keys import is_local
-from poisson_tasks.runs.model import Model
-from poisson_tasks.runs.window import Window, filled_by_the_model
 
 
 @asynccontextmanager

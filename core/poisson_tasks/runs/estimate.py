@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from poisson_tasks.bundle import Bundle
-from poisson_tasks.runs.conversation import Conversation
-from poisson_tasks.runs.prices import Price
-from poisson_tasks.runs.records import Amount, Usage
+from poisson_tasks.models.conversation import Conversation
+from poisson_tasks.models.prices import Price
+from poisson_tasks.models.usage import Usage
+from poisson_tasks.runs.records import Amount
 
 if TYPE_CHECKING:
-    from poisson_tasks.runs.tables import LimitsTable
+    from poisson_tasks.settings.sections import LimitsSection
 
 # Near enough to tokens for an estimate, without the half second that the tokenizer takes to load.
 _PIECES = re.compile(r"[A-Za-z]{1,12}|[0-9]{1,3}|[!-/:-@\[-`{-~]{1,4}|[^\x00-\x7f]")
@@ -51,7 +52,7 @@ def expectation_of(sample: Sequence[Bundle], allowance: int, max_tokens: int) ->
     return Expectation(calls, prompts, calls * reply, source)
 
 
-def cap_for(estimate: Amount, limits: "LimitsTable") -> Amount:
+def cap_for(estimate: Amount, limits: "LimitsSection") -> Amount:
     """The user's caps, with a default in dollars where the price is known, and else in tokens."""
     if estimate.dollars is not None:
         return Amount(limits.token_cap, limits.spend_cap or max(1, math.ceil(2 * estimate.dollars)))

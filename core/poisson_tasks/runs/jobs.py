@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from poisson_tasks.bundle import Bundle, Turn
 from poisson_tasks.engine import Finding
 from poisson_tasks.knobs import ArmSpec
-from poisson_tasks.runs.records import Usage
+from poisson_tasks.models.usage import Usage
 
 if TYPE_CHECKING:
     from poisson_tasks.runs.plan import Plan

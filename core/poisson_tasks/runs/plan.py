@@ -11,15 +11,15 @@ from poisson_tasks.bundle import Bundle
 from poisson_tasks.errors import Refusal
 from poisson_tasks.jsontext import encode
 from poisson_tasks.knobs import ArmSpec, arm_id
+from poisson_tasks.models.conversation import Conversation
+from poisson_tasks.models.model import Model, model_of
+from poisson_tasks.models.prices import Price
 from poisson_tasks.registry import Registry, installed
-from poisson_tasks.runs.conversation import Conversation
 from poisson_tasks.runs.estimate import Expectation, cap_for, expectation_of
 from poisson_tasks.runs.jobs import Job, Player
-from poisson_tasks.runs.model import Model, model_of
-from poisson_tasks.runs.prices import Price
 from poisson_tasks.runs.records import Amount, Dial, Manifest
-from poisson_tasks.runs.settings import Settings
 from poisson_tasks.runs.shelf import Shelf
+from poisson_tasks.settings.settings import Settings
 from poisson_tasks.tasks import TaskSource, allowance, checked_tasks
 
 _SAMPLED_SEEDS = 3

@@ -8,37 +8,10 @@ from msgspec import Struct
 from poisson_tasks.bundle import Bundle, Turn
 from poisson_tasks.engine import Finding, Verdict, verify
 from poisson_tasks.knobs import ArmSpec
+from poisson_tasks.models.usage import Usage
 from poisson_tasks.outcomes import Label
 
 RUN_FORMAT_VERSION: Final = 1
-
-
-class Usage(Struct, frozen=True, omit_defaults=True):
-    """Tokens used. Cached tokens are among the prompt's, and reasoning tokens among the completion's."""
-
-    prompt_tokens: int = 0
-    completion_tokens: int = 0
-    cached_tokens: int = 0
-    reasoning_tokens: int = 0
-    #: Whether the server left some usage out, so that it was counted here instead.
-    estimated: bool = False
-    #: Prompt tokens that were written to the provider's cache, which some charge more for.
-    cache_write_tokens: int = 0
-
-    @property
-    def tokens(self) -> int:
-        """All tokens, each counted once."""
-        return self.prompt_tokens + self.completion_tokens
-
-    def __add__(self, other: "Usage") -> "Usage":
-        return Usage(
-            self.prompt_tokens + other.prompt_tokens,
-            self.completion_tokens + other.completion_tokens,
-            self.cached_tokens + other.cached_tokens,
-            self.reasoning_tokens + other.reasoning_tokens,
-            self.estimated or other.estimated,
-            self.cache_write_tokens + other.cache_write_tokens,
-        )
 
 
 class Amount(Struct, frozen=True):

@@ -14,18 +14,18 @@ from poisson_tasks.bundle import Bundle
 from poisson_tasks.engine import Verdict, verify
 from poisson_tasks.jsontext import encode
 from poisson_tasks.knobs import ArmSpec, arm_id
+from poisson_tasks.models.keys import check_key
+from poisson_tasks.models.model import Model
 from poisson_tasks.outcomes import INSTRUMENT_FAILURES, Label
 from poisson_tasks.runs.budget import Budget
 from poisson_tasks.runs.episodes import playing
 from poisson_tasks.runs.folder import RunFolder
 from poisson_tasks.runs.jobs import Job, Play, Stop
 from poisson_tasks.runs.journal import EpisodeKey, Journal, open_journal, run_path
-from poisson_tasks.runs.keys import check_key
-from poisson_tasks.runs.model import Model
 from poisson_tasks.runs.plan import Plan, make_plan
 from poisson_tasks.runs.records import Amount, Episode
-from poisson_tasks.runs.settings import Settings
 from poisson_tasks.runs.waiting import wait_for
+from poisson_tasks.settings.settings import Settings
 
 #: So many instrument failures in a row stop a run.
 STREAK = 8

@@ -7,11 +7,11 @@ from poisson_tasks.errors import Refusal
 from poisson_tasks.jsontext import encode
 from poisson_tasks.own.limits import MAX_SHOWN, MB
 from poisson_tasks.own.parsing.document import Document
+from poisson_tasks.own.reader import Definition
 from poisson_tasks.own.shaping.mending import with_plain_root, with_safe_properties
 from poisson_tasks.own.shaping.normalising import Normaliser
 from poisson_tasks.own.shaping.packing import Packer
 from poisson_tasks.own.shaping.walking import ANNOTATIONS, types_of, without
-from poisson_tasks.own.source import Definition
 from poisson_tasks.own.toolset import OwnTool
 from poisson_tasks.schemas import fits
 from poisson_tasks.text import brief

@@ -8,7 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_valida
 
 from poisson_tasks.bundle import Strictness
 from poisson_tasks.knobs import DEFAULT_GENERATOR_VERSION
-from poisson_tasks.runs.cookbook import CUSTOM, recipe_named
+from poisson_tasks.settings.cookbook import CUSTOM, recipe_named
 
 MAX_SEEDS = 1_000_000
 
@@ -16,13 +16,13 @@ Text = Annotated[str, Field(min_length=1)]
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
 
 
-class Table(BaseModel):
+class Section(BaseModel):
     """A table in which an unknown key, or a value of another type, is an error."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False, defer_build=True)
 
 
-class PriceTable(Table):
+class PriceSection(Section):
     """Dollars for a million tokens."""
 
     input: float = Field(ge=0, description="The price of prompt tokens.")
@@ -32,7 +32,7 @@ class PriceTable(Table):
     output: float = Field(ge=0, description="The price of reply tokens, reasoning included.")
 
 
-class ModelTable(Table):
+class ModelSection(Section):
     """Which model to call, and where."""
 
     provider: Text | None = Field(
@@ -48,7 +48,7 @@ class ModelTable(Table):
         gt=0,
         description="The window in tokens, to notice what does not fit. Default: from litellm's table.",
     )
-    price: PriceTable | Literal[False] | None = Field(
+    price: PriceSection | Literal[False] | None = Field(
         default=None, description="The price, or false to treat it as unknown. Default: from litellm's table."
     )
 
@@ -75,7 +75,7 @@ class ModelTable(Table):
         return url.rstrip("/").removesuffix("/chat/completions")
 
 
-class MeasureTable(Table):
+class MeasureSection(Section):
     """What to measure: a recipe, or else a dial and its levels, or a list of arms."""
 
     recipe: str | None = Field(default=None, description="A ready-made plan. Default: the first look.")
@@ -121,7 +121,7 @@ class MeasureTable(Table):
         return self
 
 
-class TasksTable(Table):
+class TasksSection(Section):
     """What decides a task besides its arm and seed."""
 
     salt: str = Field(default="", repr=False, description="Keys every draw, for a private set of tasks.")
@@ -136,7 +136,7 @@ class TasksTable(Table):
     )
 
 
-class DecodingTable(Table):
+class DecodingSection(Section):
     """What is sent with each call. What is left out is left to the server."""
 
     temperature: float | None = Field(default=None, ge=0, description="The sampling temperature.")
@@ -145,7 +145,7 @@ class DecodingTable(Table):
     max_tokens: int = Field(default=2048, gt=0, description="The most tokens in a reply, reasoning included.")
 
 
-class LimitsTable(Table):
+class LimitsSection(Section):
     """How much a run may spend, and how fast and how long it may go."""
 
     spend_cap: float | None = Field(
@@ -175,7 +175,7 @@ class LimitsTable(Table):
     retries: int = Field(default=4, ge=0, description="Further tries of a call that the server failed.")
 
 
-class OutputTable(Table):
+class OutputSection(Section):
     """Where results go."""
 
     runs: Text = Field(default="runs", description="The folder of runs.")
@@ -183,14 +183,14 @@ class OutputTable(Table):
     exports: Text = Field(default="exports", description="The folder that `export` writes to.")
 
 
-class FlowTable(Table):
+class FlowSection(Section):
     """A value that one tool returns and another takes."""
 
     source: Text = Field(alias="from", description="TOOL.FIELD, in the first tool's answer.")
     to: Text = Field(description="TOOL.PARAMETER, of the second tool.")
 
 
-class OwnTable(Table):
+class OwnSection(Section):
     """Your own tools, in place of the ledger."""
 
     file: Text = Field(description="The tool file.")
@@ -203,4 +203,4 @@ class OwnTable(Table):
     intents: dict[str, str] = Field(
         default={}, description="For a tool, what a person would ask for to get it used."
     )
-    flow: list[FlowTable] = Field(default=[], description="Values that pass from one tool to another.")
+    flow: list[FlowSection] = Field(default=[], description="Values that pass from one tool to another.")

@@ -2,9 +2,9 @@
 
 import re
 
-from poisson_tasks.runs.conversation import Conversation
-from poisson_tasks.runs.faults import Fault
-from poisson_tasks.runs.records import Usage
+from poisson_tasks.models.conversation import Conversation
+from poisson_tasks.models.faults import Fault
+from poisson_tasks.models.usage import Usage
 
 # No tokenizer spends less than about a token on each of these.
 _WORDS = re.compile(r"[A-Za-z]+|[0-9]{1,3}")

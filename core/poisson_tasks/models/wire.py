@@ -13,8 +13,8 @@ from yarl import URL
 
 from poisson_tasks.errors import Refusal
 from poisson_tasks.jsontext import loads
-from poisson_tasks.runs.faults import KEY_CURE, Fault, fault_of
-from poisson_tasks.runs.keys import is_local
+from poisson_tasks.models.faults import KEY_CURE, Fault, fault_of
+from poisson_tasks.models.keys import is_local
 
 _LARGEST_RESPONSE = 32 << 20
 _CA_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")

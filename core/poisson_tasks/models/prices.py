@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from poisson_tasks.files import litellm_file
-from poisson_tasks.runs.records import Usage
+from poisson_tasks.models.usage import Usage
 
 _TIER = re.compile(r"input_cost_per_token(_above_(\d+)k_tokens)")
 

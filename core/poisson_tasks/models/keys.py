@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from poisson_tasks.errors import Refusal
-from poisson_tasks.runs.provider import Provider, Target
+from poisson_tasks.models.provider import Provider, Target
 
 if TYPE_CHECKING:
-    from poisson_tasks.runs.settings import Settings
+    from poisson_tasks.settings.settings import Settings
 
 # Anything shorter is a placeholder such as "x" or "EMPTY", and scrubbing it would garble replies.
 _SHORTEST_SECRET = 8

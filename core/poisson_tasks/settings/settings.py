@@ -12,8 +12,8 @@ from poisson_tasks.errors import Refusal, suggest
 from poisson_tasks.files import read_text
 from poisson_tasks.knobs import ArmSpec, arm_from_id, arm_id
 from poisson_tasks.registry import Registry, installed
-from poisson_tasks.runs import tables
-from poisson_tasks.runs.cookbook import CUSTOM, Recipe, recipe_named, recipes, swept
+from poisson_tasks.settings import sections
+from poisson_tasks.settings.cookbook import CUSTOM, Recipe, recipe_named, recipes, swept
 from poisson_tasks.tasks import TaskSource, control_arms
 
 if TYPE_CHECKING:
@@ -27,17 +27,17 @@ SETTINGS_VERSION: Final = 1
 Keys = tuple[str, ...]
 
 
-class Settings(tables.Table):
+class Settings(sections.Section):
     """Made by `load_settings`, or in code by `Settings().changed(model={"provider": ...})`."""
 
     version: Literal[1] = Field(default=SETTINGS_VERSION, description="The version of this file's format.")
-    model: tables.ModelTable = Field(default_factory=tables.ModelTable)
-    measure: tables.MeasureTable = Field(default_factory=tables.MeasureTable)
-    tasks: tables.TasksTable = Field(default_factory=tables.TasksTable)
-    decoding: tables.DecodingTable = Field(default_factory=tables.DecodingTable)
-    limits: tables.LimitsTable = Field(default_factory=tables.LimitsTable)
-    output: tables.OutputTable = Field(default_factory=tables.OutputTable)
-    own: tables.OwnTable | None = None
+    model: sections.ModelSection = Field(default_factory=sections.ModelSection)
+    measure: sections.MeasureSection = Field(default_factory=sections.MeasureSection)
+    tasks: sections.TasksSection = Field(default_factory=sections.TasksSection)
+    decoding: sections.DecodingSection = Field(default_factory=sections.DecodingSection)
+    limits: sections.LimitsSection = Field(default_factory=sections.LimitsSection)
+    output: sections.OutputSection = Field(default_factory=sections.OutputSection)
+    own: sections.OwnSection | None = None
 
     _folder: Path = PrivateAttr(default_factory=Path)
 
@@ -175,7 +175,7 @@ _WORDING = {
 
 def _explained(error: "ErrorDetails") -> tuple[Keys, str]:
     """Where an error is, and its cure. The value is never repeated, since it could be a key."""
-    keys = tuple(key for key in error["loc"] if isinstance(key, str) and not key.endswith(("Table", "]")))
+    keys = tuple(key for key in error["loc"] if isinstance(key, str) and not key.endswith(("Section", "]")))
     if keys == ("version",):
         return keys, f"this release reads version {SETTINGS_VERSION}; write that with no quotes, or upgrade"
     if error["type"] != "extra_forbidden":

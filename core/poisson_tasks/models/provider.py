@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from poisson_tasks.runs.conversation import Conversation
+    from poisson_tasks.models.conversation import Conversation
 
 #: Makes one model call, and returns a Chat Completions response as plain data or raises a `Fault`.
 Client = Callable[["Conversation"], Awaitable[Any]]

@@ -7,7 +7,7 @@ from typing import Any
 
 from poisson_tasks.errors import Refusal
 from poisson_tasks.files import read_text
-from poisson_tasks.runs.settings import Keys, Settings
+from poisson_tasks.settings.settings import Keys, Settings
 
 _HEADING = re.compile(r"\s*\[\[?([^\]=,]+)\]")
 _ASSIGNMENT = re.compile(r"\s*([^#=]+?)\s*=")

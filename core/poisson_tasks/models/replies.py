@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from poisson_tasks.bundle import Call, Turn
 from poisson_tasks.jsontext import dumps
-from poisson_tasks.runs.conversation import Conversation, count_any
-from poisson_tasks.runs.faults import Fault, fault_of
-from poisson_tasks.runs.records import Usage
+from poisson_tasks.models.conversation import Conversation, count_any
+from poisson_tasks.models.faults import Fault, fault_of
+from poisson_tasks.models.usage import Usage
 
 _BROKEN_ENDINGS = ("error", "abort", "insufficient_system_resource")
 _MOST_TOKENS = 10**9

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from poisson_tasks.errors import Refusal
+from poisson_tasks.models.keys import scrubber, target_of
+from poisson_tasks.models.prices import Price, listed_price, listing, retirement
+from poisson_tasks.models.provider import Provider, Target
 from poisson_tasks.registry import Registry, installed
-from poisson_tasks.runs.keys import scrubber, target_of
-from poisson_tasks.runs.prices import Price, listed_price, listing, retirement
-from poisson_tasks.runs.provider import Provider, Target
 
 if TYPE_CHECKING:
-    from poisson_tasks.runs.settings import Settings
+    from poisson_tasks.settings.settings import Settings
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Calling a model: providers, keys, prices, HTTP, and reading what a server sends back."""
