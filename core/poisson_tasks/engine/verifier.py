@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from poisson_tasks.bundle import Bundle, Turn
+from poisson_tasks.bundle import Bundle, Call, Turn
 from poisson_tasks.engine.environment import Environment
 from poisson_tasks.engine.unparsed import DEFAULT_FORMAT, FormatSpec, left_unparsed
 from poisson_tasks.engine.verdict import Finding, Verdict
@@ -25,7 +25,7 @@ def verify(
     """
     try:
         environment = Environment(bundle)
-        findings = _replay(environment, turns, fmt)
+        findings = _replay(environment, tuple(turns), fmt)
         if failure:
             findings.append(failure)
         elif turn_limit_hit:
@@ -38,15 +38,20 @@ def verify(
         return Verdict("verifier_error", "verifier_error", False, (finding,))
 
 
-def _replay(environment: Environment, turns: Iterable[Turn], fmt: FormatSpec) -> list[Finding]:
+def _replay(environment: Environment, turns: tuple[Turn, ...], fmt: FormatSpec) -> list[Finding]:
     findings = []
-    for turn in turns:
+    made: list[Call] = []
+    for number, turn in enumerate(turns, 1):
+        made += turn.calls
         for place, (name, arguments) in enumerate(turn.calls):
             answer = environment.call(name, arguments)
             if place < len(turn.answers) and turn.answers[place] != answer:
                 reason = f"call {environment.calls} was told {brief(turn.answers[place])!r}"
                 findings.append(Finding("replay_mismatch", f"{reason}, not {brief(answer)!r}"))
-        if (turn.content or turn.reasoning) and left_unparsed(turn, fmt, environment):
+        unfinished = number == len(turns) and bool(environment.missing)
+        if (turn.content or turn.reasoning) and left_unparsed(
+            turn, fmt, environment.bundle, made, unfinished
+        ):
             findings.append(Finding("malformed_call", "left a tool call unparsed in its text", clause=1))
         if turn.finish_reason == "length":
             findings.append(Finding("cut_off", "a reply was cut off at the token limit"))
