@@ -7,12 +7,13 @@ Completions. Reading it, trying again, the cap and the clock are the runner's, a
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from poisson_tasks.bundle import Tool
     from poisson_tasks.models.conversation import Conversation
 
 #: Makes one model call, and returns a Chat Completions response as plain data or raises a `Fault`.
@@ -30,6 +31,8 @@ class Target:
     #: "" is no key; None leaves finding one to the provider.
     key_variable: str | None = ""
     key: str = field(default="", repr=False)
+    #: The most tools that a task of the run offers, once the plan knows it.
+    most_tools: int = 0
 
 
 class Provider(ABC):
@@ -67,6 +70,10 @@ class Provider(ABC):
     def decoding(self, target: Target) -> dict[str, Any]:
         """The decoding settings as they will be sent. Raise a `Refusal` rather than drop one."""
         return target.decoding
+
+    def notes(self, target: Target, tools: Sequence[Tool]) -> list[str]:
+        """Sentences for the plan, such as on what the server cannot be shown of the run's `tools`."""
+        return []
 
     def listed_as(self, model: str) -> list[str]:
         """The names that litellm's table of prices may know `model` by."""

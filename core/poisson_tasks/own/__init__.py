@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from poisson_tasks.own.limits import MAX_TOOLS
 from poisson_tasks.own.reader import Definition, Link, Note, Refused, ToolSource, text_at
+from poisson_tasks.own.shaping.walking import mapped
 from poisson_tasks.own.toolset import Effect, FieldPath, Flow, OwnTool, ToolSet
 
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ __all__ = [
     "apply_intents",
     "load_reading",
     "load_toolset",
+    "mapped",
     "read_tools",
     "save_listing",
     "suggest_flows",

@@ -3,11 +3,11 @@
 import tempfile
 import weakref
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Any, NamedTuple
 
-from poisson_tasks.bundle import Bundle
+from poisson_tasks.bundle import Bundle, Tool
 from poisson_tasks.errors import Refusal
 from poisson_tasks.jsontext import encode
 from poisson_tasks.knobs import ArmSpec, arm_id
@@ -90,6 +90,9 @@ def make_plan(
     described = _described(chosen)
     source, arms = settings.task_source(registry), settings.arms(registry)
     survey = _Survey(settings, source, arms, advance)
+    if isinstance(chosen, Model):
+        chosen = replace(chosen, target=replace(chosen.target, most_tools=survey.most_tools))
+        described = _described(chosen)  # So many tools may take another API.
     most_calls = settings.limits.max_model_calls or allowance(survey.longest)
     ids = [arm_id(arm, registry) for arm in arms]
     knobs = {arm.knob: registry.knobs[arm.knob] for arm in arms}
@@ -129,6 +132,7 @@ def make_plan(
         estimate = _estimate(expectations, each, chosen)
         cap = cap_for(estimate, settings.limits)
         notes = [*_cost_notes(chosen, settings, estimate, cap), *_window_notes(chosen, survey)]
+        notes += chosen.provider.notes(chosen.target, list(survey.tools.values()))
     if survey.longest >= most_calls:
         needed = f"the longest solution takes {survey.longest + 1} with its reply"
         notes.append(f"max_model_calls is {most_calls}, and {needed}: one call at a time cannot pass it")
@@ -150,13 +154,17 @@ class _Survey:
         self.sample: list[list[Bundle]] = []
         #: By arm id, the task that takes most bytes, and how many.
         self.largest: dict[str, tuple[int, Bundle]] = {}
-        self.longest = self.calls = 0
+        #: One of each tool that an arm offers, by the arm's id and the tool's name in reports.
+        self.tools: dict[tuple[str, str], Tool] = {}
+        self.longest = self.calls = self.most_tools = 0
         for bundles in checked_tasks(source, arms, settings.seeds()):
             for bundle in bundles:
                 self.tasks.add((bundle.arm_id, bundle.seed), line := encode(bundle) + b"\n")
                 if len(line) > self.largest.get(bundle.arm_id, (0,))[0]:
                     self.largest[bundle.arm_id] = len(line), bundle
                 self.digest.update(bundle.task_id.encode())
+                self.tools |= {(bundle.arm_id, tool.family or tool.name): tool for tool in bundle.tools}
+                self.most_tools = max(self.most_tools, len(bundle.tools))
                 self.longest = max(self.longest, len(bundle.reference_calls))
                 self.calls += len(bundle.reference_calls) + 1
             if len(self.sample) < _SAMPLED_SEEDS:

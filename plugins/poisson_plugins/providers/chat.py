@@ -1,13 +1,26 @@
 """Chat Completions, spoken directly over aiohttp: OpenAI, Ollama, vLLM and any compatible endpoint."""
 
-import re
-from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
-from typing import Any
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from typing import TYPE_CHECKING, Any
 
+from poisson_plugins.providers.needs import (
+    RESPONSES,
+    Needs,
+    at_openai,
+    learning,
+    needs_of,
+    needs_responses,
+    notes_for,
+)
+from poisson_plugins.providers.schemas import Subset, shown
 from poisson_tasks import hookimpl, runs
+from poisson_tasks.bundle import Tool
 from poisson_tasks.jsontext import encode
 from poisson_tasks.runs import Client, Provider, Target
+
+if TYPE_CHECKING:
+    from poisson_tasks.runs import Conversation
 
 
 class Chat(Provider):
@@ -18,9 +31,46 @@ class Chat(Provider):
     # It may well be a slow machine under a desk.
     call_seconds = 900.0
     episode_seconds = 7200.0
+    #: Nothing tells llama.cpp, or a program built on it, from any other server.
+    subset: Subset = "grammar"
 
-    def connect(self, target: Target) -> AbstractAsyncContextManager[Client]:
-        return _connect(target, encode({"model": target.model} | self.decoding(target)))
+    def needs(self, target: Target) -> Needs:
+        """What the server is known to need before it is called."""
+        return needs_of(target, self.subset)
+
+    def notes(self, target: Target, tools: Sequence[Tool]) -> list[str]:
+        return notes_for(target, self.needs(target), tools)
+
+    def decoding(self, target: Target) -> dict[str, Any]:
+        if self.needs(target).responses:
+            from poisson_plugins.providers.litellm_bridge import translated
+
+            return translated(_responses_route(target), target)
+        renamed = {"max_tokens": "max_completion_tokens"} if self.is_openai(target) else {}
+        return {renamed.get(name, name): value for name, value in target.decoding.items()}
+
+    def is_openai(self, target: Target) -> bool:
+        """Whether the model is OpenAI's."""
+        return at_openai(target)
+
+    @asynccontextmanager
+    async def connect(self, target: Target) -> AsyncIterator[Client]:
+        url, headers = f"{target.base_url}/chat/completions", _headers(target)
+        fields = {"model": target.model} | self.decoding(target)
+        encoded = encode(fields)
+
+        async def send(conversation: "Conversation", needs: Needs) -> Any:
+            if needs.responses:
+                from poisson_plugins.providers.litellm_bridge import ask
+
+                return await ask(wire, _responses_route(target), target, needs, conversation)
+            tools, messages = shown(conversation.tools, needs.subset), needs.messages(conversation.messages)
+            if tools is conversation.tools and messages is conversation.messages:
+                return await wire.send(url, headers, conversation.request(encoded))
+            return await wire.send(url, headers, encode(fields | {"tools": tools, "messages": messages}))
+
+        async with runs.open_wire() as wire:
+            yield learning(send, self.needs(target))
 
     async def models(self, target: Target) -> list[str] | None:
         return await runs.list_models(f"{target.base_url}/models", _headers(target), "data", "id")
@@ -41,6 +91,7 @@ class Ollama(SelfHosted):
     # It serves one call at a time unless told otherwise, and taking turns would empty its prompt cache.
     concurrency = 1
     drops_bad_calls = True
+    subset = "basic"
 
     async def models(self, target: Target) -> list[str] | None:
         names = await super().models(target)
@@ -53,6 +104,7 @@ class Vllm(SelfHosted):
     rank = 45
     base_url = "http://localhost:8000/v1"
     concurrency = 32
+    subset = "all"
 
 
 class OpenAI(Chat):
@@ -68,47 +120,22 @@ class OpenAI(Chat):
     episode_seconds = Provider.episode_seconds
 
     def listed_as(self, model: str) -> list[str]:
-        return [model.removeprefix("responses/")]
+        return [model.removeprefix(RESPONSES)]
 
-    def decoding(self, target: Target) -> dict[str, Any]:
-        if self._needs_responses(target):
-            return _responses().decoding(target)
-        renamed = {"max_tokens": "max_completion_tokens"}
-        return {renamed.get(name, name): value for name, value in target.decoding.items()}
+    def needs(self, target: Target) -> Needs:
+        return needs_of(target)._replace(subset="openai", responses=needs_responses(target))
 
-    def connect(self, target: Target) -> AbstractAsyncContextManager[Client]:
-        return _responses().connect(target) if self._needs_responses(target) else super().connect(target)
-
-    def _needs_responses(self, target: Target) -> bool:
-        """From GPT-5.4, Chat Completions refuses tools with reasoning, which from 5.6 is on by default."""
-        entry = runs.listing(self.listed_as(target.model))
-        if target.model.startswith("responses/") or entry.get("mode") == "responses":
-            return True
-        named = re.match(r"(?:ft:)?gpt-(\d)(?:\.(\d+))?(?!\d)", target.model)
-        version = (int(named[1]), int(named[2] or 0)) if named else (0, 0)
-        if effort := target.decoding.get("reasoning_effort"):
-            return version >= (5, 4) and effort != "none"
-        # Another endpoint under OpenAI's name may have no Responses API.
-        at_openai = "api.openai.com" in str(target.base_url)
-        return version >= (5, 6) and at_openai and entry.get("default_reasoning_effort") != "none"
+    def is_openai(self, target: Target) -> bool:
+        return True
 
 
-def _responses() -> Provider:
-    from poisson_plugins.providers.litellm import Responses
-
-    return Responses()
+def _responses_route(target: Target) -> str:
+    return f"openai/{RESPONSES}{target.model.removeprefix(RESPONSES)}"
 
 
 def _headers(target: Target) -> dict[str, str]:
     bearer = {"Authorization": f"Bearer {target.key}"} if target.key else {}
     return {"Content-Type": "application/json"} | bearer
-
-
-@asynccontextmanager
-async def _connect(target: Target, fields: bytes) -> AsyncIterator[Client]:
-    url, headers = f"{target.base_url}/chat/completions", _headers(target)
-    async with runs.open_wire() as wire:
-        yield lambda conversation: wire.send(url, headers, conversation.request(fields))
 
 
 @hookimpl

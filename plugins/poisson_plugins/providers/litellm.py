@@ -1,13 +1,16 @@
-"""Anthropic, Gemini, OpenAI's Responses API and any other model that litellm routes.
+"""Anthropic, Gemini and any other model that litellm routes.
 
 litellm only translates. Its requests travel by the runner's own wire, so keys, redirects, proxies, errors
 and retries are treated as on every other route.
 """
 
+from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
 from typing import Any
 
+from poisson_plugins.providers.needs import notes_for
 from poisson_tasks import hookimpl, runs
+from poisson_tasks.bundle import Tool
 from poisson_tasks.runs import Client, Provider, Target
 
 
@@ -30,6 +33,11 @@ class LiteLLM(Provider):
         from poisson_plugins.providers.litellm_bridge import translated
 
         return translated(self._route(target.model), target)
+
+    def notes(self, target: Target, tools: Sequence[Tool]) -> list[str]:
+        from poisson_plugins.providers.litellm_bridge import needs_on
+
+        return notes_for(target, needs_on(self._route(target.model), target), tools)
 
     def connect(self, target: Target) -> AbstractAsyncContextManager[Client]:
         from poisson_plugins.providers.litellm_bridge import connect
@@ -71,13 +79,6 @@ class Gemini(LiteLLM):
         url, headers = f"{target.base_url}/models?pageSize=1000", {"x-goog-api-key": target.key}
         names = await runs.list_models(url, headers, "models", "name")
         return names and [name.removeprefix("models/") for name in names]
-
-
-class Responses(LiteLLM):
-    """Not offered by name: the openai provider chooses it for the models that need it."""
-
-    def _route(self, model: str) -> str:
-        return f"openai/responses/{model.removeprefix('responses/')}"
 
 
 @hookimpl

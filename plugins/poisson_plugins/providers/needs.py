@@ -1,0 +1,133 @@
+"""What one server needs of a request, beyond what Chat Completions asks.
+
+That is told from its address and the model's name where it can be. A gateway or a deployment's name may
+hide both, so it is also learnt from what the server says when it refuses a request, which costs nothing.
+"""
+
+import re
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any, Literal, NamedTuple, TypeVar
+from urllib.parse import urlsplit
+
+from poisson_plugins.providers.schemas import Subset, notes_on
+from poisson_tasks import runs
+from poisson_tasks.bundle import Tool
+from poisson_tasks.runs import Target
+
+Request = TypeVar("Request")
+Messages = list[dict[str, Any]]
+
+#: Before a model's name, it asks for the Responses API.
+RESPONSES = "responses/"
+MOST_CHAT_TOOLS = 128
+
+_OPENAI_HOSTS = ("api.openai.com", "openai.azure.com", "cognitiveservices.azure.com")
+#: Azure's Foundry serves other makers' models too.
+_FOUNDRY_HOST = "services.ai.azure.com"
+_GPT = re.compile(r"(?:ft:)?gpt-(\d)(?:\.(\d+))?(?!\d)")
+#: The least that DeepSeek takes as a thought.
+_NO_THOUGHT = " "
+#: What a refusal says, and the need that it shows.
+_LESSONS: dict[str, dict[str, Any]] = {
+    r"use /v1/responses|only supported in v1/responses|'tools': array too long": {"responses": True},
+    r"reasoning_content\W.{0,40}(passed back|is missing)|missing\W+reasoning_content": {
+        "thoughts": "required"
+    },
+    r"reasoning_content\W.{0,40}(unsupported|not permitted)": {"thoughts": "refused"},
+    r"pattern must start with|failed to parse grammar": {"subset": "grammar"},
+    r"is not a 'regex'": {"subset": "openai"},
+}
+
+
+class Needs(NamedTuple):
+    """How requests to one server have to be made."""
+
+    subset: Subset = "all"
+    #: Whether tools go by the Responses API.
+    responses: bool = False
+    #: What it makes of `reasoning_content` on the assistant's earlier messages.
+    thoughts: Literal["optional", "required", "refused"] = "optional"
+
+    def messages(self, messages: Messages) -> Messages:
+        """`messages` as the server takes them: the same list, if it takes any."""
+        if self.thoughts == "optional":
+            return messages
+        return [self._mended(said) if said["role"] == "assistant" else said for said in messages]
+
+    def _mended(self, message: dict[str, Any]) -> dict[str, Any]:
+        if self.thoughts == "required":
+            return message | {"reasoning_content": message.get("reasoning_content") or _NO_THOUGHT}
+        return {field: value for field, value in message.items() if field != "reasoning_content"}
+
+    def after(self, refusal: str) -> "Needs":
+        """These needs, with whatever `refusal` shows."""
+        for says, lesson in _LESSONS.items():
+            if re.search(says, refusal, re.IGNORECASE):
+                return self._replace(**lesson)
+        return self
+
+
+def needs_of(target: Target, subset: Subset = "all") -> Needs:
+    """The needs that the address of `target` shows. Any other server is taken to take `subset`."""
+    if at_openai(target):
+        return Needs("openai", needs_responses(target))
+    if _is_at(target, "api.deepseek.com"):
+        return Needs(thoughts="required")
+    return Needs(subset)
+
+
+def at_openai(target: Target) -> bool:
+    """Whether `target` is one of OpenAI's models, at OpenAI or at Azure."""
+    foundry = _is_at(target, _FOUNDRY_HOST) and _GPT.match(target.model.removeprefix(RESPONSES))
+    return bool(foundry) or _is_at(target, *_OPENAI_HOSTS)
+
+
+def needs_responses(target: Target) -> bool:
+    """Whether Chat Completions would refuse this model of OpenAI's its tools.
+
+    From GPT-5.4 it refuses tools with reasoning, which from 5.6 is on by default.
+    """
+    entry = runs.listing([target.model])
+    if target.model.startswith(RESPONSES) or entry.get("mode") == "responses":
+        return True
+    if target.most_tools > MOST_CHAT_TOOLS:
+        return True
+    named = _GPT.match(target.model)
+    version = (int(named[1]), int(named[2] or 0)) if named else (0, 0)
+    if effort := target.decoding.get("reasoning_effort"):
+        return version >= (5, 4) and effort != "none"
+    # Another endpoint under OpenAI's name may have no Responses API.
+    return version >= (5, 6) and at_openai(target) and entry.get("default_reasoning_effort") != "none"
+
+
+def notes_for(target: Target, needs: Needs, tools: Sequence[Tool]) -> list[str]:
+    """What a user should know of how `tools` will be sent."""
+    notes = notes_on(tools, needs.subset)
+    if needs.responses and target.most_tools > MOST_CHAT_TOOLS:
+        why = f"a task offers {target.most_tools} tools and Chat Completions takes {MOST_CHAT_TOOLS}"
+        notes.append(f"{why}, so every arm goes by the Responses API")
+    return notes
+
+
+def learning(
+    send: Callable[[Request, Needs], Awaitable[Any]], needs: Needs
+) -> Callable[[Request], Awaitable[Any]]:
+    """`send`, made again at once where a refusal shows a need. Later requests then meet it too."""
+
+    async def sent(request: Request) -> Any:
+        nonlocal needs
+        tried = []
+        while True:
+            tried.append(needs)
+            try:
+                return await send(request, needs)
+            except runs.Fault as fault:
+                if fault.kind != "rejected" or (needs := needs.after(fault.said)) in tried:
+                    raise
+
+    return sent
+
+
+def _is_at(target: Target, *domains: str) -> bool:
+    host = urlsplit(target.base_url or "").hostname or ""
+    return any(f".{host}".endswith(f".{domain}") for domain in domains)
