@@ -22,6 +22,8 @@ class Conversation:
         self.messages = bundle.messages()
         #: The model's turns so far, with what their calls were told.
         self.turns: list[Turn] = []
+        #: The most tokens for the next reply, where that is not the `max_tokens` of the target's decoding.
+        self.max_tokens: int | None = None
         self._json = b'"tools":%b,"messages":%b' % (encode(self.tools), encode(self.messages)[:-1])
         self._ids: set[str] = set()
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -33,6 +33,12 @@ class Target:
     key: str = field(default="", repr=False)
     #: The most tools that a task of the run offers, once the plan knows it.
     most_tools: int = 0
+    #: Where the user set no max_tokens, the most that `Conversation.max_tokens` may rise to.
+    reply_ceiling: int | None = None
+
+    def limited(self, max_tokens: int | None) -> Target:
+        """The target with one call's limit on the reply, as `Conversation.max_tokens` gives it."""
+        return replace(self, decoding=self.decoding | {"max_tokens": max_tokens}) if max_tokens else self
 
 
 class Provider(ABC):

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from poisson_plugins.providers.needs import (
@@ -56,14 +57,18 @@ class Chat(Provider):
     @asynccontextmanager
     async def connect(self, target: Target) -> AsyncIterator[Client]:
         url, headers = f"{target.base_url}/chat/completions", _headers(target)
-        fields = {"model": target.model} | self.decoding(target)
-        encoded = encode(fields)
+
+        @cache
+        def fields_for(max_tokens: int | None) -> tuple[dict[str, Any], bytes]:
+            fields = {"model": target.model} | self.decoding(target.limited(max_tokens))
+            return fields, encode(fields)
 
         async def send(conversation: "Conversation", needs: Needs) -> Any:
             if needs.responses:
                 from poisson_plugins.providers.litellm_bridge import ask
 
                 return await ask(wire, _responses_route(target), target, needs, conversation)
+            fields, encoded = fields_for(conversation.max_tokens)
             tools, messages = shown(conversation.tools, needs.subset), needs.messages(conversation.messages)
             if tools is conversation.tools and messages is conversation.messages:
                 return await wire.send(url, headers, conversation.request(encoded))

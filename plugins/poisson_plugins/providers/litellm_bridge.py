@@ -137,7 +137,7 @@ def translated(route: str, target: Target) -> dict[str, Any]:
         sent = translate()
         if dropped := [name for name in target.decoding if translate(without=name) == sent]:
             raise ValueError(f"{dropped[0]} would not be sent")
-        if (budget := _thinking_budget(sent)) >= target.decoding["max_tokens"]:
+        if (budget := _thinking_budget(sent)) >= (target.reply_ceiling or target.decoding["max_tokens"]):
             raise ValueError(f"max_tokens must be above the {budget} it may think")
     except Exception as error:
         said = brief(str(error).split(" To drop")[0].rpartition("Error: ")[2], 200).rstrip(".")
@@ -166,7 +166,8 @@ async def ask(wire: Wire, route: str, target: Target, needs: Needs, conversation
     if needs.responses and provider in _WITH_RESPONSES:
         route = f"{provider}/{RESPONSES}{model.removeprefix(RESPONSES)}"
     keyless = not target.key and target.key_variable is not None
-    options = target.decoding | {"base_url": target.base_url, "max_retries": 0, "drop_params": False}
+    decoding = target.limited(conversation.max_tokens).decoding
+    options = decoding | {"base_url": target.base_url, "max_retries": 0, "drop_params": False}
     options |= {"api_key": _NO_KEY if keyless else target.key or None} | _allowed(provider, model)
     tools = shown(conversation.tools, needs.subset)
     _call.set(call := _Call(wire, keyless, None if provider in _TRANSLATED else tools))
