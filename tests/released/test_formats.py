@@ -1,0 +1,72 @@
+"""What an earlier release stored opens whole. format1/ was written by that release: never write it again."""
+
+import json
+import shutil
+import tomllib
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from poisson_tasks.cards import build_card, compare, read_card
+from poisson_tasks.registration import validate_preregistration
+from poisson_tasks.runs import RunFolder, load_settings, run
+from poisson_tasks.tasks import generate, read_bundles, self_check
+
+FOLDER = Path(__file__).with_name("format1")
+LABELS = ["passed", "wrong_state", "api_error", "malformed_call"]
+
+
+def as_json(value):
+    return json.loads(msgspec.json.encode(value))
+
+
+@pytest.mark.parametrize("name", ["tasks.jsonl", "tasks.parquet", "own/run/tasks.jsonl"])
+def test_tasks_open_and_judge_rightly(name):
+    tasks = list(read_bundles(FOLDER / name))
+    assert len(tasks) >= 2 and not any(map(self_check, tasks))
+
+
+def test_a_run_opens_and_is_judged_as_it_was():
+    stored = RunFolder(FOLDER / "stored")
+    assert [episode.label for episode in stored] == LABELS
+    assert [episode.judge(stored.task(episode)).label for episode in stored] == LABELS
+    card = build_card(stored)
+    assert (card.planned, card.scored, card.instrument_failures) == (4, 3, 1)
+    assert card.tokens == stored.spent().tokens > 0
+
+
+def test_settings_give_the_plan_that_they_gave():
+    settings, manifest = load_settings(FOLDER / "tasks.toml"), RunFolder(FOLDER / "stored").manifest
+    assert (tuple(settings.arms()), tuple(settings.seeds())) == (manifest.specs, manifest.seeds)
+    assert (settings.attempts(), settings.model.price.output, settings.tasks.salt) == (4, 4, "pepper")
+    assert settings.decoding.model_dump(exclude_none=True) == manifest.decoding
+
+
+def test_a_card_loses_nothing_and_its_run_gives_the_same_figures():
+    card, rebuilt = read_card(FOLDER / "own/card.json"), build_card(FOLDER / "own/run")
+    assert as_json(card) == json.loads((FOLDER / "own/card.json").read_text())
+    assert card.comparison and card.gates and card.failed
+    assert (rebuilt.arms, rebuilt.causes) == (card.arms, card.causes)
+    assert compare(rebuilt, card).comparison.overall.change.difference == 0
+
+
+def test_a_run_is_resumed_under_the_settings_that_began_it(tmp_path):
+    shutil.copytree(FOLDER / "own", tmp_path, dirs_exist_ok=True)
+    stored = shutil.copytree(tmp_path / "run", tmp_path / "runs/own") / "episodes.jsonl"
+    stored.write_text("".join(stored.read_text().splitlines(keepends=True)[:5]))
+    outcome = run(load_settings(tmp_path / "tasks.toml"))
+    assert (outcome.folder.path.name, outcome.kept, outcome.finished) == ("own", 5, 24)
+
+
+def test_a_registration_keeps_its_hash():
+    path = FOLDER / "registration.json"
+    assert as_json(validate_preregistration(path)) == json.loads(path.read_text())
+
+
+def test_a_verifiers_config_names_the_tasks_that_it_named():
+    from poisson_tasks.export import ExportTaskset, ExportTasksetConfig
+
+    config = tomllib.loads((FOLDER / "verifiers.toml").read_text())["env"]["taskset"]
+    tasks = ExportTaskset(ExportTasksetConfig(**config)).load()
+    assert [task.key for task in tasks] == [generate("faults:f1", seed).task_id for seed in (1, 2)]
