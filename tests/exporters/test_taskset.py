@@ -12,6 +12,7 @@ from poisson_tasks import export
 from poisson_tasks.arms import arm_from_id
 from poisson_tasks.tasks import generate
 from tests.standin import Reply, StandIn, error
+from tests.standin.refusals import deepseek, gpt_5_4
 
 TASK = generate("depth:d3", 1)
 
@@ -136,3 +137,9 @@ def test_another_harness_gets_the_exact_block_over_mcp_and_the_same_verdicts(pla
     assert offered == [tool.definition()["function"] | {"name": f"mcp__{tool.name}"} for tool in TASK.tools]
     assert tuple(requests[1].answers) == TASK.reference_observations
     assert (passed.reward, malformed.reward, malformed.metrics["leaky"]) == (1, 0, 1)
+
+
+@pytest.mark.parametrize("server", [gpt_5_4, deepseek])
+def test_the_harness_learns_what_a_server_needs_from_its_refusal(play, server):
+    trace, requests = play(server, max_model_calls=4)
+    assert (trace.reward, len(requests)) == (1, 5)

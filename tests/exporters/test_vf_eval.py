@@ -14,6 +14,8 @@ import pytest
 from poisson_tasks.runs import load_settings
 from poisson_tasks.tasks import Mix, Turn, verify
 from tests.standin import Reply, StandIn
+from tests.standin.dialects import SIGNATURE
+from tests.standin.refusals import gpt_5_4
 
 SHOP = Path(__file__).parents[2] / "examples" / "shop.yaml"
 SALT = "a-private-salt"
@@ -127,3 +129,29 @@ def test_openai_gets_no_max_tokens_and_the_user_is_told(cli):
     assert "max_tokens is left out" in cli("export", "--to", "verifiers").stdout
     config = tomllib.loads(Path("exports/verifiers/depth-d1.toml").read_text())
     assert (config["sampling"], config["client"]["api_key_var"]) == ({}, "OPENAI_API_KEY")
+
+
+@pytest.mark.parametrize("provider", ["ollama", "vllm"])
+def test_the_address_is_the_one_that_run_calls(cli, provider):
+    cli("init", "--yes", "--provider", provider, "--model", "m", "--base-url", "http://127.0.0.1:9")
+    assert "--client.base-url http://127.0.0.1:9/v1" in cli("export", "--to", "verifiers").stdout
+    config = tomllib.loads(Path("exports/verifiers/depth-d1.toml").read_text())
+    assert config["client"]["base_url"] == "http://127.0.0.1:9/v1"
+
+
+def test_a_model_that_takes_tools_only_by_responses_is_called_there(cli):
+    with StandIn(gpt_5_4) as server:
+        options = ["--model", "responses/gpt-5.4", "--base-url", server.url, "--api-key-env", ""]
+        options += ["--reasoning-effort", "low", "--max-tokens", 999, "--attempts", 1, "--tasks-per-level", 2]
+        cli("init", "--yes", "--provider", "openai", *options, "--arm", "depth:d2,history:t300")
+        command = cli("export", "--to", "verifiers").stdout.splitlines()[-2]
+        traces = vf_eval(command, server.url)
+    assert [trace["rewards"]["strict"]["score"] for trace in traces] == [1, 1] and server.calls == 6
+    for body in (request.body for request in server.requests):
+        assert (body["model"], body["reasoning"]["effort"], body["max_output_tokens"]) == (
+            "gpt-5.4",
+            "low",
+            999,
+        )
+        assert {tool["strict"] for tool in body["tools"]} == {False}
+    assert SIGNATURE in json.dumps(server.requests[-1].body)

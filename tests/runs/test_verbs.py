@@ -93,7 +93,7 @@ def test_a_registration_is_followed_and_named(cli):
 
 
 def test_doctor_is_ready_only_if_a_call_works(cli, server, monkeypatch):
-    assert cli("doctor").stdout.startswith("Ready") and server.calls == 1
+    assert cli("doctor").stdout.startswith("Ready") and server.calls == 2
     server.script, server.models = lambda request: error(404, "no such model"), ["stand-in-2"]
     assert "did you mean stand-in-2?" in errors(cli("doctor"))[0]
     monkeypatch.setenv("TEST_KEY", "sk-another-key")

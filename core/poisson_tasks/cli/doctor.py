@@ -28,7 +28,7 @@ _COLOURS = {"ok": "green", "note": "yellow", "failed": "red", "mended": "cyan"}
 def command(session: Session, offline: bool, fix: bool, show_command: bool) -> Exit:
     """Check the settings, plugins, tokenizer, tool file, plan, key, endpoint and model.
 
-    The last check is one real model call, with your settings; it is the only thing that costs anything.
+    The last check is two real model calls, with your settings; it is the only thing that costs anything.
     On your own tools it also lists the levels that each dial reaches. It exits 4 if a run would not work.
     """
     from poisson_tasks.runs.checkup import Checkup, dial_reach

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple, TypeVar
 from poisson_tasks.engine import verify
 from poisson_tasks.errors import Refusal, suggest
 from poisson_tasks.knobs import ArmSpec
+from poisson_tasks.models.conversation import Conversation
 from poisson_tasks.models.faults import Fault
 from poisson_tasks.models.keys import check_key
 from poisson_tasks.models.model import Model, model_of
@@ -29,6 +30,7 @@ from poisson_tasks.tokens import tokenizer
 T = TypeVar("T")
 
 _LISTING_SECONDS = 20
+_TRIAL_TURNS = 2
 
 
 class Check(NamedTuple):
@@ -40,7 +42,7 @@ class Check(NamedTuple):
 
 
 class Checkup:
-    """Checks the project whose settings are at `path`. Unless `offline`, that takes one model call."""
+    """Checks the project whose settings are at `path`. Unless `offline`, that takes two model calls."""
 
     def __init__(self, path: Path, offline: bool = False, registry: Registry | None = None) -> None:
         self.checks: list[Check] = []
@@ -146,27 +148,27 @@ def _listed(models: list[str]) -> str:
 
 
 def _trial(plan: Plan, model: Model, served: list[str]) -> str:
-    """Make the first call of the first seed's longest task, as a run would."""
+    """Play two turns of the first seed's longest task. Some servers refuse only the second."""
     seed = plan.manifest.seeds[0]
     bundles = [decode_bundle(plan.tasks.get((arm, seed)) or b"") for arm in plan.manifest.arms]
-    bundle, arm = max(zip(bundles, plan.manifest.specs, strict=True), key=lambda p: len(str(p[0].messages())))
+    bundle, arm = max(zip(bundles, plan.manifest.specs, strict=True), key=lambda p: Conversation(p[0]).size)
 
     async def call() -> Played:
         budget = Budget(plan.cap, Amount(), Amount(), lambda spent: None)
-        async with playing(replace(model, retries=min(model.retries, 1)), budget, 1) as play:
+        async with playing(replace(model, retries=min(model.retries, 1)), budget, _TRIAL_TURNS) as play:
             return await play(bundle, Job(arm, seed))
 
     try:
         played = wait_for(call())
         if played.failure:
-            raise Stop(played.failure.reason)
+            raise Stop("the second turn failed: " * bool(played.turns) + played.failure.reason)
     except Stop as stop:
         unlisted = served and model.target.model not in served
         aside = f" (the endpoint does not list it; {suggest(model.target.model, served)})" if unlisted else ""
         raise Refusal(f"{stop}{aside}") from None
     used = Amount(played.usage.tokens if played.usage else None, played.dollars)
     if played.turns[0].calls:
-        return f"it called a tool, for {used}"
+        return f"it called a tool and took the answer, for {used}"
     if any(finding.clause == 1 for finding in verify(bundle, played.turns).findings):
         return f"it answered, for {used}, but left its call in the text; check the server's tool parser"
-    return f"it answered, for {used}, but called no tool"
+    return f"it answered, for {used}, but called no tool, so no second turn was tried"

@@ -52,6 +52,8 @@ def _whole_text(branch: list[str]) -> str:
     """What matches the whole of each text in which `branch` is found."""
     starts, ends = branch[:1] == ["^"], branch[-1:] == ["$"]
     middle = "".join(map(_plain, branch[starts : len(branch) - ends]))
+    if middle.startswith(("*", "+", "?", "{")):
+        raise _NoEquivalent  # It is the anchor that is repeated.
     return ("" if starts else _ANYTHING) + middle + ("" if ends else _ANYTHING)
 
 

@@ -8,14 +8,16 @@ import shlex
 from pathlib import Path
 from typing import Any
 
+from poisson_plugins.providers.chat import Chat
+from poisson_plugins.providers.needs import RESPONSES
 from poisson_tasks import Refusal, hookimpl
 from poisson_tasks.export import Export, Exporter
 from poisson_tasks.registry import installed
+from poisson_tasks.runs import Target
 from poisson_tasks.tasks import file_stem
 
 TASKSET_ID = "poisson-tasks"
 
-_CHAT_PROVIDERS = ("openai", "openai-compatible", "ollama", "vllm")
 # Left unset, the endpoint would be Prime's, and so would the key.
 _LOCAL_CLIENT = {"base_url": "http://localhost:8000/v1", "api_key_var": ""}
 _MIX = "train-mix"
@@ -28,28 +30,18 @@ class Verifiers(Exporter):
     def write(self, job: Export, folder: Path) -> list[str]:
         import tomlkit
 
-        shared, endpoint, ids = _shared(job), _endpoint(job), job.arm_ids
+        shared, endpoint, ids = _shared(job), _Endpoint(job), job.arm_ids
         seeds, split = list(job.seeds), job.arms[0].split
         tasksets = {file_stem(id): {"arm": id, "split": split, "seeds": seeds} for id in ids}
         tasksets[_MIX] = {"mix": [f"{id}=1" for id in ids], "split": "train"}
-        commands = []
-        if "model" not in endpoint:
-            commands.append("# Give your model's name for MODEL, and its Chat Completions endpoint.")
-        elif job.settings and job.settings.model.provider == "openai":
-            del endpoint["sampling"]["max_tokens"]
-            commands.append(
-                "# max_tokens is left out: OpenAI's reasoning models refuse it as verifiers sends it."
-            )
+        commands = [f"# {note}" for note in endpoint.notes]
         for stem, taskset in tasksets.items():
-            env = {
-                "taskset": {"id": TASKSET_ID} | taskset | shared,
-                "agent": {"runtime": {"type": "subprocess"}},
-            }
-            config = {"push": False} | endpoint | {"env": env}
+            env = {"taskset": {"id": TASKSET_ID} | taskset | shared, "agent": endpoint.agent}
+            config = {"push": False} | endpoint.config | {"env": env}
             (folder / f"{stem}.toml").write_text(tomlkit.dumps(config), encoding="utf-8")
             words = ["vf-eval", "@", str(job.out / f"{stem}.toml"), "--no-push"]
-            words += ["--client.base-url", endpoint["client"]["base_url"]]
-            words += [] if "model" in endpoint else ["--model", "MODEL"]
+            words += ["--client.base-url", endpoint.config["client"]["base_url"]]
+            words += [] if "model" in config else ["--model", "MODEL"]
             commands.append(shlex.join([*words, "-n", "100"] if stem == _MIX else words))
         return commands
 
@@ -76,19 +68,46 @@ def _shared(job: Export) -> dict[str, Any]:
     return shared
 
 
-def _endpoint(job: Export) -> dict[str, Any]:
-    """The model of the settings, if it speaks Chat Completions, and how it is sampled."""
-    if job.settings is None:
-        return {"client": _LOCAL_CLIENT}
-    model, sampling = job.settings.model, job.settings.decoding.model_dump(exclude_none=True)
-    config = {"num_rollouts": job.settings.attempts(), "client": _LOCAL_CLIENT, "sampling": sampling}
-    if model.provider not in _CHAT_PROVIDERS:
-        return config
-    provider = (job.source.registry or installed()).providers.need(str(model.provider))
-    key = provider.key_variable if model.api_key_env is None else model.api_key_env
-    if url := model.base_url or provider.base_url:
-        config["client"] = {"base_url": url, "api_key_var": key}
-    return ({"model": name} if (name := model.name or provider.model) else {}) | config
+class _Endpoint:
+    """The model of the settings, called as `run` calls it, if it speaks one of OpenAI's APIs."""
+
+    def __init__(self, job: Export) -> None:
+        self.config: dict[str, Any] = {"client": _LOCAL_CLIENT}
+        self.agent: dict[str, Any] = {"runtime": {"type": "subprocess"}}
+        self.notes: list[str] = []
+        if settings := job.settings:
+            model, sampling = settings.model, settings.decoding.model_dump(exclude_none=True)
+            self.config |= {"num_rollouts": settings.attempts(), "sampling": sampling}
+            provider = (job.source.registry or installed()).providers.get(str(model.provider))
+            if isinstance(provider, Chat):
+                url = model.base_url or provider.base_url
+                key = provider.key_variable if model.api_key_env is None else model.api_key_env
+                name = model.name or provider.model or ""
+                target = Target(name, url and provider.endpoint(url), sampling, key)
+                self._call(provider, target, own_tools=bool(job.source.tools))
+        if "model" not in self.config:
+            self.notes.append("Give your model's name for MODEL, and its Chat Completions endpoint.")
+
+    def _call(self, provider: Chat, target: Target, own_tools: bool) -> None:
+        needs = provider.needs(target)
+        if target.model:
+            self.config["model"] = target.model.removeprefix(RESPONSES * needs.responses)
+        if target.base_url:
+            self.config["client"] = {"base_url": target.base_url, "api_key_var": target.key_variable}
+        harness: dict[str, Any] = {"responses": True} if needs.responses else {}
+        # These two change only the odd patterns of a team's own tools.
+        if needs.subset != "all" and (own_tools or needs.subset not in ("openai", "grammar")):
+            harness["subset"] = needs.subset
+        if harness:
+            self.agent["harness"] = {"id": TASKSET_ID} | harness
+        if (
+            provider.is_openai(target)
+            and not needs.responses
+            and self.config["sampling"].pop("max_tokens", 0)
+        ):
+            self.notes.append(
+                "max_tokens is left out: OpenAI's reasoning models refuse it as verifiers sends it."
+            )
 
 
 @hookimpl

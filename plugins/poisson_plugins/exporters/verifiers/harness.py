@@ -1,19 +1,30 @@
 """The default harness: a chat loop that plays the tools in process, with no subprocess or MCP server."""
 
+from functools import partial
 from typing import Any
 
 import aiohttp
-import tenacity
 import verifiers.v1 as vf
 from verifiers.v1.dialects.chat import message_to_wire
 
+from poisson_plugins.exporters.verifiers.endpoint import ask
+from poisson_plugins.providers.needs import learning, needs_of
+from poisson_plugins.providers.schemas import Subset
 from poisson_tasks.export import bundle_from_data
-from poisson_tasks.jsontext import encode, loads
-from poisson_tasks.runs import Fault, fault_of
+from poisson_tasks.runs import Fault, Target
 from poisson_tasks.tasks import Environment, Verdict
 
 
-class ExportHarness(vf.Harness[vf.HarnessConfig]):
+class ExportHarnessConfig(vf.HarnessConfig):
+    """What the server needs, where its address does not show it."""
+
+    responses: bool = False
+    """Whether to call the Responses API, in place of Chat Completions."""
+    subset: Subset = "all"
+    """The part of JSON Schema that the server takes."""
+
+
+class ExportHarness(vf.Harness[ExportHarnessConfig]):
     """Calls the model through verifiers, which records the trace and keeps the limits on turns and time."""
 
     APPENDS_SYSTEM_PROMPT = True
@@ -36,9 +47,15 @@ class ExportHarness(vf.Harness[vf.HarnessConfig]):
         tools = [tool.definition() for tool in environment.bundle.tools]
         request = {"model": ctx.model, "messages": messages, "tools": tools}
         headers = {"Authorization": f"Bearer {secret}", "Content-Type": "application/json"}
+        sampling = ctx.sampling.model_dump(exclude_none=True)
+        needs = needs_of(
+            Target(ctx.model, ctx.client.base_url, sampling, most_tools=len(tools)), self.config.subset
+        )
+        needs = needs._replace(responses=needs.responses or self.config.responses)
         try:
             async with aiohttp.ClientSession(headers=headers, timeout=aiohttp.ClientTimeout()) as session:
-                while (reply := await _ask(session, endpoint, encode(request))).get("tool_calls"):
+                send = learning(partial(ask, session, endpoint), needs)
+                while (reply := await send(request)).get("tool_calls"):
                     # Sent back untouched: a mended reply would not be the one whose tokens were sampled.
                     messages.append(reply)
                     for call in reply["tool_calls"]:
@@ -50,20 +67,6 @@ class ExportHarness(vf.Harness[vf.HarnessConfig]):
             elif not _brought_on_by_the_model(fault, environment.verdict()):
                 return vf.ProgramResult(exit_code=1, stdout="", stderr=fault.said)
         return vf.ProgramResult(exit_code=0, stdout="", stderr="")
-
-
-@tenacity.retry(
-    retry=tenacity.retry_if_exception(lambda error: getattr(error, "kind", None) in ("server", "rate")),
-    stop=tenacity.stop_after_attempt(6),
-    wait=tenacity.wait_random_exponential(0.5, 30),
-    reraise=True,
-)
-async def _ask(session: aiohttp.ClientSession, endpoint: str, request: bytes) -> Any:
-    async with session.post(f"{endpoint}/chat/completions", data=request) as response:
-        body = await response.text("utf-8")
-    if response.status != 200:
-        raise fault_of(response.status, body)
-    return loads(body)["choices"][0]["message"]
 
 
 def _brought_on_by_the_model(fault: Fault, so_far: Verdict) -> bool:
