@@ -4,8 +4,9 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
+from itertools import chain, count, takewhile
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -18,6 +19,9 @@ from poisson_tasks.files import replacing
 from poisson_tasks.jsontext import encode
 from poisson_tasks.tasks import allowance
 from poisson_tasks.text import counted
+
+if TYPE_CHECKING:
+    from poisson_tasks.runs import Plan
 
 
 @verb(
@@ -32,7 +36,7 @@ from poisson_tasks.text import counted
 @click.option("--attempts", type=AtLeast(1), help="Episodes for each task.")
 @click.option("--concurrency", type=AtLeast(1), help="Agents at once. [default: 4]")
 @click.option("--run", "name", metavar="NAME", help="The run to start or resume.")
-@click.option("--again", is_flag=True, help="Start a new run, as after a change to the agent.")
+@click.option("--again", is_flag=True, help="Start a new run, even if one could be resumed.")
 @click.argument("agent", nargs=-1, metavar="[-- COMMAND ...]")
 def command(session: Session, agent: tuple[str, ...], out: Path | None, **options: Any) -> Exit:
     """Offer tasks to your own agent over MCP.
@@ -42,7 +46,7 @@ def command(session: Session, agent: tuple[str, ...], out: Path | None, **option
 
     With a command, that is run once for each episode of the plan, and `card` reads the run. It finds the
     request in $POISSON_PROMPT and its MCP address in $POISSON_MCP_URL, and both as JSON on its standard
-    input. --debug shows what it prints.
+    input. --debug shows what it prints. A stopped run is resumed, unless the agent's code has changed.
     """
     running = {
         key: options.pop(key) for key in ("yes", "dry_run", "attempts", "concurrency", "name", "again")
@@ -51,6 +55,12 @@ def command(session: Session, agent: tuple[str, ...], out: Path | None, **option
         raise click.UsageError("the options for a run need an agent, as in `serve --yes -- python agent.py`")
     if agent and out:
         raise click.UsageError("--out is for one served task; name an agent's run with --run")
+    if (
+        not agent
+        and not options["task"]
+        and max(options["tasks_per_level"] or 0, len(options["seeds"] or ())) > 1
+    ):
+        raise click.UsageError("one task is served at a time; pick it with --task, or give an agent after --")
     chosen = select(session, **options)
     return _run_agent(session, chosen, agent, **running) if agent else _serve_one(session, chosen, out)
 
@@ -71,12 +81,40 @@ def _run_agent(
         measure={"seeds": chosen.seeds, "tasks_per_level": None, "attempts": attempts or settings.attempts()},
         limits={"concurrency": concurrency or settings.limits.concurrency},
     )
-    player = agent_player(agent, session.note if session.debug else None)
+    player = agent_player(agent, session.note if session.debug else None, session.config)
     plan = plan_for(session, settings, player=player)
     if any(plan.source.generate(arm, chosen.seeds[0]).history for arm in chosen.arms):
         plan.notes.append("a seeded history counts only if the agent starts from `messages`, on its input")
+    if not how["again"]:
+        how["name"] = _unfinished_run(plan, how["name"])
     with _signals_as_interrupts():
         return carry_out(session, plan, **how)
+
+
+def _unfinished_run(plan: "Plan", name: str | None) -> str:
+    """The name of the run to resume, or else of a new one.
+
+    A finished run is never the result, since an agent can change in ways that its files do not show.
+    """
+    from poisson_tasks.cli.plan_view import standing_of
+    from poisson_tasks.runs import RunFolder
+    from poisson_tasks.runs.folder import MANIFEST
+
+    runs = plan.settings.runs_folder()
+    if name is None:
+        standing = standing_of(plan)
+        return (standing if standing.finished < plan.episodes else standing_of(plan, again=True)).path.name
+    series = chain([name], (f"{name}-{number}" for number in count(2)))
+    *_, latest = name, *takewhile(lambda each: (runs / each / MANIFEST).exists(), series)
+    begun = (runs / latest / MANIFEST).exists()
+    if begun and plan.manifest.differences(RunFolder(runs / latest).manifest) == ["code_id"]:
+        why = "was played by another version of the agent"
+    elif standing_of(plan, latest).finished >= plan.episodes:
+        why = "is complete"
+    else:
+        return latest
+    plan.notes.append(f"{runs / latest} {why}, so this is a new run")
+    return standing_of(plan, name, again=True).path.name
 
 
 @contextmanager

@@ -42,7 +42,10 @@ class Player(NamedTuple):
     model: str
     #: Entered once for the run; it gives the function that plays an episode.
     connect: Callable[["Plan"], AbstractAsyncContextManager[Play]]
+    #: Episodes at once, unless the settings give a number.
     concurrency: int = 1
+    #: A hash of its code, which keeps the episodes of two versions in separate runs.
+    code_id: str | None = None
 
 
 class Stop(Exception):

@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Any, NamedTuple
 
+from msgspec import UNSET
+
 from poisson_tasks.bundle import Bundle, Tool
 from poisson_tasks.errors import Refusal
 from poisson_tasks.jsontext import encode
@@ -86,6 +88,8 @@ def make_plan(
     that picks its own jobs gives a `purpose`, which keeps its run apart, and the most `episodes` it plays.
     """
     registry = registry or installed()
+    if player and settings.limits.concurrency:
+        player = player._replace(concurrency=settings.limits.concurrency)
     chosen = player or model_of(settings, registry)
     described = _described(chosen)
     source, arms = settings.task_source(registry), settings.arms(registry)
@@ -174,7 +178,7 @@ class _Survey:
 
 def _described(player: Model | Player) -> dict[str, Any]:
     if isinstance(player, Player):
-        return {"provider": player.provider, "model": player.model}
+        return {"provider": player.provider, "model": player.model, "code_id": player.code_id or UNSET}
     provider, target = player.provider, player.target
     return {
         "provider": provider.name,

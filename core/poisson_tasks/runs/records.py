@@ -3,7 +3,7 @@
 import math
 from typing import Any, Final
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from poisson_tasks.bundle import Bundle, Turn
 from poisson_tasks.engine import Finding, Verdict, verify
@@ -40,7 +40,7 @@ class Episode(Struct, frozen=True, kw_only=True):
     task_id: str
     turns: tuple[Turn, ...]
     turn_limit_hit: bool = False
-    #: The `api_error` or `wall_timeout` that ended it.
+    #: The `api_error` or `wall_timeout` that ended it, or the `turn_limit` of an agent that crashed.
     failure: Finding | None = None
     usage: Usage | None = None
     dollars: float | None = None
@@ -98,6 +98,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     #: The name and hash of the registration that the run follows.
     registration: str | None = None
     registration_id: str | None = None
+    #: A hash of the code of the agent that played, if one did.
+    code_id: str | UnsetType = UNSET
 
     def differences(self, other: "Manifest") -> list[str]:
         """The fields that keep the two runs' episodes from being mixed."""

@@ -7,87 +7,109 @@ were left unparsed.
 
 import asyncio
 import os
-import re
 import shlex
 import shutil
 import time
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from functools import partial
-from typing import Final
+from pathlib import Path
 
 from poisson_tasks.bundle import Bundle
 from poisson_tasks.engine import Finding
 from poisson_tasks.errors import Refusal
-from poisson_tasks.jsontext import encode
 from poisson_tasks.runs import Job, Plan, Play, Played, Player, Stop
+from poisson_tasks.serving.briefing import Briefing, briefing_for
+from poisson_tasks.serving.code import AgentCode
 from poisson_tasks.serving.episode import ServedEpisode
-from poisson_tasks.serving.loopback import HOST, Loopback, listening
+from poisson_tasks.serving.loopback import Loopback, listening
 from poisson_tasks.serving.process import Process, running
+from poisson_tasks.serving.secrets import without_secrets
 from poisson_tasks.text import brief
 
-AGENT_FORMAT_VERSION: Final = 1
-_SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
+#: The exit code by which an agent says that a service of its own was down: EX_TEMPFAIL.
+_SERVICE_DOWN = 75
 _CONCURRENCY = 4
 _EPISODE_SECONDS = 1800
 
+Echo = Callable[[str], object]
 
-def agent_player(command: Sequence[str], echo: Callable[[str], object] | None = None) -> Player:
-    """A player for `runs.make_plan` that runs `command`. `echo` is given whatever the command prints."""
+
+def agent_player(
+    command: Sequence[str], echo: Echo | None = None, config: Path = Path("tasks.toml")
+) -> Player:
+    """A player for `runs.make_plan` that runs `command`. `echo` is given whatever the command prints.
+
+    `config` is the settings file, which is no part of the agent's code.
+    """
     if not shutil.which(command[0]):
         raise Refusal(
             f"cannot run {brief(command[0])!r}; after --, give a program and its arguments unquoted"
         )
+    agent = _Agent(command, echo, AgentCode(command, [config]))
+    return Player("agent", without_secrets(shlex.join(command)), agent.connect, _CONCURRENCY, agent.code.id)
+
+
+class _Agent:
+    """Plays episodes with a command, and tells the agent's own failures from faults of its set-up."""
+
+    def __init__(self, command: Sequence[str], echo: Echo | None, code: AgentCode) -> None:
+        self._command, self._echo, self.code = command, echo, code
+        self._has_connected = False
 
     @asynccontextmanager
-    async def connect(plan: Plan) -> AsyncIterator[Play]:
+    async def connect(self, plan: Plan) -> AsyncIterator[Play]:
         async with listening() as loopback:
-            yield partial(play, plan, loopback)
+            yield partial(self._play, plan, loopback)
 
-    async def play(plan: Plan, loopback: Loopback, bundle: Bundle, job: Job) -> Played:
+    async def _play(self, plan: Plan, loopback: Loopback, bundle: Bundle, job: Job) -> Played:
         episode = ServedEpisode(bundle, plan.manifest.max_model_calls)
         seconds, started = plan.settings.limits.episode_seconds or _EPISODE_SECONDS, time.monotonic()
         async with loopback.offer(episode) as url:
+            briefing = briefing_for(bundle, url)
             try:
-                async with running(command, *_briefing(bundle, url), echo) as process:
+                async with running(self._command, briefing.line, briefing.environment, self._echo) as process:
                     episode.on_limit = process.over.set
                     with suppress(TimeoutError):
                         await asyncio.wait_for(process.over.wait(), seconds)
             except OSError as error:
-                raise Stop(f"cannot start {brief(command[0])!r}: {error.strerror}") from None
+                raise Stop(f"cannot start {brief(self._command[0])!r}: {error.strerror}") from None
+        self._has_connected |= episode.connected
+        self._check_set_up(episode, process, briefing, seconds)
         failure = None if episode.turn_limit_hit else _failure(process, seconds)
         return Played(
             tuple(episode.turns), episode.turn_limit_hit, failure, seconds=time.monotonic() - started
         )
 
-    return Player(provider="agent", model=shlex.join(command), connect=connect, concurrency=_CONCURRENCY)
-
-
-def _briefing(bundle: Bundle, url: str) -> tuple[bytes, dict[str, str]]:
-    """What the agent is told: as a line of JSON on its standard input, and in its environment."""
-    told = {"mcp_url": url, "prompt": bundle.prompt, "system_prompt": bundle.system_prompt}
-    line = encode({"format_version": AGENT_FORMAT_VERSION, **told, "messages": bundle.messages()}) + b"\n"
-    # An HTTP client would otherwise send the address to the user's proxy, which cannot reach it.
-    direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
-    direct = direct if direct == "*" else ",".join(filter(None, (direct, HOST)))
-    variables = {f"POISSON_{name.upper()}": text for name, text in told.items()}
-    return line, variables | {"no_proxy": direct, "NO_PROXY": direct}
+    def _check_set_up(
+        self, episode: ServedEpisode, process: Process, briefing: Briefing, seconds: float
+    ) -> None:
+        """Stop the run if the episode says nothing of the agent that the run is about."""
+        if changed := self.code.changed_file():
+            cure = "undo that to go on, or the next start is a new run"
+            raise Stop(f"the agent's {os.path.relpath(changed)} changed during the run; {cure}")
+        for name in () if process.took_its_input else briefing.too_long:
+            if self.code.mentions(name):
+                raise Stop(f"the text is too long for ${name}; have the agent read it from standard input")
+        # An agent that connects only to make a call, and has been seen to, may choose to make none.
+        chose_not_to = process.exit_code == 0 and self._has_connected
+        if not (episode.connected or chose_not_to or process.exit_code == _SERVICE_DOWN):
+            cure = "have it list the tools at $POISSON_MCP_URL, and see what it prints with --debug"
+            raise Stop(f"the agent never connected, and {_ending(process, seconds)}; {cure}")
 
 
 def _failure(process: Process, seconds: float) -> Finding | None:
-    """An agent that crashed or hung says nothing about its model, so the episode is not scored."""
+    """A crash is the agent's own failure. An outage that it reports, or a hang, is not scored."""
+    ending = _ending(process, seconds) if process.exit_code != 0 else ""
     if process.exit_code is None:
-        reason = f"the agent had not exited after {seconds:g} s; raise episode_seconds under [limits]"
-        return Finding("wall_timeout", reason)
-    if process.exit_code:
-        said = brief(_without_secrets(process.last_words), 200) or "it printed nothing"
-        return Finding("api_error", f"the agent exited with code {process.exit_code}: {said}")
-    return None
+        return Finding("wall_timeout", f"the agent {ending}; raise episode_seconds under [limits]")
+    if process.exit_code == _SERVICE_DOWN:
+        return Finding("api_error", f"the agent {ending}")
+    return Finding("turn_limit", f"the agent crashed, and {ending}") if ending else None
 
 
-def _without_secrets(text: str) -> str:
-    """An error often quotes the key that was refused, and this one will be stored."""
-    for name, value in os.environ.items():
-        if _SECRET_NAME.search(name) and len(value) >= 8:
-            text = text.replace(value, f"${name}")
-    return text
+def _ending(process: Process, seconds: float) -> str:
+    if (code := process.exit_code) is None:
+        return f"had not exited after {seconds:g} s"
+    said = brief(without_secrets(process.last_words, every_variable=True), 200) or "it printed nothing"
+    return f"exited with code {code}: {said}" if code >= 0 else f"was ended by signal {-code}: {said}"

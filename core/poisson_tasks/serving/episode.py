@@ -20,6 +20,8 @@ class ServedEpisode:
         #: A turn for each call, in the order in which the calls arrived.
         self.turns: list[Turn] = []
         self.turn_limit_hit = False
+        #: Whether a client has sent it any MCP message.
+        self.connected = False
         #: Called when a call goes past the limit.
         self.on_limit: Callable[[], object] = lambda: None
         self._environment = Environment(bundle)

@@ -18,19 +18,28 @@ class Process(asyncio.SubprocessProtocol):
         self.over = asyncio.Event()
         self.closed = asyncio.Event()
         self.exit_code: int | None = None
+        #: Whether its input was all written, which for one larger than a pipe means that it was read.
+        self.took_its_input = False
         self._echo = echo
         self._tails = {1: b"", 2: b""}
 
     @property
     def last_words(self) -> str:
         """The last line of its standard error, or else of its standard output."""
-        tail = self._tails[2].strip() or self._tails[1].strip()
-        return tail.decode(errors="replace").rpartition("\n")[2]
+        tail = self._tails[2] if self._tails[2].strip() else self._tails[1]
+        _, newline, line = tail.strip().rpartition(b"\n")
+        # A line that has lost its start may open in the middle of a secret, which nothing could then hide.
+        if not newline and len(tail) == _KEPT_BYTES:
+            return "its last line is too long to keep"
+        return line.decode(errors="replace")
 
     def pipe_data_received(self, fd: int, data: bytes) -> None:
         self._tails[fd] = (self._tails[fd] + data)[-_KEPT_BYTES:]
         if self._echo:
             self._echo(data.decode(errors="replace").removesuffix("\n"))
+
+    def pipe_connection_lost(self, fd: int, exc: Exception | None) -> None:
+        self.took_its_input |= fd == 0 and exc is None
 
     def process_exited(self) -> None:
         self.over.set()
@@ -41,11 +50,11 @@ class Process(asyncio.SubprocessProtocol):
 
 @asynccontextmanager
 async def running(
-    command: Sequence[str], stdin: bytes, variables: Mapping[str, str], echo: Callable[[str], object] | None
+    command: Sequence[str], stdin: bytes, environment: Mapping[str, str], echo: Callable[[str], object] | None
 ) -> AsyncIterator[Process]:
     """Run `command` in a process group of its own, which is killed when the block ends."""
     transport, process = await asyncio.get_running_loop().subprocess_exec(
-        lambda: Process(echo), *command, env={**os.environ, **variables}, start_new_session=True
+        lambda: Process(echo), *command, env=environment, start_new_session=True
     )
     try:
         pipe = transport.get_pipe_transport(0)

@@ -54,6 +54,10 @@ def mcp_server(episode: ServedEpisode, instructions: str | None = None) -> Serve
             episode.call(str(sent.get("name")), sent["arguments"])
         return await call_next(ctx)
 
+    async def note_connection(ctx: Any, call_next: Callable[[Any], Awaitable[Any]]) -> Any:
+        episode.connected = True
+        return await call_next(ctx)
+
     server: Server[Any] = Server(
         "poisson-tasks",
         instructions=instructions,
@@ -62,7 +66,7 @@ def mcp_server(episode: ServedEpisode, instructions: str | None = None) -> Serve
         on_list_prompts=list_prompts,
         on_get_prompt=get_prompt,
     )
-    server.middleware.append(count_malformed)
+    server.middleware.extend([note_connection, count_malformed])
     return server
 
 
