@@ -114,7 +114,10 @@ def test_gemini_gets_only_the_loops_that_it_takes_and_every_required_property():
 def test_llama_cpp_gets_anchored_patterns(chosen, refusals):
     def llama_cpp(request):
         if not re.fullmatch(r"\^.*\$", declared(request)[1]["properties"]["code"]["pattern"]):
-            return error(400, "JSON schema conversion failed:\nPattern must start with '^' and end with '$'")
+            said = "Unable to generate parser for this template. Automatic parser generation failed: "
+            return error(
+                400, f"{said}JSON schema conversion failed:\nPattern must start with '^' and end with '$'"
+            )
         return None
 
     plan, labels, server = run_on([tool("label", {"code": TEXT | {"pattern": r"\d"}})], chosen, llama_cpp)
