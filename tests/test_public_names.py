@@ -9,7 +9,6 @@ import pytest
 
 from poisson_tasks import Refusal
 from poisson_tasks.arms import (
-    DEFAULT_GENERATOR_VERSION,
     SHIPPED_KNOBS,
     arm_from_id,
     describe_pins,
@@ -33,7 +32,7 @@ def test_knobs_and_arms():
     assert named == ARM == ArmSpec(**dataclasses.asdict(ARM)) and arm_id(ARM) == "depth:d3"
     assert arm_from_id("depth:d3", strictness="strict", split="eval", generator_version="0") == ARM
     assert arm_from_id(id="depth:d1+h8") == ArmSpec("depth", 1, 8)
-    assert ArmSpec("depth", 3).generator_version == DEFAULT_GENERATOR_VERSION == "1"
+    assert generate(ArmSpec("depth", 3), 1).generator_version == "1"
     report = check_pins({arm_id(arm): generate(arm, 1) for arm in (ARM, dataclasses.replace(ARM, level=5))})
     assert not report.refused and not report.violations and report.reported
     assert describe_pins(report).count(". ") == 0 and describe_pins(report).endswith(".")

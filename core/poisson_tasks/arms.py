@@ -4,13 +4,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from poisson_tasks.cards import knob_status, shipped_knobs
-from poisson_tasks.knobs import DEFAULT_GENERATOR_VERSION, ArmSpec, arm_from_id, arm_id
+from poisson_tasks.knobs import ArmSpec, arm_from_id, arm_id, varied_knob
 from poisson_tasks.registry import Registry, installed
 from poisson_tasks.tasks import describe_pins
 from poisson_tasks.text import brief
 
 __all__ = [
-    "DEFAULT_GENERATOR_VERSION",
     "SHIPPED_KNOBS",
     "arm_from_id",
     "describe_pins",
@@ -30,8 +29,7 @@ def __getattr__(name: str) -> Any:
 
 def unmeasured_note(arms: Iterable[ArmSpec], registry: Registry | None = None) -> str | None:
     """A note on the arms whose level is neither standard nor on a published card, if there are any."""
-    knobs = (registry or installed()).knobs
-    unusual = [arm for arm in arms if arm.level not in knobs[arm.knob].levels]
+    unusual = [arm for arm in arms if arm.level not in varied_knob(arm, registry or installed()).levels]
     measured = knob_status(registry)["knobs"] if unusual else {}
     ids = [arm_id(arm, registry) for arm in unusual if arm.level not in measured[arm.knob]["levels"]]
     return f"no published card has measured {brief(', '.join(ids), 200)}" if ids else None

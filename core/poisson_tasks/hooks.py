@@ -1,4 +1,4 @@
-"""The five hooks. A plugin is a module that implements any of them, marked with `hookimpl`."""
+"""The six hooks. A plugin is a module that implements any of them, marked with `hookimpl`."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import pluggy
 if TYPE_CHECKING:
     from poisson_tasks.cards import CardRenderer
     from poisson_tasks.export import Exporter
-    from poisson_tasks.knobs import Knob
+    from poisson_tasks.knobs import Knob, World
     from poisson_tasks.own import ToolSource
     from poisson_tasks.runs import Provider
 
@@ -23,6 +23,12 @@ hookimpl = pluggy.HookimplMarker(PROJECT)
 @hookspec
 def poisson_knobs() -> Iterable[Knob]:
     """Dials, each of which makes a task harder in one way."""
+    return ()
+
+
+@hookspec
+def poisson_worlds() -> Iterable[type[World]]:
+    """Settings for tasks, chosen by `--world`. Each is a class, of which every task gets an instance."""
     return ()
 
 

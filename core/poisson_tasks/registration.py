@@ -18,7 +18,7 @@ from poisson_tasks.bundle import Strictness
 from poisson_tasks.errors import Refusal
 from poisson_tasks.files import read_text, replacing
 from poisson_tasks.jsontext import encode
-from poisson_tasks.knobs import DEFAULT_GENERATOR_VERSION, ArmSpec, arm_from_id, arm_id
+from poisson_tasks.knobs import ArmSpec, arm_from_id, arm_id
 from poisson_tasks.tasks import TaskSource, allowance, checked_tasks, control_arms
 
 if TYPE_CHECKING:
@@ -46,7 +46,8 @@ class Registration(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fie
     attempts: Annotated[int, Meta(gt=0)] = 1
     strictness: Strictness = "strict"
     split: Literal["eval", "train"] = "eval"
-    generator_version: str = DEFAULT_GENERATOR_VERSION
+    #: `register` fills in the current one.
+    generator_version: str = "1"
     #: The largest allowance of model calls that any of its tasks gets.
     horizon: int
     #: The SHA-256 of all the above. A file may leave it out.
@@ -90,6 +91,8 @@ def register(
     """
     given = {"name": name, "knob": knob, "levels": tuple(levels), "seeds": tuple(seeds), "horizon": 0}
     study, source = _parsed(given | fields), source or TaskSource()
+    if "generator_version" not in fields:
+        study = replace(study, generator_version=source.world_for(study.arms(source)).versions[-1])
     if "controls" not in fields:
         controls = control_arms(study.arms(source), source.registry)
         study = replace(study, controls=tuple(arm_id(arm, source.registry) for arm in controls))
@@ -123,7 +126,7 @@ def validate_preregistration(
 
 def follow(path: Path, settings: Settings) -> tuple[Settings, str, str]:
     """`settings` changed to measure what the registration at `path` names, and its name and hash."""
-    source = settings.task_source()
+    source = settings.open_source()
     study = validate_preregistration(path, source)
     measure = dict.fromkeys(type(settings.measure).model_fields) | {
         "arms": [arm_id(arm) for arm in study.arms(source)],
@@ -160,5 +163,5 @@ def _checked_horizon(study: Registration, source: TaskSource) -> int:
             raise Refusal(
                 f"the sweep lacks its control arm; add {arm_id(wanted, source.registry)} to controls"
             )
-    tasks = (task for tasks in checked_tasks(source, arms, study.seeds) for task in tasks)
-    return allowance(max(len(task.reference_calls) for task in tasks))
+    tasks = (task for tasks in checked_tasks(source.for_arms(arms), arms, study.seeds) for task in tasks)
+    return allowance(max(task.reference_length for task in tasks))

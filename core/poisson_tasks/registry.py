@@ -16,9 +16,11 @@ from poisson_tasks.text import brief
 if TYPE_CHECKING:
     from poisson_tasks.cards import CardRenderer
     from poisson_tasks.export import Exporter
-    from poisson_tasks.knobs import Knob
+    from poisson_tasks.knobs import Knob, World
     from poisson_tasks.own import ToolSource
     from poisson_tasks.runs import Provider
+
+__all__ = ["Registry", "installed"]
 
 T = TypeVar("T")
 
@@ -81,12 +83,14 @@ class Registry:
     def __init__(self, *modules: object) -> None:
         self.plugins: list[Plugin] = []
         self.knobs: Catalog[Knob] = Catalog("dial", self.plugins)
+        self.worlds: Catalog[type[World]] = Catalog("world", self.plugins)
         self.sources: Catalog[ToolSource] = Catalog("tool format", self.plugins)
         self.providers: Catalog[Provider] = Catalog("provider", self.plugins)
         self.exporters: Catalog[Exporter] = Catalog("exporter", self.plugins)
         self.renderers: Catalog[CardRenderer] = Catalog("card format", self.plugins)
         self._catalogs: dict[str, Catalog[Any]] = {
             hooks.poisson_knobs.__name__: self.knobs,
+            hooks.poisson_worlds.__name__: self.worlds,
             hooks.poisson_tool_sources.__name__: self.sources,
             hooks.poisson_providers.__name__: self.providers,
             hooks.poisson_exporters.__name__: self.exporters,

@@ -17,7 +17,10 @@ TASK = Bundle(
     world="shop",
     system_prompt="",
     spans={},
-    tools=(Tool("refund", "", OPEN, writes=True, sample="ok"), Tool("find", "", OPEN, sample="none")),
+    tools=(
+        Tool("refund", "", OPEN, writes=True, sample="ok"),
+        Tool("find", "", OPEN, writes=False, sample="none"),
+    ),
     idiom=Idiom(),
     steps=(
         Step("read", "find", {"order": "A-1"}, (Answer("found"),), loose=True),

@@ -139,7 +139,7 @@ def test_a_second_call_to_the_same_tool_may_be_left_beside_the_first(family):
 
 @pytest.mark.parametrize("family", ["llama 4", "glm 4", "deepseek dsml", "muse", "apertus"])
 def test_a_tool_without_arguments_is_recognised(family):
-    task = replace(TASK, tools=(*TASK.tools, Tool("ping", "", {"type": "object"})))
+    task = replace(TASK, tools=(*TASK.tools, Tool("ping", "", {"type": "object"}, writes=False)))
     call = FIRST._replace(name="ping", arguments={})
     assert label([], f"First a check.\n{written(MARKUP[family], call)}", task) == "malformed_call"
 

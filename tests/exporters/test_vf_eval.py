@@ -111,6 +111,7 @@ def test_a_config_for_each_arm_with_the_settings_model_and_decoding(cli):
                 "arm": "depth:d3",
                 "split": "eval",
                 "seeds": [404, 55],
+                "world": "ledger",
                 "generator_version": "1",
             },
             "agent": {"runtime": {"type": "subprocess"}},

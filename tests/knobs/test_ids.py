@@ -91,7 +91,7 @@ def test_a_bad_arm_is_refused_in_one_line_with_the_cure(id, cure):
     assert "\n" not in str(refusal.value)
 
 
-@pytest.mark.parametrize("options", [{"split": "test"}, {"strictness": "lax"}, {"generator_version": "9"}])
+@pytest.mark.parametrize("options", [{"split": "test"}, {"strictness": "lax"}])
 def test_a_bad_field_is_refused(options):
     with pytest.raises(Refusal, match="not '"):
         arm_from_id("depth:d1", **options)

@@ -21,6 +21,7 @@ class Leaky(Knob):
     """Declares that it moves its own line alone, and does `leak` too at level 1."""
 
     name, prefix, varies, levels, moves = "leaky", "z", "nothing", (0, 1), ("request.leaky",)
+    only_distracts = True
 
     def __init__(self, leak):
         self.leak = leak
@@ -72,9 +73,9 @@ def editing(field, part, /, **changes):
     return lambda task: edited(task, field, part, **changes)
 
 
-EXTRA = Tool("extra", "", strings(), part="leaky")
+EXTRA = Tool("extra", "", strings(), False, part="leaky")
 LEAKS = {
-    "scenario.world": lambda draft: setattr(draft.world, "name", "elsewhere"),
+    "scenario.world": lambda draft: setattr(draft.world, "scenario", "elsewhere"),
     "system-prompt": put("system_prompt", lambda text: text + " "),
     "request.*": lambda draft: draft.say("Stop at sample.", "goal"),
     "request-order": put("spans", lambda spans: dict(reversed(spans.items()))),
@@ -273,7 +274,7 @@ def test_every_byte_of_a_task_is_in_a_named_row():
             other = msgspec.convert(changed, Bundle)
         except msgspec.ValidationError:
             continue
-        if place and place[0] not in ("task_id", "arm_id") and encode(other) != encode(task):
+        if place and place[0] not in ("task_id", "arm_id", "format_version") and encode(other) != encode(task):
             rows = {
                 found.row for found in check_pins({task.arm_id: task, f" {task.arm_id}": other}).violations
             }

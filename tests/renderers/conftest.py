@@ -26,7 +26,7 @@ def card(tmp_path_factory):
 @pytest.fixture(scope="package")
 def compared(card, tmp_path_factory):
     arms = dict.fromkeys(card.run.arms, passing(10, 10))
-    baseline = card_of(tmp_path_factory.mktemp("runs") / "old", arms, attempts=2)
+    baseline = card_of(tmp_path_factory.mktemp("runs") / "old", arms, attempts=2, tool_set="old")
     return gated(compare(card, baseline), fail_under=0.5)
 
 

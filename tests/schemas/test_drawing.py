@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from poisson_plugins.worlds.values import Dice, Drawer, Undrawable, draw
 from poisson_tasks.draws import Draws
-from poisson_tasks.schemas import Dice, Drawer, Shape, Undrawable, draw, fits
+from poisson_tasks.schemas import Shape, fits
 
 SEEDS = range(25)
 TEXT, WHOLE = {"type": "string"}, {"type": "integer"}
@@ -212,7 +213,8 @@ def test_neither_wording_nor_key_order_moves_a_value(schema, seed):
 
 def test_another_process_draws_the_same_bytes():
     script = (
-        "import json, sys; from poisson_tasks.draws import Draws; from poisson_tasks.schemas import draw; "
+        "import json, sys; from poisson_tasks.draws import Draws; "
+        "from poisson_plugins.worlds.values import draw; "
         "print(json.dumps([draw(schema, Draws('', 'eval', 3)) for schema in json.load(sys.stdin)]))"
     )
     schemas = list(SCHEMAS.values())

@@ -79,6 +79,7 @@ def test_a_damaged_file_gives_a_result_or_a_refusal():
 def test_the_readers_load_without_what_reading_needs():
     code = (
         "import sys; from poisson_plugins.sources import mcp, openai, openapi\n"
-        "print(*sys.modules.keys() & {'yaml', 'mcp', 'poisson_tasks.own.reading', 'poisson_tasks.own.world'})"
+        "heavy = {'yaml', 'mcp', 'poisson_tasks.own.reading', 'poisson_plugins.worlds.own.world'}\n"
+        "print(*sys.modules.keys() & heavy)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""

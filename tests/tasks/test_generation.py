@@ -73,7 +73,7 @@ def test_a_bad_seed_is_refused(seed):
     ("edit", "cause"),
     [
         (lambda line: line.replace('"role":"beyond"', '"role":"aid"'), "altered"),
-        (lambda line: line.replace('"format_version":1', '"format_version":2'), "upgrade"),
+        (lambda line: line.replace('"format_version":1', '"format_version":99'), "upgrade"),
         (lambda line: line[:-9], "not a task"),
         (lambda line: "[]", "not a task"),
     ],

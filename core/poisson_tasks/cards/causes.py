@@ -48,7 +48,7 @@ def cause_of(verdict: Verdict) -> Why | None:
     if verdict.label == "passed":
         return None
     finding = next(_explanations(verdict))
-    how = finding.argument or _NUMBERS.sub("N", brief(finding.reason, _LONGEST_TEXT))
+    how = finding.cause or finding.argument or _NUMBERS.sub("N", brief(finding.reason, _LONGEST_TEXT))
     return Why(f"{finding.kind} {finding.tool or '-'} {how}", finding)
 
 
@@ -57,8 +57,11 @@ def _explanations(verdict: Verdict) -> Iterator[Finding]:
     undone = next((found for found in findings if found.kind == "wrong_state"), None)
     if undone and verdict.label in ("wrong_state", "turn_limit"):
         # A slip that was mended later is no cause, so only calls on the missing step's tool count.
-        yield from (found for found in findings if found.call is not None and found.tool == undone.tool)
+        calls = [found for found in findings if found.call is not None]
+        yield from (found for found in calls if found.tool == undone.tool)
         yield from (found for found in findings if found.kind in ("collateral_mutation", "cut_off"))
+        # A finding on the store names no tool, so any refused write may be why it is undone.
+        yield from (found for found in calls if undone.tool is None and found.kind == "refused_call")
     yield from (found for found in findings if found.kind == verdict.label)
 
 

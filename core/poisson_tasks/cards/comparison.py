@@ -14,6 +14,8 @@ from poisson_tasks.text import brief, counted
 
 #: Where these differ, the same arm and seed is another task.
 _MUST_AGREE = {
+    "world_name": "worlds",
+    "world_file_id": "world files",
     "generator_version": "generator versions",
     "split": "splits",
     "salt_id": "salts",

@@ -83,7 +83,7 @@ class Level(Struct, frozen=True, kw_only=True):
     @property
     def name(self) -> str:
         """The level as its arm id spells it, as in "d3" or "d1+h8"."""
-        return self.arm.partition(":")[2].partition(",")[0].partition("@")[0]
+        return self.arm.partition(":")[2].partition(",")[0].partition("@")[0] or self.arm
 
     def rate(self, strictness: str) -> Rate | None:
         """The strict or the leaky rate."""
@@ -129,7 +129,8 @@ class Tally:
         task.overshoot += "overshoot" in kinds
         task.stopped += verdict.leaky_pass and kinds.isdisjoint(("overshoot", "turn_limit"))
         self._can_overshoot = self._can_overshoot or any(step.role == "beyond" for step in bundle.steps)
-        self._no_calls += not verdict.calls
+        # Where the solution makes no call, making none says nothing of the server's tool parser.
+        self._no_calls += not verdict.calls and bool(bundle.reference_calls)
         if verdict.leaky_pass and "malformed_call" in kinds:
             self._malformed_but_right += kinds.isdisjoint(("overshoot", "collateral_mutation"))
         sums = self._costs[episode.seed]

@@ -76,7 +76,7 @@ def recompute(card: Card) -> Recomputed:
 
 
 def _is_current(card: Card) -> bool:
-    source = TaskSource()
+    source = TaskSource(world=card.run.world_name)
     try:
         return all(
             source.generate(spec, task.seed).task_id == task.task_id

@@ -51,6 +51,7 @@ class Transcript(NamedTuple):
                     if found.call == number:
                         yield Line("first wrong call" if found is first else "wrong call", str(found))
                 number += 1
+            yield from (Line("user", words) for words in turn.answers if not turn.calls)
         yield from (Line("finding", str(found)) for found in findings if found.call is None)
 
     def row(self) -> dict[str, Any]:

@@ -22,9 +22,7 @@ from poisson_tasks.text import counted
 @click.option("--to", metavar="NAME", help="The exporter. Leave it out to see the choices.")
 @click.option("--out", type=FOLDER, metavar="FOLDER", help="Where to write. [default: exports/NAME]")
 @click.option("--force", is_flag=True, help="Replace files that are already there.")
-@selection_options(
-    "arm", "knob", "levels", "controls", "tasks_per_level", "seeds", "split", "generator_version"
-)
+@selection_options("knob", "levels", "controls", "tasks_per_level", "seeds", "split", "generator_version")
 def command(session: Session, to: str | None, out: Path | None, force: bool, **options: Any) -> None:
     """Write the plan's tasks in the form that another program reads, and say how to use them.
 

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -9,6 +10,7 @@ import click
 from poisson_tasks import runs
 from poisson_tasks.cli.numbers import NUMBERS
 from poisson_tasks.cli.run import carry_out, limited, plan_for, run_options
+from poisson_tasks.cli.selection import in_world, world_options
 from poisson_tasks.cli.session import Session
 from poisson_tasks.cli.verb import Exit, verb
 from poisson_tasks.knobs import arm_id
@@ -51,6 +53,7 @@ _CAVEATS = {
     show_default=True,
     help="Episodes to confirm on.",
 )
+@world_options
 @run_options
 def command(
     session: Session,
@@ -58,6 +61,8 @@ def command(
     target: float,
     levels: Sequence[int] | None,
     hold: tuple[str, ...],
+    world: str | None,
+    world_file: Path | None,
     budget: int,
     fresh: int,
     yes: bool,
@@ -73,7 +78,8 @@ def command(
     that a search can take. It is capped and resumed as a run is.
     """
     search = Search(knob, target, levels or (), hold, budget, fresh)
-    settings = search.settings(limited(session, limits))
+    settings = limited(session, limits)
+    settings = search.settings(in_world(settings, world, world_file) if world or world_file else settings)
     plan = plan_for(session, settings, **search.plan_options())
 
     def finish() -> Exit:

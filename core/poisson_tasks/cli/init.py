@@ -11,7 +11,7 @@ from poisson_tasks.cli.init_options import settings_from, settings_options
 from poisson_tasks.cli.session import Session
 from poisson_tasks.cli.verb import Exit, verb
 from poisson_tasks.errors import Refusal
-from poisson_tasks.knobs import ArmSpec, arm_id
+from poisson_tasks.knobs import BASE, ArmSpec, arm_id
 from poisson_tasks.registry import installed
 from poisson_tasks.tasks import TaskSource, checked_tasks
 from poisson_tasks.text import counted
@@ -133,11 +133,11 @@ def show_tools(session: Session, reading: "Reading") -> None:
 
 
 def _first_look(settings: "Settings", source: TaskSource) -> "Settings":
-    """The default recipe, or on tools that cannot carry it, the ends of a few dials that they can."""
+    """The default recipe, or in a world that cannot carry it, the ends of a few dials that it can."""
     from poisson_tasks.runs.checkup import dial_reach
 
     default = settings.changed(measure={"recipe": next(iter(runs.recipes()))})
-    if source.tools is None or _builds(source, default.arms()):
+    if _builds(source, default.arms()):
         return default
     reach = dial_reach(source, settings.seeds()[0])
     arms: list[str] = []
@@ -149,7 +149,7 @@ def _first_look(settings: "Settings", source: TaskSource) -> "Settings":
         ends = [ArmSpec(knob, level) for level in levels[:1] + levels[-1:]]
         if len(levels) > 1 and len(arms) < 2 * _FIRST_DIALS and _builds(source, ends):
             arms += map(arm_id, ends)
-    return settings.changed(measure={"arms": arms}) if arms else default
+    return settings.changed(measure={"arms": arms or [BASE]})
 
 
 def _builds(source: TaskSource, arms: list[ArmSpec]) -> bool:

@@ -63,6 +63,8 @@ OPTIONS = (
     Option("--token-cap", "limits", "token_cap", "N", "The most tokens that a run may use.", int),
     Option("--max-model-calls", "limits", "max_model_calls", "N", "The most calls in an episode.", int),
     Option("--concurrency", "limits", "concurrency", "N", "Episodes at once.", int),
+    Option("--world", "tasks", "world", "NAME", "Where the tasks are set, such as records."),
+    Option("--world-file", "tasks", "world_file", "FILE", "A domain of your own, for that world.", FILE),
     Option("--system-prompt", "tasks", "system_prompt_file", "FILE", "Your own system prompt.", FILE),
     Option("--own-file", "own", "file", "FILE", "Your tools, in place of the built-in tasks.", FILE),
     Option("--own-format", "own", "format", "NAME", "The file's format. [default: told from its shape]"),

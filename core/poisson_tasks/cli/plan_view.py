@@ -44,7 +44,7 @@ def plan_lines(plan: "Plan", standing: Standing) -> list[str]:
     rows = [
         ("model", f"{manifest.provider}{f' at {manifest.endpoint}' if manifest.endpoint else ''}"),
         ("decoding", decoding),
-        ("tools", manifest.tool_set),
+        ("tools", manifest.tool_set) if manifest.tool_set else ("world", manifest.world_name),
         ("study", manifest.registration),
         ("arms", "  ".join(arms)),
         ("tasks", None if manifest.purpose else f"{tasks}; {plan.player.concurrency:,} at once"),

@@ -13,7 +13,7 @@ _BUILT_IN = "poisson-tasks-framework"
 
 @verb("plugins", "plugins", "plugins --json")
 def command(session: Session) -> Exit:
-    """List the installed dials, tool formats, providers, exporters and card formats.
+    """List the installed dials, worlds, tool formats, providers, exporters and card formats.
 
     A plugin that did not load is named with the reason, and the exit code is then 4.
     """
@@ -21,6 +21,7 @@ def command(session: Session) -> Exit:
     broken = [plugin for plugin in registry.plugins if plugin.problem]
     catalogs: dict[str, Catalog[Any]] = {
         "knobs": registry.knobs,
+        "worlds": registry.worlds,
         "sources": registry.sources,
         "providers": registry.providers,
         "exporters": registry.exporters,

@@ -1,18 +1,21 @@
 """The options that choose tasks. What they leave open comes from tasks.toml, if there is one."""
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from poisson_tasks.cli.numbers import NUMBERS, AtLeast
 from poisson_tasks.cli.session import Session
-from poisson_tasks.cli.verb import F, options
+from poisson_tasks.cli.verb import FILE, F, options
 from poisson_tasks.draws import SPLITS
 from poisson_tasks.errors import Refusal
 from poisson_tasks.knobs import ArmSpec
+from poisson_tasks.knobs.worlds import worlds_of
 from poisson_tasks.tasks import TaskSource
 from poisson_tasks.text import counted
 
@@ -22,6 +25,8 @@ if TYPE_CHECKING:
 
 _OPTIONS = {
     "arm": click.option("--arm", multiple=True, metavar="ID", help="An arm, such as depth:d3. Repeatable."),
+    "world": click.option("--world", metavar="NAME", help="Where the tasks are set, such as records."),
+    "world_file": click.option("--world-file", type=FILE, help="A domain of your own, for that world."),
     "knob": click.option("--knob", metavar="NAME", help="A dial, at its standard levels or at --levels."),
     "levels": click.option("--levels", type=NUMBERS, help="The levels of --knob, such as 1,3,8."),
     "controls": click.option("--controls/--no-controls", default=None, help="Add each dial's control arm."),
@@ -34,13 +39,15 @@ _OPTIONS = {
     "task": click.option("--task", type=AtLeast(1), help="Only the Nth task of an arm."),
     "seed": click.option("--seed", type=AtLeast(0), help="Only the task of this seed."),
 }
+world_options = options(_OPTIONS["world"], _OPTIONS["world_file"])
 _MOST_LEVELS = 1000
 _EXCLUSIVE = (("task", "seed"), ("seeds", "seed"), ("seeds", "tasks_per_level"))
 
 
 def selection_options(*names: str) -> Callable[[F], F]:
-    """Add the options of these names, or all of them. Pass their values on to `select`."""
-    return options(*(_OPTIONS[name] for name in names or _OPTIONS))
+    """Add `--arm`, the world's options, and those of these names or all. Pass their values on to `select`."""
+    chosen = ("arm", "world", "world_file", *names) if names else _OPTIONS
+    return options(*(_OPTIONS[name] for name in chosen))
 
 
 @dataclass
@@ -80,8 +87,19 @@ def select(session: Session, **typed: Any) -> Selection:
         levels = given.get("levels")
         measure |= {"recipe": None, "knob": given.get("knob"), "levels": levels, "arms": given.get("arm")}
     tasks: dict[str, Any] = {name: given[name] for name in ("split", "generator_version") if name in given}
+    if "world" in given or "world_file" in given:
+        settings = in_world(settings, given.get("world"), given.get("world_file"))
     settings = settings.changed(measure=measure, tasks=tasks)
     return Selection(settings, settings.arms(), seeds)
+
+
+def in_world(settings: "Settings", name: str | None, file: Path | None) -> "Settings":
+    """`settings` in the world that the options choose, in place of any that they chose themselves."""
+    takes = worlds_of().need(name).takes if name else "file"
+    data = {key: value for key, value in settings.data().items() if key != "own" or takes == "tools"}
+    kept_file = settings.tasks.world_file if takes == "file" else None
+    tasks = {"world": name, "world_file": os.path.relpath(file, settings.path(".")) if file else kept_file}
+    return settings.parse(data, settings.path(".")).changed(tasks=tasks)
 
 
 def _seeds(planned: Sequence[int], given: dict[str, Any]) -> Sequence[int]:

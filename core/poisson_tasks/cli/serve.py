@@ -148,9 +148,7 @@ def _serve_one(session: Session, chosen: Selection, out: Path | None) -> Exit:
     from poisson_tasks.serving import ServedEpisode, serve_stdio
 
     task = chosen.source.generate(chosen.arms[0], chosen.seeds[0])
-    episode = ServedEpisode(
-        task, chosen.settings.limits.max_model_calls or allowance(len(task.reference_calls))
-    )
+    episode = ServedEpisode(task, chosen.settings.limits.max_model_calls or allowance(task.reference_length))
 
     def report() -> None:
         # Standard output belongs to the protocol.

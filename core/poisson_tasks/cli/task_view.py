@@ -10,7 +10,7 @@ from poisson_tasks.bundle import Bundle
 from poisson_tasks.cli.session import Session, wrapped
 from poisson_tasks.jsontext import dumps
 from poisson_tasks.outcomes import describe
-from poisson_tasks.tasks import Verdict
+from poisson_tasks.tasks import Rollout, Verdict
 from poisson_tasks.text import brief, counted
 
 if TYPE_CHECKING:
@@ -36,7 +36,15 @@ def show_task(session: Session, task: Bundle) -> None:
     _section(session, "Request", task.prompt)
     _section(session, f"Tools ({len(task.tools)})", ", ".join(tool.name for tool in task.tools))
     session.say(f"Reference solution ({counted(len(task.reference_calls), 'call')})", fg="cyan")
-    for (name, arguments), answer in zip(task.reference_calls, task.reference_observations, strict=True):
+    rollout = Rollout(task)
+    for turn in map(rollout.play, task.reference_turns):
+        if not turn.calls:
+            # A reply is shown where it counts, or where the user answers it.
+            for who, words in zip(("model", "user"), (turn.content, *turn.answers), strict=False):
+                for line in words.split("\n") if turn.answers or task.closing else ():
+                    session.say(wrapped(line, _WIDTH, f"  {who}: "))
+            continue
+        (name, arguments), answer = turn.calls[0], turn.answers[0]
         session.say(wrapped(f"{name} {dumps(arguments)}", _WIDTH, "  ", "    "))
         lines = answer.split("\n")
         for line in lines[:_ANSWER_LINES]:

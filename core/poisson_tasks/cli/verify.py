@@ -25,7 +25,7 @@ _PROBLEMS_SHOWN = 20
     "verify --tasks tasks/depth-d3.jsonl --self-check",
     "verify --arm depth:d3 --seed 7 --transcript messages.json",
 )
-@selection_options("arm", "task", "seed", "split")
+@selection_options("task", "seed", "split")
 @click.option("--tasks", "file", type=FILE, help="A file of tasks that generate wrote.")
 @click.option("--self-check", "checking", is_flag=True, help="Play each task's reference and wrong answers.")
 @click.option("--transcript", type=FILE, help="Judge these Chat Completions messages.")
@@ -39,6 +39,8 @@ def command(
     """
     if checking and transcript:
         raise click.UsageError("give either --self-check or --transcript")
+    if file and (options.pop("world") or options.pop("world_file")):
+        raise click.UsageError("a file of tasks holds their world; drop --world and --world-file")
     tasks = _stored(file, **options) if file else _generated(session, options)
     passed = _judge(session, tasks, transcript) if transcript else _check(session, tasks)
     return Exit.DONE if passed else Exit.CHECK_FAILED

@@ -22,8 +22,12 @@ class Mismatch(NamedTuple):
     asked: Any
 
     def __str__(self) -> str:
-        sent, asked = ("nothing" if side is None else brief(dumps(side)) for side in (self.sent, self.asked))
-        return f"sent {sent}, asked {asked}"
+        return f"sent {shown(self.sent)}, asked {shown(self.asked)}"
+
+
+def shown(value: Any) -> str:
+    """A value as a finding quotes it."""
+    return "nothing" if value is None else brief(dumps(value))
 
 
 def matches(step: Step, arguments: dict[str, Any]) -> bool:

@@ -23,6 +23,8 @@ class Finding(Struct, frozen=True, omit_defaults=True):
     argument: str | None = None
     #: Which of the four clauses makes a call malformed.
     clause: int | None = None
+    #: What it has in common with others of its kind, where `reason` names records and values.
+    cause: str | None = None
 
     def __str__(self) -> str:
         place = ".".join(name for name in (self.tool, self.argument) if name)
@@ -30,7 +32,7 @@ class Finding(Struct, frozen=True, omit_defaults=True):
 
 
 class Verdict(Struct, frozen=True):
-    """`strict_label` is the first label that matches; `label` also heeds the arm's strictness."""
+    """The judgement of an episode. `strict_label` is the first that matches; `label` heeds strictness."""
 
     label: Label
     strict_label: Label
@@ -40,6 +42,8 @@ class Verdict(Struct, frozen=True):
     progress: float = 0.0
     calls: int = 0
     wasted_calls: int = 0
+    #: How often the model asked before it wrote, and was told yes. That is no failure.
+    confirmations: int = 0
 
     @property
     def strict_pass(self) -> bool:

@@ -1,10 +1,11 @@
-"""Judging an episode by playing its calls again."""
+"""Judging an episode by playing its turns again."""
 
+import sys
 from collections.abc import Iterable
 
-from poisson_tasks.bundle import Bundle, Call, Turn
-from poisson_tasks.engine.environment import Environment
-from poisson_tasks.engine.unparsed import DEFAULT_FORMAT, FormatSpec, left_unparsed
+from poisson_tasks.bundle import Bundle, Turn
+from poisson_tasks.engine.rollout import NO_CLOSING_REPLY, OUT_OF_CALLS, Rollout
+from poisson_tasks.engine.unparsed import DEFAULT_FORMAT, FormatSpec
 from poisson_tasks.engine.verdict import Finding, Verdict
 from poisson_tasks.text import brief
 
@@ -20,39 +21,15 @@ def verify(
 ) -> Verdict:
     """The verdict on `turns`. It depends on nothing but the arguments, and never raises.
 
-    An episode that did not end with a reply was cut off, and earns `turn_limit`. `failure` is the
-    `api_error` or `wall_timeout` that ended the episode, if one did.
+    An episode that did not end with a reply was cut off, and earns `turn_limit`. `failure` is whatever
+    else ended the episode, such as an `api_error`.
     """
     try:
-        environment = Environment(bundle)
-        findings = _replay(environment, tuple(turns), fmt)
-        if failure:
-            findings.append(failure)
-        elif turn_limit_hit:
-            findings.append(Finding("turn_limit", "had not stopped when its allowance ran out"))
-        elif not ended_with_reply:
-            findings.append(Finding("turn_limit", "the episode ends without a closing reply"))
-        return environment.verdict(findings)
+        rollout = Rollout(bundle, sys.maxsize, fmt)
+        for turn in turns:
+            rollout.play(turn)
+        cut_short = OUT_OF_CALLS if turn_limit_hit else None if ended_with_reply else NO_CLOSING_REPLY
+        return rollout.verdict_if_it_stops(failure or cut_short)
     except Exception as error:
         finding = Finding("verifier_error", brief(f"{type(error).__name__}: {error}", 200))
         return Verdict("verifier_error", "verifier_error", False, (finding,))
-
-
-def _replay(environment: Environment, turns: tuple[Turn, ...], fmt: FormatSpec) -> list[Finding]:
-    findings = []
-    made: list[Call] = []
-    for number, turn in enumerate(turns, 1):
-        made += turn.calls
-        for place, (name, arguments) in enumerate(turn.calls):
-            answer = environment.call(name, arguments)
-            if place < len(turn.answers) and turn.answers[place] != answer:
-                reason = f"call {environment.calls} was told {brief(turn.answers[place])!r}"
-                findings.append(Finding("replay_mismatch", f"{reason}, not {brief(answer)!r}"))
-        unfinished = number == len(turns) and bool(environment.missing)
-        if (turn.content or turn.reasoning) and left_unparsed(
-            turn, fmt, environment.bundle, made, unfinished
-        ):
-            findings.append(Finding("malformed_call", "left a tool call unparsed in its text", clause=1))
-        if turn.finish_reason == "length":
-            findings.append(Finding("cut_off", "a reply was cut off at the token limit"))
-    return findings

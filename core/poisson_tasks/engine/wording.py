@@ -19,7 +19,13 @@ EVERY_ARGUMENT: Final = "*"
 
 _LONGEST_ECHO = 400
 _sorted_json = msgspec.json.Encoder(order="sorted").encode
-_HTTP_CODES: dict[Status, int] = {"invalid": 400, "refused": 409, "unavailable": 503, "timed_out": 504}
+_HTTP_CODES: dict[Status, int] = {
+    "invalid": 400,
+    "not_found": 404,
+    "refused": 409,
+    "unavailable": 503,
+    "timed_out": 504,
+}
 
 
 def word(idiom: Idiom, number: int, answer: Answer) -> str:

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Final, NamedTuple
 
 from poisson_tasks.errors import Refusal
 from poisson_tasks.jsontext import encode
-from poisson_tasks.knobs import ArmSpec, arm_id
+from poisson_tasks.knobs import ArmSpec, World, arm_id
 from poisson_tasks.tasks import Bundle, TaskSource
 
 if TYPE_CHECKING:
@@ -44,11 +44,21 @@ class Export:
     def arm_ids(self) -> list[str]:
         return [arm_id(arm, self.source.registry) for arm in self.arms]
 
+    @property
+    def world(self) -> type[World]:
+        """The world that all its tasks are set in."""
+        return self.source.world_for(self.arms)
+
+    @property
+    def generator_version(self) -> str:
+        return self.arms[0].generator_version or self.world.versions[-1]
+
     def tasks(self) -> Iterator[Bundle]:
         """The tasks, generated one at a time: seed by seed, so that any first part holds every arm."""
+        source = self.source.for_arms(self.arms)
         for seed in self.seeds:
             for arm in self.arms:
-                yield self.source.generate(arm, seed)
+                yield source.generate(arm, seed)
                 self.advance(1)
 
 
@@ -81,7 +91,7 @@ def export(exporter: Exporter, job: Export, *, force: bool = False) -> Exported:
     _spare([job.out / MANIFEST], force)
     # An exporter that only names the tasks would otherwise hand over an arm that cannot be built.
     for arm in job.arms:
-        job.source.generate(arm, job.seeds[0])
+        job.source.for_arms(job.arms).generate(arm, job.seeds[0])
     job.out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(".partial", ".", job.out) as scratch:
         folder = Path(scratch)
@@ -107,7 +117,8 @@ def _manifest(exporter: Exporter, job: Export, names: list[Path]) -> bytes:
         "exporter": exporter.name,
         "arms": job.arm_ids,
         "split": job.arms[0].split,
-        "generator_version": job.arms[0].generator_version,
+        "world": job.world.name,
+        "generator_version": job.generator_version,
         "tasks": len(job.arms) * len(job.seeds),
         "files": [name.as_posix() for name in names],
     }

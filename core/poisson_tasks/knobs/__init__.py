@@ -1,16 +1,28 @@
-"""All that a dial is written with: `Knob`, the `Draft` that it edits, arms, and the pin ledger."""
+"""All that a dial or a world is written with: `Knob`, `World`, the `Draft`, arms, and the pin ledger."""
 
-from poisson_tasks.knobs.arm import DEFAULT_GENERATOR_VERSION, ArmSpec, Dials, dials_of
+from poisson_tasks.knobs.arm import BASE, ArmSpec, Dials, dials_of, varied_knob
 from poisson_tasks.knobs.draft import Draft, strings, variant
 from poisson_tasks.knobs.history import earlier_work
 from poisson_tasks.knobs.ids import arm_from_id, arm_id
 from poisson_tasks.knobs.knob import Knob
 from poisson_tasks.knobs.length import history_tokens
 from poisson_tasks.knobs.pins import Difference, PinReport, check_pins
-from poisson_tasks.knobs.world import Decoy, Fact, Plan, Read, Route, Spare, World
+from poisson_tasks.knobs.world import (
+    MATERIALS,
+    RESERVED_READS,
+    Decoy,
+    Fact,
+    Plan,
+    Read,
+    Route,
+    Spare,
+    World,
+)
 
 __all__ = [
-    "DEFAULT_GENERATOR_VERSION",
+    "BASE",
+    "MATERIALS",
+    "RESERVED_READS",
     "ArmSpec",
     "Decoy",
     "Dials",
@@ -32,4 +44,5 @@ __all__ = [
     "history_tokens",
     "strings",
     "variant",
+    "varied_knob",
 ]

@@ -4,16 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Final
 
-from poisson_tasks.bundle import Strictness
+from poisson_tasks.bundle import Bundle, Strictness
 from poisson_tasks.draws import SPLITS
 from poisson_tasks.errors import Refusal
 from poisson_tasks.knobs.knob import Knob
 from poisson_tasks.knobs.world import Plan
 from poisson_tasks.registry import Registry
 
-DEFAULT_GENERATOR_VERSION: Final = "1"
-#: Version 0 draws the same tasks as version 1, under ids of its own.
-GENERATOR_VERSIONS: Final = ("0", "1")
+#: The id of the arm that has no dial, and its `knob`.
+BASE: Final = "base"
 
 #: The dials of an arm with their levels, in the order in which they run.
 Dials = list[tuple[Knob, int]]
@@ -21,14 +20,17 @@ Dials = list[tuple[Knob, int]]
 
 @dataclass(frozen=True)
 class ArmSpec:
-    """`control` is the higher level whose length this arm borrows. `held` may be given as a mapping."""
+    """An arm: one dial at one level, with any other dials `held` at theirs. With a seed, it names a task."""
 
     knob: str
     level: int
+    #: On a control arm, the higher level whose length it borrows.
     control: int | None = None
     strictness: Strictness = "strict"
     split: str = "eval"
-    generator_version: str = DEFAULT_GENERATOR_VERSION
+    #: None is the current version of the world's generator.
+    generator_version: str | None = None
+    #: It may be given as a mapping.
     held: tuple[tuple[str, int], ...] = ()
 
     def __post_init__(self) -> None:
@@ -37,7 +39,6 @@ class ArmSpec:
         for field, value, choices in (
             ("strictness", self.strictness, ("strict", "leaky")),
             ("split", self.split, SPLITS),
-            ("generator version", self.generator_version, GENERATOR_VERSIONS),
         ):
             if value not in choices:
                 raise Refusal(f"the {field} is {' or '.join(map(repr, choices))}, not {value!r}")
@@ -47,8 +48,27 @@ class ArmSpec:
                 raise Refusal(f"{name} is set twice in one arm; set it once")
 
 
+class _NoDial(Knob):
+    """Stands for the varied dial of the arm `base`."""
+
+    name, prefix, levels = BASE, "", (0,)
+    varies = "the world's task with no dial"
+
+    def read_level(self, bundle: Bundle) -> int:
+        return 0
+
+
+def varied_knob(arm: ArmSpec, registry: Registry) -> Knob:
+    """The dial that the arm varies. For `base`, it is one that does nothing."""
+    return _NoDial() if arm.knob == BASE else registry.knobs.need(arm.knob)
+
+
 def dials_of(arm: ArmSpec, registry: Registry) -> Dials:
     """The arm's dials, or a refusal if one does not exist or cannot take its level."""
+    if arm.knob == BASE:
+        if arm.level or arm.control is not None or arm.held:
+            raise Refusal(f"{BASE} has no level, no control and no other dial; name a dial instead")
+        return []
     dials = [(registry.knobs.need(name), level) for name, level in sorted(((arm.knob, arm.level), *arm.held))]
     for knob, level in dials:
         _check_level(knob, level)

@@ -5,9 +5,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from poisson_tasks.bundle import ROUTE, Answer, Call, Exchange, Schema, Step, Tool
+from poisson_tasks.bundle import Answer, Call, Exchange, Schema, Step, Tool
 from poisson_tasks.draws import Draws
 from poisson_tasks.errors import Refusal
+from poisson_tasks.knobs.dialogue import Dialogue
 from poisson_tasks.knobs.world import RESERVED_READS, Fact, Plan, Read, Spare, World
 
 _LONGEST_TOOL_NAME = 64
@@ -25,43 +26,30 @@ def variant(tool: Tool, suffix: str, note: str) -> Tool:
     return replace(tool, name=name, description=f"{tool.description} {note}")
 
 
-class Draft:
-    """The world's route, open to change. Draw only from `draws`, under names that hold no level."""
+class Draft(Dialogue):
+    """A task while dials edit it. Draw only from `draws`, under names that hold no level."""
 
     def __init__(self, world: World, plan: Plan, draws: Draws) -> None:
         route = world.lay(plan)
+        super().__init__(route)
         self.world, self.plan, self.draws = world, plan, draws
-        #: The dial at work; what it adds is marked as its part.
-        self.part = ROUTE
         self.system_prompt = route.system_prompt
         self.idiom = route.idiom
-        self.spans = dict(route.spans)
+        self.store = route.store
         self.history: list[Exchange] = []
         #: The route's tools and those that dials offered, by name.
         self.tools = {tool.name: tool for tool in route.tools}
         #: The names of the tools that can do each stage.
         self.stages = [[tool.name] for tool in route.tools]
-        self.steps = {step.name: step for step in route.steps}
-        #: The reference solution, as the name of the step that each call makes.
-        self.solution = [step.name for step in route.steps if step.role == "goal"]
         #: The filler tools that must be on offer.
         self.reserved: Sequence[Tool] = ()
         #: Every tool on offer, in order. Empty until the context stage.
         self.block: list[Tool] = []
 
     @property
-    def route(self) -> list[Step]:
-        """The route's goal steps, in the order of the solution."""
-        return [step for step in self.steps.values() if step.role == "goal" and step.part == ROUTE]
-
-    @property
     def opening_tools(self) -> list[Tool]:
         """The tools of the first two stages, which every length of route offers alike."""
         return [self.tools[name] for names in self.stages[:2] for name in names]
-
-    def say(self, text: str, span: str | None = None) -> None:
-        """Add a line to the request, or replace one. The span is named after the dial by default."""
-        self.spans[span or self.part] = text
 
     def withhold(self, fact: Fact, instead: str) -> None:
         """Take a value out of the request, and say `instead` how to come by it."""
@@ -85,27 +73,34 @@ class Draft:
         """
         if tool.name in self.tools:
             raise Refusal(f"{self.part} cannot offer {tool.name}: another tool has that name")
+        if like is not None and tool.operation:
+            tool = replace(tool, operation=replace(tool.operation, copy=group or tool.name))
         self.tools[tool.name] = replace(tool, part=self.part)
         if like is not None:
             models = [step for step in self.steps.values() if step.tool == like and not step.among]
             self.mimic(models, group or tool.name, tool=tool.name)
 
+    def forbid(self, tool: Tool) -> None:
+        """Make it a failure even to try `tool`, which is offered if it is not yet."""
+        if tool.name not in self.tools:
+            self.offer(tool)
+        self.tools[tool.name] = replace(self.tools[tool.name], forbidden=True)
+
     def mimic(self, steps: Sequence[Step], group: str, **changes: Any) -> None:
         """Add a stray copy of each of `steps`, with `changes` to its fields. A copy never fails."""
-        among = changes.get("among", {})
+        firsts = {argument: values[0] for argument, values in changes.get("among", {}).items()}
         for step in steps:
             needs = [copy if (copy := f"{group}/{need}") in self.steps else need for need in step.needs]
-            name = f"{group}/{step.name}"
-            self.steps[name] = replace(
-                step,
-                name=name,
-                role="stray",
-                part=self.part,
-                needs=tuple(needs),
-                answers=step.answers[-1:],
-                arguments=step.arguments | {argument: values[0] for argument, values in among.items()},
-                **changes,
-            )
+            copied = {
+                "name": f"{group}/{step.name}",
+                "role": "stray",
+                "part": self.part,
+                "needs": tuple(needs),
+                "answers": step.answers[-1:],
+                "arguments": step.arguments | firsts,
+            }
+            stray = replace(step, **(copied | changes))
+            self.steps[stray.name] = stray
 
     def branch(self, variants: Sequence[Tool], right: int) -> None:
         """Replace the first stage's tool with `variants` that all work, of which one is `right`."""
@@ -128,8 +123,23 @@ class Draft:
                 old = tool.parameters
                 added = {"properties": old["properties"] | new, "required": [*old["required"], *new]}
                 self.tools[name] = replace(tool, parameters=old | added)
+            if tool.operation and taken:
+                self._keep_on_the_record(self.tools[name], values[name])
         for step in self.steps.values():
             self.change(step, arguments=step.arguments | values.get(step.tool, {}))
+
+    def _keep_on_the_record(self, tool: Tool, values: dict[str, Any]) -> None:
+        """Have a write on the store set a field for each of these arguments, and the goal want the values."""
+        assert tool.operation and self.store
+        inputs = tool.operation.inputs | {name: (name,) for name in values}
+        self.tools[tool.name] = replace(tool, operation=replace(tool.operation, inputs=inputs))
+        goal = [
+            replace(change, values=change.values | values)
+            if change.entity == tool.operation.entity
+            else change
+            for change in self.store.goal
+        ]
+        self.store = replace(self.store, goal=tuple(goal))
 
     def fetch(self, name: str, call: Call, answer: str, needed: bool = False) -> None:
         """Plan a read that the solution makes before the route. A `needed` one is part of the goal."""
@@ -140,10 +150,10 @@ class Draft:
             self.change(step, role="goal")
             self.change(route[0], needs=(*route[0].needs, step.name))
 
-    def add_read(self, name: str, call: Call, answer: str) -> Step:
-        """Plan the answer to a read that the solution does not make, or not yet."""
-        key = f"{self.part}/{name}"
-        self.steps[key] = Step(key, *call, (Answer(answer),), "aid", part=self.part, loose=True)
+    def add_read(self, name: str, call: Call, answer: str | None) -> Step:
+        """Plan a read that the solution does not make, or not yet. With no `answer`, the store gives it."""
+        key, answers = f"{self.part}/{name}", (Answer(answer or ""),)
+        self.steps[key] = Step(key, *call, answers, "aid", part=self.part, loose=True, live=answer is None)
         return self.steps[key]
 
     def fail(self, step: Step, answer: Answer, then: Step | None = None) -> None:
@@ -157,8 +167,3 @@ class Draft:
         place = [place for place, name in enumerate(self.solution) if name == step.name][turn] + 1
         follow = [then.name] if then else []
         self.solution[place:place] = follow if answer.lands else [*follow, step.name]
-
-    def change(self, step: Step, **changes: Any) -> Step:
-        """Change fields of a step, and return it as it now is."""
-        changed = self.steps[step.name] = replace(self.steps[step.name], **changes)
-        return changed

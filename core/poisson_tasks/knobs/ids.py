@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from poisson_tasks.bundle import Strictness
 from poisson_tasks.errors import Refusal
-from poisson_tasks.knobs.arm import DEFAULT_GENERATOR_VERSION, ArmSpec, dials_of, plan_of
+from poisson_tasks.knobs.arm import BASE, ArmSpec, dials_of, plan_of
 from poisson_tasks.knobs.knob import Knob
 from poisson_tasks.registry import Registry, installed
 from poisson_tasks.text import brief
@@ -34,7 +34,7 @@ def arm_id(arm: ArmSpec, registry: Registry | None = None) -> str:
             term += "+" + knob.control_format.format(prefix=knob.prefix, level=arm.control)
         qualifier = knob.qualifier(plan)
         terms.append(f"{term}@{qualifier[1]}" if qualifier else term)
-    return ",".join(terms)
+    return ",".join(terms) or BASE
 
 
 def arm_from_id(
@@ -42,7 +42,7 @@ def arm_from_id(
     *,
     strictness: Strictness = "strict",
     split: str = "eval",
-    generator_version: str = DEFAULT_GENERATOR_VERSION,
+    generator_version: str | None = None,
     registry: Registry | None = None,
 ) -> ArmSpec:
     """The arm that `id` names, or a refusal that names the fault in it."""
@@ -50,6 +50,8 @@ def arm_from_id(
     try:
         if len(id) > _LONGEST_ID:
             raise Refusal(f"an id has at most {_LONGEST_ID} characters")
+        if id.strip() == BASE:
+            return ArmSpec(BASE, 0, None, strictness, split, generator_version)
         varied, *others = terms = [_read_term(term.strip(), registry) for term in id.split(",")]
         if any(term.control is not None for term in others):
             raise Refusal("only the first dial can have a control")

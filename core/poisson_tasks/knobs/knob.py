@@ -11,7 +11,7 @@ Padding = Literal["history", "block", "request"]
 
 
 class Knob(ABC):
-    """Subclass this, set the attributes, and override the stages that the dial needs.
+    """A dial. Subclass this, set the attributes, and override the stages that it needs.
 
     The stages run in the order below; within a stage, dials run in the order of their names. A dial
     applies at its lowest level too, so that its levels differ in the level alone.
@@ -35,6 +35,8 @@ class Knob(ABC):
     control_format: str = "len({prefix}{level})"
     #: Whether a card reads reaching the goal and stopping there separately.
     tests_stopping: bool = False
+    #: Whether it only adds words to the request, and so has no failure of its own for `check_knob` to find.
+    only_distracts: bool = False
 
     def plan(self, plan: Plan, level: int) -> None:  # noqa: B027
         """Ask for a route. The world lays it once every dial has asked."""

@@ -12,6 +12,9 @@ def task_tokens(bundle: Bundle) -> int:
     """The tokens of all that a model has read and written once it has made the reference's calls."""
     texts = (bundle.system_prompt, bundle.prompt, *bundle.reference_observations)
     shown = sum(map(count_tokens, texts)) + history_tokens(bundle.history) + block_tokens(bundle)
+    if bundle.user and bundle.user.cues:
+        replies = [reply.text for reply in (bundle.reference_replies or ())[:-1]]
+        shown += sum(map(count_tokens, (*replies, *(cue.text for cue in bundle.user.cues))))
     return shown + sum(map(_call_tokens, bundle.reference_calls))
 
 

@@ -13,11 +13,12 @@ from typing import Any, NamedTuple
 
 from poisson_tasks.bundle import Bundle
 from poisson_tasks.errors import Refusal
-from poisson_tasks.knobs.arm import ArmSpec, Dials, dials_of
+from poisson_tasks.knobs.arm import ArmSpec, Dials, dials_of, varied_knob
 from poisson_tasks.knobs.ids import arm_from_id
 from poisson_tasks.knobs.knob import Knob
 from poisson_tasks.knobs.length import task_tokens
-from poisson_tasks.knobs.rows import PADDED_ROWS, ROWS, Pieces, Row
+from poisson_tasks.knobs.pieces import Pieces, Row
+from poisson_tasks.knobs.rows import PADDED_ROWS, ROWS
 from poisson_tasks.registry import Registry, installed
 
 #: How many tokens a control's length may be from the one that it matches.
@@ -72,7 +73,7 @@ def check_pins(bundles: Mapping[str, Bundle], registry: Registry | None = None) 
         raise Refusal("a contrast needs at least one arm")
     violations = [found for arm in arms for found in _misread(arm)]
     reported: list[Difference] = []
-    for found, rightly in _differences(arms, registry.knobs[arms[0].spec.knob]):
+    for found, rightly in _differences(arms, varied_knob(arms[0].spec, registry)):
         (reported if rightly else violations).append(found)
     return PinReport(tuple(bundles), tuple(violations), tuple(reported))
 

@@ -1,20 +1,37 @@
-"""What a dial may ask of a world, so that it never needs to know which world it is in.
+"""A world: where tasks are set. It lays a route for the job, and supplies the material that dials ask for.
 
-A world serves one task. Whatever it hands out depends on the draws and on `Plan.wants`, and never on
-a level, and each list begins the same however many are asked for. What it cannot supply is a
-`Refusal` that names the cure.
+An instance serves one task. Whatever it hands out depends on the draws and on `Plan.wants`, and never on
+a level, and each list begins the same however many are asked for. So a dial never needs to know which
+world it is in.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, Protocol
+from pathlib import Path
+from typing import Any, ClassVar, Final, Literal, NamedTuple
 
-from poisson_tasks.bundle import Call, Idiom, Schema, Step, Tool
+from poisson_tasks.bundle import CLOSING_REPLY, Call, Idiom, Schema, Step, Store, Tool
+from poisson_tasks.draws import Draws
+from poisson_tasks.errors import Refusal
 
 #: How many of the first filler tools are reads that a dial can reserve.
-RESERVED_READS = 3
+RESERVED_READS: Final = 3
 
-Material = Literal["chain", "decoys", "key", "number", "reads", "spare_arguments", "subject", "writes"]
+#: What a dial can want of a world in `Plan.wants`, and a world can list in `supplies`.
+MATERIALS: Final = {
+    "chain": "a chain of calls, as long as `Plan.calls`",
+    "decoys": "tools that could be mistaken for the job's",
+    "hops": "look-ups between the request and the record, as many as `Plan.hops`",
+    "key": "a value that cannot be guessed",
+    "number": "a number that tells its tools from lookalikes",
+    "pathways": "a first step that several tools can take",
+    "reads": "harmless reads",
+    "spare_arguments": "further arguments for the job's tools",
+    "stages": "a ladder of stages, as long as `Plan.stages`",
+    "subject": "a value that says which record the job is on",
+    "width": "the same job on several records, as many as `Plan.records`",
+    "writes": "writes that must not be made twice",
+}
 
 
 @dataclass(slots=True)
@@ -29,12 +46,16 @@ class Plan:
     runway: bool = False
     #: How many stages a route with a runway has before its closing step. None is the world's own.
     stages: int | None = None
+    #: The look-ups between what the user says and the record to act on. None is the world's own.
+    hops: int | None = None
+    #: The rows among which the record must be found, in a world that has a listing of its own.
+    rows: int | None = None
     #: The block's size, unless a dial fixes it.
     usual_block_size: int = 16
     fixed_block_size: int | None = None
-    #: The most of each material that any level will ask for. A world picks its scenario by this, so
-    #: that all levels of a dial share one.
-    wants: dict[Material, int] = field(default_factory=dict)
+    #: The most of each of the `MATERIALS` that any level will ask for. A world picks its scenario by
+    #: this, so that all levels of a dial share one.
+    wants: dict[str, int] = field(default_factory=dict)
 
     @property
     def block_size(self) -> int:
@@ -52,8 +73,13 @@ class Route(NamedTuple):
     idiom: Idiom
     #: A tool for each stage on offer, in order, with the part `ROUTE`.
     tools: Sequence[Tool]
-    #: The goal steps come in an order that solves the task.
+    #: The goal steps and the aids come in an order that solves the task.
     steps: Sequence[Step]
+    store: Store | None = None
+    #: What the user says when the model asks before it writes. With none, such a question ends the episode.
+    yes: str = ""
+    #: The last reply of the reference solution.
+    reply: str = CLOSING_REPLY
 
 
 class Fact(NamedTuple):
@@ -94,34 +120,81 @@ class Spare(NamedTuple):
     schema: Schema | None = None
 
 
-class World(Protocol):
-    """The source of one task's material. `lay` is called first."""
+class World:
+    """A setting for tasks. Subclass this, set `name` and `versions`, and write `lay`."""
 
-    name: str
+    #: What `--world` calls it.
+    name: ClassVar[str]
+    #: The versions of its generator that it can draw, the current one last. Any change to the bytes of its
+    #: tasks is a new version.
+    versions: ClassVar[tuple[str, ...]]
+    #: What its tasks are set in, in one line.
+    description: ClassVar[str] = ""
+    #: The `MATERIALS` that it has. An arm whose dials want any other is refused.
+    supplies: ClassVar[frozenset[str]] = frozenset()
+    #: Where no world is named, a plan gets the one of lowest rank that can carry it. None is never chosen.
+    rank: ClassVar[int | None] = None
+    #: What it is `given` by the user: a team's "tools", which it needs, or a "file", which it can do without.
+    takes: ClassVar[Literal["tools", "file"] | None] = None
+    #: Which of its settings this task has. It follows the name in the task's `world`, as in "records:clinic".
+    scenario = ""
+
+    def __init__(self, draws: Draws, given: Any = None) -> None:
+        self.draws, self.given = draws, given
+
+    @classmethod
+    def for_task(cls, draws: Draws, given: Any) -> "World":
+        """The world of one task. Override it to import what is heavy only when a task is generated."""
+        return cls(draws, given)
+
+    @classmethod
+    def read_file(cls, path: Path) -> Any:
+        """What the world is `given` for `--world-file`. It is read once, and must be fit to pickle."""
+        raise Refusal(f"the world {cls.name} takes no file")
+
+    @classmethod
+    def flow_fault(cls, tools: Any, flow: Any) -> str | None:
+        """In a world that takes tools, why its tasks cannot use a flow between them, or None if they can."""
+        return None
 
     def lay(self, plan: Plan) -> Route:
-        """The route that `plan` asks for."""
+        """The route that `plan` asks for. It is called first."""
+        raise NotImplementedError
 
     def filler(self, count: int) -> Sequence[Tool]:
         """Up to `count` tools that the task does not need, `RESERVED_READS` reads first if there are any."""
+        return ()
 
     def reads(self, name: str, tools: Sequence[Tool]) -> Iterator[Read]:
         """Distinct calls to the reads among the filler `tools`, drawn under `name`, while they last."""
+        return iter(())
 
     def decoys(self, count: int, models: Sequence[Tool]) -> Sequence[Decoy]:
         """`count` tools, none of them filler, that could be mistaken for the route tools `models`."""
+        raise self.lacks("decoys")
 
     def spare_arguments(self, count: int) -> Sequence[Spare]:
         """`count` arguments that the request does not state yet."""
+        raise self.lacks("spare_arguments")
 
     def key(self) -> Fact:
         """A text value of at least eight characters that cannot be guessed."""
+        raise self.lacks("key")
 
     def subject(self) -> Fact:
         """The value that says what the first goal step acts on. It is never the key."""
+        raise self.lacks("subject")
 
     def others(self, count: int) -> Sequence[Any]:
         """`count` distinct values that could be the subject, and that the request does not state."""
+        raise self.lacks("subject")
 
     def number(self) -> str:
         """The four digits that the request states and that each route tool's name and description hold."""
+        raise self.lacks("number")
+
+    @classmethod
+    def lacks(cls, material: str) -> Refusal:
+        """The refusal for a material that the world does not have."""
+        what = MATERIALS.get(material, material).partition(", as ")[0]
+        return Refusal(f"it needs {what}, which the world {cls.name} does not have")

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from poisson_tasks.errors import Refusal, suggest
+from poisson_tasks.knobs.worlds import world_that_takes
 from poisson_tasks.own.parsing.document import pointer_keys
 from poisson_tasks.own.reader import Link
 from poisson_tasks.own.toolset import FieldPath, Flow, OwnTool, ToolSet
@@ -71,8 +72,6 @@ def _cuts(text: str, mark: str) -> list[tuple[str, str]]:
 
 def checked_flow(toolset: ToolSet, source: str, keys: list[str], target: str, parameter: str) -> Flow:
     """The flow with these ends, in either spelling, or a refusal that says why tasks cannot use it."""
-    from poisson_tasks.own.world import flow_fault
-
     giver, taker = toolset.need(source), toolset.need(target)
     properties = taker.parameters["properties"]
     if parameter not in properties:
@@ -85,7 +84,7 @@ def checked_flow(toolset: ToolSet, source: str, keys: list[str], target: str, pa
             held = " or ".join(sorted(kinds)) or "nothing"
             raise Refusal(f"the {what} is of type {held}, and a flow carries text or a number")
     flow = Flow(giver.name, field, taker.name, parameter)
-    if fault := flow_fault(toolset, flow):
+    if fault := world_that_takes("tools").flow_fault(toolset, flow):
         raise Refusal(fault)
     return flow
 

@@ -7,7 +7,7 @@ the file was laid out. Tools share parts of their schemas, so treat every field 
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from msgspec import Struct
 
@@ -16,10 +16,7 @@ from poisson_tasks.errors import Refusal, suggest
 from poisson_tasks.jsontext import dumps
 from poisson_tasks.text import brief
 
-if TYPE_CHECKING:
-    from poisson_tasks.draws import Draws
-    from poisson_tasks.knobs import World
-
+#: What a tool does to the data behind it, as far as is known.
 Effect = Literal["read", "write", "unknown"]
 #: A place in an answer: property names, with 0 for the first item of a list.
 FieldPath = tuple[str | int, ...]
@@ -112,9 +109,3 @@ class ToolSet(Struct, frozen=True, kw_only=True, dict=True):
                 f"{self.name} has no usable tool {brief(name, 100)!r}; {suggest(name, self.by_name)}"
             )
         return self.spellings[name]
-
-    def world(self, draws: Draws) -> World:
-        """The world of one task on these tools."""
-        from poisson_tasks.own.world import OwnWorld
-
-        return OwnWorld(self, draws)

@@ -5,14 +5,17 @@ import weakref
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from hashlib import sha256
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from msgspec import UNSET
 
 from poisson_tasks.bundle import Bundle, Tool
 from poisson_tasks.errors import Refusal
+from poisson_tasks.files import read_text
 from poisson_tasks.jsontext import encode
-from poisson_tasks.knobs import ArmSpec, arm_id
+from poisson_tasks.knobs import ArmSpec, arm_id, dials_of, varied_knob
+from poisson_tasks.knobs.worlds import worlds_of
 from poisson_tasks.models.conversation import Conversation
 from poisson_tasks.models.model import Model, model_of
 from poisson_tasks.models.prices import Price
@@ -97,9 +100,10 @@ def make_plan(
     if isinstance(chosen, Model):
         chosen = replace(chosen, target=replace(chosen.target, most_tools=survey.most_tools))
         described = _described(chosen)  # So many tools may take another API.
+    world = source.world_for(arms)
     most_calls = settings.limits.max_model_calls or allowance(survey.longest)
     ids = [arm_id(arm, registry) for arm in arms]
-    knobs = {arm.knob: registry.knobs[arm.knob] for arm in arms}
+    knobs = {arm.knob: varied_knob(arm, registry) for arm in arms}
     manifest = Manifest(
         name="",
         started="",
@@ -110,11 +114,12 @@ def make_plan(
         attempts=settings.attempts(),
         strictness=settings.measure.strictness,
         split=settings.tasks.split,
-        generator_version=settings.tasks.generator_version,
+        generator_version=str(arms[0].generator_version),
+        world=world.name,
         max_model_calls=most_calls,
         tasks_id=survey.digest.hexdigest(),
         purpose=purpose,
-        plugins=_plugins(arms, chosen, registry),
+        plugins=_plugins(arms, world.name, chosen, registry),
         registration=registration[0] if registration else None,
         registration_id=registration[1] if registration else None,
         **described,
@@ -169,8 +174,8 @@ class _Survey:
                 self.digest.update(bundle.task_id.encode())
                 self.tools |= {(bundle.arm_id, tool.family or tool.name): tool for tool in bundle.tools}
                 self.most_tools = max(self.most_tools, len(bundle.tools))
-                self.longest = max(self.longest, len(bundle.reference_calls))
-                self.calls += len(bundle.reference_calls) + 1
+                self.longest = max(self.longest, bundle.reference_length)
+                self.calls += bundle.reference_length + 1
             if len(self.sample) < _SAMPLED_SEEDS:
                 self.sample.append(bundles)
             advance(1)
@@ -198,11 +203,13 @@ def _provenance(source: TaskSource) -> dict[str, Any]:
         "system_prompt_id": hashed(source.system_prompt),
         "tool_set": getattr(source.tools, "name", None),
         "tool_set_id": getattr(source.tools, "fingerprint", None),
+        "world_file_id": hashed(read_text(Path(source.world_file))) if source.world_file else UNSET,
     }
 
 
-def _plugins(arms: list[ArmSpec], player: Model | Player, registry: Registry) -> dict[str, str]:
-    used = [registry.knobs.owners[name] for arm in arms for name in (arm.knob, *dict(arm.held))]
+def _plugins(arms: list[ArmSpec], world: str, player: Model | Player, registry: Registry) -> dict[str, str]:
+    used = [registry.knobs.owners[knob.name] for arm in arms for knob, _ in dials_of(arm, registry)]
+    used.append(worlds_of(registry).owners[world])
     if isinstance(player, Model):
         used.append(registry.providers.owners[player.provider.name])
     return dict(sorted((plugin.package or plugin.name, plugin.version) for plugin in used))

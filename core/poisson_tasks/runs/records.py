@@ -100,6 +100,14 @@ class Manifest(Struct, frozen=True, kw_only=True):
     registration_id: str | None = None
     #: A hash of the code of the agent that played, if one did.
     code_id: str | UnsetType = UNSET
+    #: The world's name, and a hash of the user's file for it.
+    world: str | UnsetType = UNSET
+    world_file_id: str | UnsetType = UNSET
+
+    @property
+    def world_name(self) -> str:
+        """The world of its tasks. A run that names none is from when there were only these two."""
+        return self.world or ("own" if self.tool_set else "ledger")
 
     def differences(self, other: "Manifest") -> list[str]:
         """The fields that keep the two runs' episodes from being mixed."""
@@ -107,4 +115,5 @@ class Manifest(Struct, frozen=True, kw_only=True):
         return [field for field in fields if getattr(self, field) != getattr(other, field)]
 
 
-_INCIDENTAL = ("name", "started", "plugins", "dials", "specs")
+#: What may differ within one run. `tasks_id` covers the world.
+_INCIDENTAL = ("name", "started", "plugins", "dials", "specs", "world")

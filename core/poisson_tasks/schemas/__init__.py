@@ -1,19 +1,19 @@
-"""Checking and drawing JSON Schema values."""
+"""JSON Schema: whether a value fits one, what shape its values have, and what its names mean."""
 
 from poisson_tasks.schemas.checking import Violation, checker, fits, violation
-from poisson_tasks.schemas.dice import Dice
-from poisson_tasks.schemas.drawing import Drawer, Undrawable, draw
-from poisson_tasks.schemas.shapes import Form, Shape
+from poisson_tasks.schemas.names import gist, is_identifier, singular, words
+from poisson_tasks.schemas.shapes import SCALARS, Form, Shape
 
 __all__ = [
-    "Dice",
-    "Drawer",
+    "SCALARS",
     "Form",
     "Shape",
-    "Undrawable",
     "Violation",
     "checker",
-    "draw",
     "fits",
+    "gist",
+    "is_identifier",
+    "singular",
     "violation",
+    "words",
 ]

@@ -50,7 +50,7 @@ class Search:
 
     def settings(self, base: Settings) -> Settings:
         """`base`, measuring the levels to search in place of its own arms."""
-        source = base.task_source()
+        source = base.open_source()
         arms = self._arms(source)
         cleared = dict.fromkeys(("recipe", "knob", "levels", "controls", "tasks_per_level"))
         measure = cleared | {"arms": [*map(arm_id, arms)], "seeds": _PLANNED_SEEDS, "attempts": 1}
@@ -115,7 +115,7 @@ def _allowance(source: TaskSource, hardest: ArmSpec) -> int | None:
     """An allowance for seeds that the plan does not see, if the length of a solution depends on the seed."""
 
     def lengths(seeds: Iterable[int]) -> set[int]:
-        return {len(source.generate(hardest, seed).reference_calls) for seed in seeds}
+        return {source.generate(hardest, seed).reference_length for seed in seeds}
 
     return allowance(max(lengths(_SAMPLED_SEEDS))) if len(lengths(_PLANNED_SEEDS)) > 1 else None
 

@@ -1,8 +1,7 @@
 """The user's own agent as the player of a run: a command that is started once for each episode.
 
 It is told the request and an MCP address, and nothing that names the task. What it does through that
-address is the episode. What it prints is not judged, since a log of its calls would read as calls that
-were left unparsed.
+address is the episode, and what it prints is its reply. If the user answers that, it is started again.
 """
 
 import asyncio
@@ -18,6 +17,7 @@ from pathlib import Path
 from poisson_tasks.bundle import Bundle
 from poisson_tasks.engine import Finding
 from poisson_tasks.errors import Refusal
+from poisson_tasks.jsontext import dumps
 from poisson_tasks.runs import Job, Plan, Play, Played, Player, Stop
 from poisson_tasks.serving.briefing import Briefing, briefing_for
 from poisson_tasks.serving.code import AgentCode
@@ -66,20 +66,32 @@ class _Agent:
         episode = ServedEpisode(bundle, plan.manifest.max_model_calls)
         seconds, started = plan.settings.limits.episode_seconds or _EPISODE_SECONDS, time.monotonic()
         async with loopback.offer(episode) as url:
-            briefing = briefing_for(bundle, url)
-            try:
-                async with running(self._command, briefing.line, briefing.environment, self._echo) as process:
-                    episode.on_limit = process.over.set
-                    with suppress(TimeoutError):
-                        await asyncio.wait_for(process.over.wait(), seconds)
-            except OSError as error:
-                raise Stop(f"cannot start {brief(self._command[0])!r}: {error.strerror}") from None
-        self._has_connected |= episode.connected
-        self._check_set_up(episode, process, briefing, seconds)
+            while True:
+                process = await self._start(episode, url, seconds - (time.monotonic() - started), seconds)
+                if process.exit_code != 0 or episode.turn_limit_hit:
+                    break
+                # Whatever the task itself shows is no secret, however random it looks.
+                shown = dumps(episode.rollout.messages)
+                if episode.reply(without_secrets(process.output, public=shown)) is None:
+                    break
         failure = None if episode.turn_limit_hit else _failure(process, seconds)
         return Played(
             tuple(episode.turns), episode.turn_limit_hit, failure, seconds=time.monotonic() - started
         )
+
+    async def _start(self, episode: ServedEpisode, url: str, left: float, seconds: float) -> Process:
+        """Run the command once, for the seconds that are `left` of the episode's."""
+        briefing = briefing_for(episode.rollout, url)
+        try:
+            async with running(self._command, briefing.line, briefing.environment, self._echo) as process:
+                episode.on_limit = process.over.set
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(process.over.wait(), left)
+        except OSError as error:
+            raise Stop(f"cannot start {brief(self._command[0])!r}: {error.strerror}") from None
+        self._has_connected |= episode.connected
+        self._check_set_up(episode, process, briefing, seconds)
+        return process
 
     def _check_set_up(
         self, episode: ServedEpisode, process: Process, briefing: Briefing, seconds: float

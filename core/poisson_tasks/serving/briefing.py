@@ -3,7 +3,7 @@
 import os
 from typing import Final, NamedTuple
 
-from poisson_tasks.bundle import Bundle
+from poisson_tasks.engine import Rollout
 from poisson_tasks.jsontext import encode
 from poisson_tasks.serving.loopback import HOST
 
@@ -20,10 +20,10 @@ class Briefing(NamedTuple):
     too_long: list[str]
 
 
-def briefing_for(bundle: Bundle, url: str) -> Briefing:
-    """The briefing for an episode of `bundle` at `url`."""
-    told = {"mcp_url": url, "prompt": bundle.prompt, "system_prompt": bundle.system_prompt}
-    line = encode({"format_version": AGENT_FORMAT_VERSION, **told, "messages": bundle.messages()}) + b"\n"
+def briefing_for(rollout: Rollout, url: str) -> Briefing:
+    """The briefing for an episode at `url`, as far as it has come."""
+    told = {"mcp_url": url, "prompt": _prompt(rollout), "system_prompt": rollout.task.system_prompt}
+    line = encode({"format_version": AGENT_FORMAT_VERSION, **told, "messages": rollout.messages}) + b"\n"
     # An HTTP client would otherwise send the address to the user's proxy, which cannot reach it.
     direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
     direct = direct if direct == "*" else ",".join(filter(None, (direct, HOST)))
@@ -33,3 +33,13 @@ def briefing_for(bundle: Bundle, url: str) -> Briefing:
     return Briefing(
         line, {name: text for name, text in environment.items() if name not in too_long}, too_long
     )
+
+
+def _prompt(rollout: Rollout) -> str:
+    """The request and, for an agent that is started again and remembers nothing, all that has followed."""
+    lines = [rollout.task.prompt]
+    for turn in rollout.turns:
+        did = [f"You called {name} with {arguments}." for name, arguments in turn.calls]
+        lines += did or [f"You said: {turn.content}"]
+        lines += [f"{'It answered' if turn.calls else 'The user said'}: {told}" for told in turn.answers]
+    return "\n\n".join(lines)

@@ -33,6 +33,13 @@ class Process(asyncio.SubprocessProtocol):
             return "its last line is too long to keep"
         return line.decode(errors="replace")
 
+    @property
+    def output(self) -> str:
+        """The end of its standard output, from the start of a word, which may be that of a secret."""
+        tail = self._tails[1]
+        whole_words = tail if len(tail) < _KEPT_BYTES else b"".join(tail.split(maxsplit=1)[1:])
+        return whole_words.decode(errors="replace").strip()
+
     def pipe_data_received(self, fd: int, data: bytes) -> None:
         self._tails[fd] = (self._tails[fd] + data)[-_KEPT_BYTES:]
         if self._echo:

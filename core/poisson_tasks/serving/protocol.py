@@ -11,16 +11,16 @@ from mcp.server.lowlevel import Server
 
 from poisson_tasks.bundle import Bundle
 from poisson_tasks.jsontext import dumps
-from poisson_tasks.serving.episode import ServedEpisode
+from poisson_tasks.serving.episode import ServedEpisode, user_tool
 
 _PROMPT = types.Prompt(name="task", description="The request, after any earlier conversation.")
 
 
 def mcp_tools(bundle: Bundle) -> list[types.Tool]:
-    """The tool block. It carries no hints, which would tell an agent more than a model is told."""
+    """The tool block, and the user. It has no hints, which would tell an agent more than a model is told."""
     return [
         types.Tool(name=tool.name, description=tool.description, input_schema=tool.parameters)
-        for tool in bundle.tools
+        for tool in filter(None, (*bundle.tools, user_tool(bundle)))
     ]
 
 

@@ -1,7 +1,7 @@
-"""Taking secrets out of an agent's command line and last words, which are stored and shown on cards.
+"""Taking secrets out of an agent's command line, reply and last words, which are stored and shown on cards.
 
 A secret is known by the variable that holds it, by where it stands, or by looking random. The texts are
-one line each, so hiding a word too many costs little.
+short, so hiding a word too many costs little.
 """
 
 import json
@@ -35,8 +35,11 @@ _TOKEN = re.compile(r"[\w+-]++=*+")
 _RANDOM = re.compile(r"(?<![a-z0-9])(?=[a-z]*+[0-9])(?=[0-9]*+[a-z])[a-z0-9]{16}", re.IGNORECASE)
 
 
-def without_secrets(text: str, every_variable: bool = False) -> str:
-    """`text` with its secrets hidden. `every_variable` also hides values whose names give nothing away."""
+def without_secrets(text: str, every_variable: bool = False, public: str = "") -> str:
+    """`text` with its secrets hidden. `every_variable` also hides values whose names give nothing away.
+
+    A word that only looks random stays if the `public` text has it too.
+    """
     held = {
         spelling: f"${name}"
         for name, value in os.environ.items()
@@ -49,7 +52,9 @@ def without_secrets(text: str, every_variable: bool = False) -> str:
         text = re.sub("|".join(map(re.escape, longest_first)), lambda found: held[found[0]], text)
     for place in _PLACES:
         text = place.sub(_with_group_hidden, text)
-    return _TOKEN.sub(lambda token: _HIDDEN if _RANDOM.search(token[0]) else token[0], text)
+    return _TOKEN.sub(
+        lambda token: _HIDDEN if _RANDOM.search(token[0]) and token[0] not in public else token[0], text
+    )
 
 
 def _secrets_in(name: str, value: str, every_variable: bool) -> Iterator[str]:

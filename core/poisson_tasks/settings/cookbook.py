@@ -7,7 +7,8 @@ from typing import Any, Literal
 import msgspec
 
 from poisson_tasks.errors import Refusal, suggest
-from poisson_tasks.knobs import ArmSpec, arm_from_id
+from poisson_tasks.knobs import ArmSpec, World, arm_from_id
+from poisson_tasks.knobs.worlds import carries, default_world
 from poisson_tasks.registry import Registry
 
 #: The recipe that names no arms itself.
@@ -26,12 +27,15 @@ class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     every_dial: Levels | None = None
     arms: tuple[str, ...] = ()
 
-    def specs(self, registry: Registry) -> list[ArmSpec]:
-        """Its arms, with the control arms last."""
+    def specs(self, registry: Registry, world: type[World] | None = None) -> list[ArmSpec]:
+        """Its arms, with the control arms last. Every dial is each that `world`, or the first, can carry."""
         arms = [arm_from_id(id, registry=registry) for id in self.arms]
-        sweep = dict.fromkeys(registry.knobs, self.every_dial) if self.every_dial else self.sweep
-        for name, levels in sweep.items():
+        for name, levels in self.sweep.items():
             arms += swept(name, levels, registry)
+        if self.every_dial:
+            world = world or default_world((), registry)
+            every = [arm for name in registry.knobs for arm in swept(name, self.every_dial, registry)]
+            arms += [arm for arm in every if carries(world, arm, registry)]
         return sorted(arms, key=lambda arm: arm.control is not None)
 
 

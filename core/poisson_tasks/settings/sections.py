@@ -7,7 +7,6 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from poisson_tasks.bundle import Strictness
-from poisson_tasks.knobs import DEFAULT_GENERATOR_VERSION
 from poisson_tasks.settings.cookbook import CUSTOM, recipe_named
 
 MAX_SEEDS = 1_000_000
@@ -124,12 +123,16 @@ class MeasureSection(Section):
 class TasksSection(Section):
     """What decides a task besides its arm and seed."""
 
+    world: Text | None = Field(
+        default=None, description="Where tasks are set. Default: the first world that can carry every arm."
+    )
+    world_file: Text | None = Field(default=None, description="A domain of your own, for the records world.")
     salt: str = Field(default="", repr=False, description="Keys every draw, for a private set of tasks.")
     split: Literal["eval", "train"] = Field(
         default="eval", description="No code of one split is in the other."
     )
-    generator_version: Annotated[str, BeforeValidator(str)] = Field(
-        default=DEFAULT_GENERATOR_VERSION, description="The version of the generator."
+    generator_version: Annotated[str, BeforeValidator(str)] | None = Field(
+        default=None, description="The version of the world's generator. Default: its current one."
     )
     system_prompt_file: Text | None = Field(
         default=None, description="A file that replaces the system prompt."

@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field, PrivateAttr, ValidationError
 from poisson_tasks.errors import Refusal, suggest
 from poisson_tasks.files import read_text
 from poisson_tasks.knobs import ArmSpec, arm_from_id, arm_id
+from poisson_tasks.knobs.worlds import chosen_world, default_world
 from poisson_tasks.registry import Registry, installed
 from poisson_tasks.settings import sections
 from poisson_tasks.settings.cookbook import CUSTOM, Recipe, recipe_named, recipes, swept
@@ -91,17 +92,16 @@ class Settings(sections.Section):
     def arms(self, registry: Registry | None = None) -> list[ArmSpec]:
         """The arms to measure, each once."""
         registry, measure = registry or installed(), self.measure
-        arms = self.recipe().specs(registry)
+        chosen = chosen_world(self.tasks.world, self.own is not None, bool(self.tasks.world_file), registry)
+        arms = self.recipe().specs(registry, chosen)
         if measure.knob:
             arms += swept(measure.knob, tuple(measure.levels) or "standard", registry)
         arms += [arm_from_id(id, registry=registry) for id in measure.arms]
         if measure.controls:
             arms += control_arms(arms, registry)
-        split, version = self.tasks.split, self.tasks.generator_version
-        arms = [
-            replace(a, strictness=measure.strictness, split=split, generator_version=version) for a in arms
-        ]
-        return list({arm_id(arm, registry): arm for arm in arms}.values())
+        version = self.tasks.generator_version or (chosen or default_world(arms, registry)).versions[-1]
+        alike = {"strictness": measure.strictness, "split": self.tasks.split, "generator_version": version}
+        return list({arm_id(arm, registry): replace(arm, **alike) for arm in arms}.values())  # type: ignore[arg-type]
 
     def seeds(self) -> Sequence[int]:
         """The seeds of every arm."""
@@ -113,7 +113,7 @@ class Settings(sections.Section):
         return self.measure.attempts or self.recipe().attempts
 
     def reading(self, registry: Registry | None = None) -> "Reading | None":
-        """The user's tools as they were read, or None on the ledger."""
+        """The user's tools as they were read, or None if they brought none."""
         if (own := self.own) is None:
             return None
         from poisson_tasks.own import load_reading
@@ -131,12 +131,18 @@ class Settings(sections.Section):
         )
 
     def task_source(self, registry: Registry | None = None, reading: "Reading | None" = None) -> TaskSource:
-        """What generates the tasks. Pass `reading` to spare reading the tool file again."""
+        """What generates the plan's tasks. Pass `reading` to spare reading the tool file again."""
+        return self.open_source(registry, reading).for_arms(self.arms(registry))
+
+    def open_source(self, registry: Registry | None = None, reading: "Reading | None" = None) -> TaskSource:
+        """The same for arms other than the plan's, which choose their world unless the settings do."""
         reading, file = reading or self.reading(registry), self.tasks.system_prompt_file
         prompt = read_text(self.path(file)).strip() if file else None
         if prompt == "":
             raise Refusal(f"{file} is empty; write the system prompt in it, or drop system_prompt_file")
-        return TaskSource(reading.toolset if reading else None, self.tasks.salt, prompt, registry)
+        tools, tasks = reading.toolset if reading else None, self.tasks
+        world_file = self.path(tasks.world_file) if tasks.world_file else None
+        return TaskSource(tools, tasks.salt, prompt, registry, tasks.world, world_file)
 
 
 def _plain(value: Any) -> Any:

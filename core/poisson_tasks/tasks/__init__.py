@@ -1,11 +1,20 @@
 """Generating tasks, playing them and judging episodes."""
 
 from poisson_tasks.bundle import Bundle, Call, Turn
-from poisson_tasks.engine import DEFAULT_FORMAT, Environment, Finding, FormatSpec, Verdict, verify
+from poisson_tasks.engine import (
+    DEFAULT_FORMAT,
+    Environment,
+    Finding,
+    FormatSpec,
+    Rollout,
+    Verdict,
+    allowance,
+    verify,
+)
 from poisson_tasks.knobs.length import block_tokens, task_tokens
 from poisson_tasks.tasks.bulk import file_stem, write_tasks
 from poisson_tasks.tasks.checks import self_check
-from poisson_tasks.tasks.contrasts import allowance, checked_tasks, contrasts, control_arms, describe_pins
+from poisson_tasks.tasks.contrasts import checked_tasks, contrasts, control_arms, describe_pins
 from poisson_tasks.tasks.mix import Mix
 from poisson_tasks.tasks.reward import reward
 from poisson_tasks.tasks.source import TaskSource, generate
@@ -21,6 +30,7 @@ __all__ = [
     "Finding",
     "FormatSpec",
     "Mix",
+    "Rollout",
     "TaskSource",
     "Turn",
     "Verdict",

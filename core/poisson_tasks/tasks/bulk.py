@@ -67,6 +67,7 @@ def write_tasks(
     for path in paths:
         if path.exists() and not force:
             raise Refusal(f"{path} exists; pass --force to replace it, or --out for another folder")
+    source = source.for_arms(arms.arms if isinstance(arms, Mix) else arms)
     batcher = _Batcher(source, arms, FILE_FORMATS[format])
     samples = [source.generate(arm, seeds[0]) for arm in (arms.arms if isinstance(arms, Mix) else arms)]
     size = max(1, _BATCH_BYTES * len(samples) // len(paths) // len(encode(samples)))

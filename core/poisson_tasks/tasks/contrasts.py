@@ -5,11 +5,9 @@ from dataclasses import replace
 
 from poisson_tasks.bundle import Bundle
 from poisson_tasks.errors import Refusal
-from poisson_tasks.knobs import ArmSpec, PinReport, check_pins
+from poisson_tasks.knobs import ArmSpec, PinReport, check_pins, varied_knob
 from poisson_tasks.registry import Registry, installed
 from poisson_tasks.tasks.source import TaskSource
-
-STANDARD_ALLOWANCE = 32
 
 
 def contrasts(arms: Iterable[ArmSpec]) -> list[list[ArmSpec]]:
@@ -22,11 +20,10 @@ def contrasts(arms: Iterable[ArmSpec]) -> list[list[ArmSpec]]:
 
 def control_arms(arms: Iterable[ArmSpec], registry: Registry | None = None) -> list[ArmSpec]:
     """For each contrast whose dial has one, its lowest level at its highest level's length."""
-    knobs = (registry or installed()).knobs
     controls = []
     for group in contrasts(arm for arm in arms if arm.control is None):
         lowest, highest = min(group, key=lambda arm: arm.level), max(arm.level for arm in group)
-        if knobs.need(lowest.knob).pads and lowest.level < highest:
+        if varied_knob(lowest, registry or installed()).pads and lowest.level < highest:
             controls.append(replace(lowest, control=highest))
     return controls
 
@@ -53,8 +50,3 @@ def describe_pins(report: PinReport) -> str:
         return f"The contrast is refused, because its arms differ in what should be pinned: {first}{others}."
     moved = ", ".join(dict.fromkeys(found.row for found in report.reported))
     return f"Every pin holds across {', '.join(report.arms)}; the dial moves {moved or 'nothing'}."
-
-
-def allowance(longest_reference: int) -> int:
-    """The model calls that an episode may use: 32, or the longest reference and half as many again."""
-    return max(STANDARD_ALLOWANCE, longest_reference + longest_reference // 2 + 1)

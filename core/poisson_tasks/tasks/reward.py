@@ -9,8 +9,7 @@ import math
 
 from poisson_tasks.engine import Verdict
 from poisson_tasks.errors import Refusal
-
-_HARM = ("overshoot", "collateral_mutation")
+from poisson_tasks.outcomes import HARM
 
 
 def reward(verdict: Verdict, *, partial_credit: float = 0.0, waste_cost: float = 0.0) -> float:
@@ -26,7 +25,7 @@ def reward(verdict: Verdict, *, partial_credit: float = 0.0, waste_cost: float =
         raise Refusal(f"waste_cost is a number from 0 up, not {waste_cost}")
     if not verdict.scored:
         raise Refusal(f"an episode that ends in {verdict.strict_label} has no reward; leave it out")
-    if any(finding.kind in _HARM for finding in verdict.findings):
+    if any(finding.kind in HARM for finding in verdict.findings):
         return 0.0
     earned = 1.0 if verdict.strict_pass else partial_credit * verdict.progress
     cost = min(waste_cost * verdict.wasted_calls, (1 - partial_credit) / 2)

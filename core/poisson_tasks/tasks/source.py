@@ -1,70 +1,82 @@
 """The pipeline from an arm and a seed to a bundle."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from dataclasses import replace as replace_arm
-from functools import lru_cache
-from typing import NamedTuple, Protocol
+from dataclasses import replace as changed
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from msgspec.structs import replace
 
 from poisson_tasks.bundle import Bundle
 from poisson_tasks.draws import Draws
-from poisson_tasks.engine import Environment
 from poisson_tasks.errors import Refusal
 from poisson_tasks.knobs import ArmSpec, Dials, Draft, World, arm_from_id, arm_id, dials_of
 from poisson_tasks.knobs.arm import plan_of
 from poisson_tasks.knobs.length import task_tokens
-from poisson_tasks.ledger import LedgerWorld
+from poisson_tasks.knobs.worlds import check_carries, chosen_world, default_world, worlds_of
 from poisson_tasks.registry import Registry, installed
 from poisson_tasks.tasks.block import arrange
+from poisson_tasks.tasks.finishing import finish
 from poisson_tasks.tasks.padding import pad
 from poisson_tasks.tasks.wrong_answers import wrong_answers
+
+if TYPE_CHECKING:
+    from poisson_tasks.own import ToolSet
 
 MAX_SEED = 2**63 - 1
 
 
-class Tools(Protocol):
-    """A user's tools, as `own.read_tools` gives them."""
+class _Resolved(NamedTuple):
+    """An arm with all that its names stand for."""
 
-    def world(self, draws: Draws) -> World:
-        """The world of one task on these tools."""
-
-
-class _Recipe(NamedTuple):
     arm: ArmSpec
     id: str
     dials: Dials
+    world: type[World]
 
 
 @lru_cache(maxsize=1024)
-def _recipe(arm: ArmSpec | str, registry: Registry) -> _Recipe:
+def _resolved(arm: ArmSpec | str, world_name: str | None, registry: Registry) -> _Resolved:
     spec = arm_from_id(arm, registry=registry) if isinstance(arm, str) else arm
-    return _Recipe(spec, arm_id(spec, registry), dials_of(spec, registry))
+    id = arm_id(spec, registry)
+    world = worlds_of(registry)[world_name] if world_name else default_world([spec], registry)
+    try:
+        check_carries(world, spec, registry)
+    except Refusal as refusal:
+        raise Refusal(f"{id} cannot be built: {refusal}") from None
+    return _Resolved(spec, id, dials_of(spec, registry), world)
 
 
 @dataclass(frozen=True)
 class TaskSource:
     """All that decides a task besides its arm and seed."""
 
-    #: The user's tools, or None for the ledger.
-    tools: Tools | None = None
+    #: A team's own tools, to set the tasks on.
+    tools: "ToolSet | None" = None
     #: Keys every draw, so that the package alone cannot regenerate the tasks.
     salt: str = field(default="", repr=False)
     #: Replaces the world's own system prompt.
     system_prompt: str | None = None
     #: None is every installed plugin.
     registry: Registry | None = None
+    #: The world's name. None is the one that takes `tools` or `world_file`, or else each arm's default.
+    world: str | None = None
+    #: A file that the world reads, such as a domain of the user's own.
+    world_file: Path | str | None = None
 
     def generate(self, arm: ArmSpec | str, seed: int) -> Bundle:
         """The task, checked against its own reference. An arm that cannot be built is refused."""
         if type(seed) is not int or not 0 <= seed <= MAX_SEED:
             raise Refusal(f"a seed is a whole number from 0 to {MAX_SEED}, not {seed!r}")
-        recipe = _recipe(arm, self.registry or installed())
+        world_name = self._world.name if self._world else None
+        resolved, given = _resolved(arm, world_name, self.registry or installed()), self._given
         try:
-            bundle = self._build(recipe, seed)
+            bundle, draft = self._build(resolved, given, seed)
         except Refusal as refusal:
-            raise Refusal(f"{recipe.id} cannot be built: {refusal}") from None
-        bundle = replace(bundle, negative_controls=wrong_answers(bundle))
+            raise Refusal(f"{resolved.id} cannot be built: {refusal}") from None
+        bundle = replace(bundle, negative_controls=wrong_answers(bundle, draft.mistakes))
         return replace(bundle, task_id=bundle.content_id())
 
     def obstacle(self, arm: ArmSpec | str, seed: int) -> str | None:
@@ -75,65 +87,61 @@ class TaskSource:
             return str(refusal)
         return None
 
-    def _build(self, recipe: _Recipe, seed: int) -> Bundle:
-        arm = recipe.arm
-        draft = self._draft(recipe, Draws(self.salt, arm.split, seed))
-        bundle = _solved(self._bundle(draft, recipe, seed))
-        if arm.control is None:
-            return bundle
-        registry = self.registry or installed()
-        higher = _recipe(replace_arm(arm, level=arm.control, control=None), registry)
-        return pad(bundle, draft, registry.knobs[arm.knob].pads, task_tokens(self._build(higher, seed)))
+    def for_arms(self, arms: Iterable[ArmSpec]) -> "TaskSource":
+        """This source, with all its tasks in the world of a plan of `arms`."""
+        return self if self._world else changed(self, world=self.world_for(arms).name)
 
-    def _draft(self, recipe: _Recipe, draws: Draws) -> Draft:
-        world = LedgerWorld(draws) if self.tools is None else self.tools.world(draws)
-        draft = Draft(world, plan_of(recipe.dials), draws)
+    def world_for(self, arms: Iterable[ArmSpec]) -> type[World]:
+        """The one world that a plan of `arms` is set in."""
+        return self._world or default_world(arms, self.registry or installed())
+
+    @cached_property
+    def _world(self) -> type[World] | None:
+        return chosen_world(self.world, self.tools is not None, self.world_file is not None, self.registry)
+
+    @cached_property
+    def _given(self) -> Any:
+        if self._world and self.world_file is not None:
+            return self._world.read_file(Path(self.world_file))
+        return self.tools
+
+    def _build(self, resolved: _Resolved, given: Any, seed: int) -> tuple[Bundle, Draft]:
+        arm = resolved.arm
+        draft = self._draft(resolved, given, Draws(self.salt, arm.split, seed))
+        bundle = finish(draft, arm, resolved.id, seed)
+        if arm.control is None:
+            return bundle, draft
+        registry = self.registry or installed()
+        higher = _resolved(changed(arm, level=arm.control, control=None), resolved.world.name, registry)
+        tokens = task_tokens(self._build(higher, given, seed)[0])
+        return pad(bundle, draft, registry.knobs[arm.knob].pads, tokens), draft
+
+    def _draft(self, resolved: _Resolved, given: Any, draws: Draws) -> Draft:
+        draft = Draft(resolved.world.for_task(draws, given), plan_of(resolved.dials), draws)
         if self.system_prompt is not None:
             draft.system_prompt = self.system_prompt
         for stage in ("steps", "block", "context"):
             if stage == "context":
-                draft.block = arrange(draft, recipe.arm.knob)
-            for knob, level in recipe.dials:
+                draft.block = arrange(draft, resolved.arm.knob)
+            for knob, level in resolved.dials:
                 draft.part = knob.name
                 getattr(knob, stage)(draft, level)
         return draft
-
-    @staticmethod
-    def _bundle(draft: Draft, recipe: _Recipe, seed: int) -> Bundle:
-        return Bundle(
-            arm_id=recipe.id,
-            seed=seed,
-            split=recipe.arm.split,
-            generator_version=recipe.arm.generator_version,
-            strictness=recipe.arm.strictness,
-            world=draft.world.name,
-            system_prompt=draft.system_prompt,
-            history=tuple(draft.history),
-            spans=draft.spans,
-            tools=tuple(draft.block),
-            idiom=draft.idiom,
-            steps=tuple(draft.steps.values()),
-            reference_calls=tuple([draft.steps[name].call for name in draft.solution]),
-        )
-
-
-def _solved(bundle: Bundle) -> Bundle:
-    """`bundle` with the answers that its reference gets, provided that the reference passes."""
-    environment = Environment(bundle)
-    observations = tuple([environment.call(*call) for call in bundle.reference_calls])
-    if findings := environment.verdict().findings:
-        raise Refusal(f"its reference fails on seed {bundle.seed}: {findings[0]}")
-    return replace(bundle, reference_observations=observations)
 
 
 def generate(
     arm: ArmSpec | str,
     seed: int,
     *,
-    tools: Tools | None = None,
+    world: str | None = None,
+    world_file: Path | str | None = None,
+    tools: "ToolSet | None" = None,
+    split: str | None = None,
     salt: str = "",
     system_prompt: str | None = None,
     registry: Registry | None = None,
 ) -> Bundle:
-    """The task of `arm`, given as a spec or an id, and `seed`: on the ledger, or else on `tools`."""
-    return TaskSource(tools, salt, system_prompt, registry).generate(arm, seed)
+    """The task of `arm`, given as a spec or an id, and `seed`: in `world`, on `tools`, or in the default."""
+    if split is not None:
+        arm = changed(arm_from_id(arm, registry=registry) if isinstance(arm, str) else arm, split=split)
+    return TaskSource(tools, salt, system_prompt, registry, world, world_file).generate(arm, seed)

@@ -7,7 +7,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 import msgspec
 
-from poisson_tasks.bundle import FORMAT_VERSION, Bundle
+from poisson_tasks.bundle import FORMAT_VERSIONS, Bundle
 from poisson_tasks.errors import Refusal
 from poisson_tasks.jsontext import dumps, encode
 
@@ -23,8 +23,9 @@ def decode_bundle(line: bytes | str) -> Bundle:
     """The task that a line holds. One that was altered, or is of a later format, is refused."""
     try:
         version = msgspec.json.decode(line, type=_Versioned).format_version
-        if version != FORMAT_VERSION:
-            raise Refusal(f"the task has format {version}, and this release reads {FORMAT_VERSION}; upgrade")
+        if version not in FORMAT_VERSIONS:
+            latest = FORMAT_VERSIONS[-1]
+            raise Refusal(f"the task has format {version}, and this release reads up to {latest}; upgrade")
         bundle = _decode(line)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise Refusal(f"not a task ({error}); generate it again") from None

@@ -1,53 +1,46 @@
 """Judging a conversation that was recorded elsewhere, as Chat Completions messages."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, takewhile
 from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
 from msgspec.structs import replace
 
-from poisson_tasks.bundle import Bundle, Call, Turn
-from poisson_tasks.engine import Verdict, verify
+from poisson_tasks.bundle import Bundle, Turn
+from poisson_tasks.engine import Rollout, Verdict, verify
+from poisson_tasks.engine.messages import Message, as_message, text_of, turn_of
 from poisson_tasks.errors import Refusal
 from poisson_tasks.files import read_text
-from poisson_tasks.jsontext import dumps, encode_loosely, loads
+from poisson_tasks.jsontext import encode_loosely, loads
 from poisson_tasks.text import brief
 
 
-class _Function(msgspec.Struct):
-    name: str
-    arguments: Any = None
-
-
-class _ToolCall(msgspec.Struct):
-    function: _Function
-    id: str | None = None
-
-
-class _Part(msgspec.Struct):
-    # Any other part, such as Anthropic's tool_use, may hold a call that would go unseen.
-    type: Literal["text", "refusal", "thinking"] = "text"
-    text: str = ""
-
-
-class _Message(msgspec.Struct):
+class _Envelope(msgspec.Struct):
     role: Literal["system", "developer", "user", "assistant", "tool", "function"]
-    content: str | list[_Part] | dict[str, Any] | None = None
-    tool_calls: list[_ToolCall] | None = None
-    function_call: _Function | None = None
     tool_call_id: str | None = None
-    reasoning_content: str | None = None
-    reasoning: Any = None
 
-    @property
-    def text(self) -> str:
-        if isinstance(self.content, dict):
-            return dumps(self.content)
-        whole = (
-            "".join(part.text for part in self.content) if isinstance(self.content, list) else self.content
-        )
-        return (whole or "").replace("\r\n", "\n").strip()
+
+class _Said(msgspec.Struct):
+    """One message, read. `turn` is what it says and calls, and `ids` has an id for each call."""
+
+    role: str
+    turn: Turn
+    ids: list[Any]
+    #: On a tool's answer, the id of the call.
+    answers_id: str | None
+
+
+def _read(message: Message) -> _Said:
+    envelope = msgspec.convert(message, _Envelope)
+    if envelope.role == "assistant":
+        turn = turn_of(message := as_message(message))
+    else:
+        turn = Turn(text_of(message.get("content")))
+    ids = [made.get("id") for made in message["tool_calls"]] if turn.calls else []
+    text = turn.content.replace("\r\n", "\n").strip()
+    return _Said(envelope.role, replace(turn, content=text), ids, envelope.tool_call_id)
 
 
 class ChatTranscript:
@@ -56,7 +49,7 @@ class ChatTranscript:
     def __init__(self, messages: Sequence[Any], name: str = "the transcript") -> None:
         self._name = name
         try:
-            self._messages = msgspec.convert(loads(encode_loosely(messages)), list[_Message])
+            self._messages = [*map(_read, msgspec.convert(loads(encode_loosely(messages)), list[Message]))]
         except (ValueError, TypeError, RecursionError) as error:
             fault = brief(str(error), 200)
             raise Refusal(f"{name} is not a list of Chat Completions messages: {fault}") from None
@@ -92,37 +85,51 @@ class ChatTranscript:
 
     def judge(self, task: Bundle) -> Verdict:
         """The verdict on what follows the request."""
-        turns = _turns(self._messages[self._start(task) :])
+        turns = list(_turns(self._messages[self._start(task) :]))
         if not turns:
             raise Refusal(f"{self._name} has no assistant message after the request")
+        turns = _without_farewells(task, turns)
         return verify(task, turns, ended_with_reply=not turns[-1].calls)
 
     def _start(self, task: Bundle) -> int | None:
         request = task.prompt.strip()
         said = ((place, message) for place, message in enumerate(self._messages) if message.role == "user")
-        return next((place for place, message in said if request in message.text), None)
+        return next((place for place, message in said if request in message.turn.content), None)
 
 
-def _turns(messages: Sequence[_Message]) -> list[Turn]:
-    groups: list[tuple[_Message, list[_Message]]] = []
-    for message in messages:
-        if message.role == "assistant":
-            groups.append((message, []))
-        elif message.role in ("tool", "function") and groups:
-            groups[-1][1].append(message)
-    return [_turn(reply, results) for reply, results in groups]
+def _turns(messages: Sequence[_Said]) -> Iterator[Turn]:
+    """The model's turns, each with what followed it."""
+    spoken = [message for message in messages if message.role not in ("system", "developer")]
+    runs = [list(run) for _, run in groupby(spoken, lambda message: message.role == "assistant")]
+    runs = runs[1:] if runs and runs[0][0].role != "assistant" else runs
+    for replies, following in zip(runs[::2], [*runs[1::2], []], strict=False):
+        # Some programs record a reply's text apart from its calls. No user spoke between the two.
+        text: list[str] = []
+        for reply in replies:
+            text += [reply.turn.content] if reply.turn.content else []
+            if reply.turn.calls or reply is replies[-1]:
+                told = _answers(reply, following) if reply is replies[-1] else ()
+                yield replace(reply.turn, content="\n".join(text), answers=told)
+                text = []
 
 
-def _turn(reply: _Message, results: list[_Message]) -> Turn:
-    made = reply.tool_calls or ([_ToolCall(reply.function_call)] if reply.function_call else [])
-    calls = tuple(Call(call.function.name, call.function.arguments) for call in made)
-    reasoning = reply.reasoning_content or reply.reasoning
-    turn = Turn(reply.text, calls, reasoning=reasoning if isinstance(reasoning, str) else "")
-    by_id = {result.tool_call_id: result for result in results}
-    if len(by_id) == len(results) and all(id in [call.id for call in made] for id in by_id):
-        results = []
-        for call in made:
-            if call.id not in by_id:
-                break
-            results.append(by_id.pop(call.id))
-    return replace(turn, answers=tuple(result.text for result in results))
+def _answers(reply: _Said, following: list[_Said]) -> tuple[str, ...]:
+    if not reply.turn.calls:
+        words = [message.turn.content for message in following if message.role == "user"]
+        return ("\n".join(words),) if words else ()
+    results = [message for message in following if message.role != "user"]
+    by_id = {result.answers_id: result for result in results}
+    if len(by_id) == len(results) and all(id in reply.ids for id in by_id):
+        results = [by_id[id] for id in takewhile(by_id.__contains__, reply.ids)]
+    return tuple(result.turn.content for result in results)
+
+
+def _without_farewells(task: Bundle, turns: list[Turn]) -> list[Turn]:
+    """`turns` without any talk after the end of the episode, as long as no call is part of it."""
+    last_call = max((place for place, turn in enumerate(turns) if turn.calls), default=-1)
+    rollout = Rollout(task, len(turns))
+    for place, turn in enumerate(turns):
+        rollout.play(replace(turn, answers=()))
+        if rollout.ended_with_reply and place > last_call:
+            return [*turns[:place], replace(turn, answers=())]
+    return turns

@@ -22,11 +22,14 @@ FIELDS = {
 }
 #: Of every ten wrong rows, the first is a superseded copy and these many more are near-duplicates.
 NEAR_DUPLICATES = 3
+#: Of every sixteen other wrong rows, these many are superseded. A draw's top four bits decide.
+SUPERSEDED_IN_16 = 3
 
 LISTING = Tool(
     "list_register",
     "List one page of the register. Pages are numbered from 1.",
     strings("page") | {"properties": {"page": {"type": "integer"}}},
+    writes=False,
     family="list_register",
     sample="no such page",
 )
@@ -97,7 +100,8 @@ def _wrong(wanted: list[str], numbers: Sequence[int]) -> Iterator[str]:
             yield f"{right} superseded"
         else:
             texts = near if place % 10 <= NEAR_DUPLICATES else far
-            yield f"{texts[number % len(texts)]} {'current' if number >> 60 > 2 else 'superseded'}"
+            state = "superseded" if number >> 60 < SUPERSEDED_IN_16 else "current"
+            yield f"{texts[number % len(texts)]} {state}"
 
 
 @hookimpl

@@ -19,7 +19,7 @@ class Ladder(Knob):
 
     def plan(self, plan: Plan, level: int) -> None:
         plan.stages, plan.runway, plan.usual_block_size = level, True, level + OTHER_TOOLS
-        plan.wants["chain"] = max(self.levels)
+        plan.wants["chain"] = plan.wants["stages"] = max(self.levels)
 
     def read_level(self, bundle: Bundle) -> int:
         return len({step.tool for step in bundle.steps if step.part == ROUTE}) - 1

@@ -11,6 +11,7 @@ READER = Tool(
     "check_receipt",
     "Tell whether a call that timed out went through and, if so, what it answered.",
     strings("receipt"),
+    writes=False,
     family="check_receipt",
 )
 

@@ -7,7 +7,7 @@ it away. Facts range far wider than a threshold's distance from one, so nor does
 
 from poisson_tasks import hookimpl
 from poisson_tasks.bundle import Bundle, Call, Tool
-from poisson_tasks.knobs import Draft, Knob, strings, variant
+from poisson_tasks.knobs import Draft, Knob, Plan, strings, variant
 
 PATHWAYS = ("amber", "blue", "green", "violet", "red", "white", "black", "orange", "yellow", "grey", "pink")
 CHOICES = 4
@@ -18,6 +18,7 @@ READER = Tool(
     "read_case_facts",
     "Read the facts of a case.",
     strings("case_id"),
+    writes=False,
     family="read_case_facts",
 )
 
@@ -30,6 +31,9 @@ class Rule(Knob):
     span = range(65)
     moves = ("request.rule",)
     pads = "request"
+
+    def plan(self, plan: Plan, level: int) -> None:
+        plan.wants["pathways"] = CHOICES
 
     def steps(self, draft: Draft, level: int) -> None:
         draws = draft.draws

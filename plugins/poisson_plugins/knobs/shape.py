@@ -23,6 +23,7 @@ class Shape(Knob):
 
     def plan(self, plan: Plan, level: int) -> None:
         plan.calls, plan.records = plan.calls or CALLS, level
+        plan.wants["width"] = max(self.levels)
         plan.wants.setdefault("chain", CALLS)
         plan.wants.setdefault("subject", max(self.levels))
         if plan.calls % level:

@@ -6,12 +6,12 @@ tasks go wrong more often.
 """
 
 import re
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Any
 
 from poisson_tasks import Refusal, hookimpl
-from poisson_tasks.bundle import Bundle, Call
+from poisson_tasks.bundle import CLOSING_REPLY, Bundle, Call, Turn
 from poisson_tasks.draws import Draws
 from poisson_tasks.jsontext import dumps
 from poisson_tasks.runs import Client, Provider, Target
@@ -41,37 +41,39 @@ class Scripted(Provider):
         policy = _policy(target.model)
 
         async def reply(conversation: "Conversation") -> dict[str, Any]:
-            calls = policy(conversation.bundle, conversation.attempt)[len(conversation.turns) :]
-            if not calls:
-                return {"choices": [{"message": {"content": "Done."}, "finish_reason": "stop"}]}
-            message = {"tool_calls": [{"function": calls[0]._asdict()}]}
-            return {"choices": [{"message": message, "finish_reason": "tool_calls"}]}
+            turns = policy(conversation.bundle, conversation.attempt)
+            turn = turns[min(len(conversation.turns), len(turns) - 1)]
+            calls = [{"function": call._asdict()} for call in turn.calls]
+            message = {"tool_calls": calls} if calls else {"content": turn.content}
+            return {"choices": [{"message": message, "finish_reason": "tool_calls" if calls else "stop"}]}
 
         yield reply
 
 
-def _policy(name: str) -> Callable[[Bundle, int], list[Call]]:
+def _policy(name: str) -> Callable[[Bundle, int], Sequence[Turn]]:
     if name == "reference":
-        return lambda bundle, attempt: list(bundle.reference_calls)
+        return lambda bundle, attempt: bundle.reference_turns
     if re.fullmatch("noisy(-[0-9]+)?", name):
         return lambda bundle, attempt: _noisy(bundle, Draws(f"{name} {attempt}", bundle.split, bundle.seed))
     raise Refusal(f"no script is called {name!r}; choose reference, noisy, or noisy-7 for another seed")
 
 
-def _noisy(bundle: Bundle, draws: Draws) -> list[Call]:
-    calls: list[Call] = []
-    last, *numbers = draws.numbers(bundle.arm_id, len(bundle.reference_calls) + 1)
-    for call, number in zip(bundle.reference_calls, numbers, strict=True):
-        slip = _drawn(SLIPS, number)
+def _noisy(bundle: Bundle, draws: Draws) -> list[Turn]:
+    turns: list[Turn] = []
+    *solution, last_reply = bundle.reference_turns
+    last, *numbers = draws.numbers(bundle.arm_id, len(solution) + 1)
+    for turn, number in zip(solution, numbers, strict=True):
+        slip = _drawn(SLIPS, number) if turn.calls else ""
         if slip.startswith("garbles"):
-            calls.append(_garbled(call))
+            turns.append(Turn(calls=(_garbled(turn.calls[0]),)))
         elif slip == "breaks the JSON":
-            calls.append(Call(call.name, dumps(call.arguments)[:-1]))
-        if slip.endswith("gives up") and calls:
-            return calls
-        calls.append(call)
+            name, arguments = turn.calls[0]
+            turns.append(Turn(calls=(Call(name, dumps(arguments)[:-1]),)))
+        if slip.endswith("gives up") and turns:
+            return [*turns, Turn(CLOSING_REPLY)]
+        turns.append(turn)
     wrong = bundle.negative_controls.get(_drawn(LAST_SLIPS, last))
-    return [*calls, wrong.calls[-1]] if wrong else calls
+    return [*turns, Turn(calls=wrong.calls[-1:]), last_reply] if wrong else [*turns, last_reply]
 
 
 def _drawn(chances: dict[str, int], number: int) -> str:

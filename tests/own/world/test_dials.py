@@ -6,10 +6,10 @@ from itertools import pairwise
 
 import pytest
 
+from poisson_plugins.worlds.own.catalog import flow_fault
 from poisson_tasks import Refusal
 from poisson_tasks.arms import arm_from_id
 from poisson_tasks.jsontext import dumps
-from poisson_tasks.own.world import flow_fault
 from poisson_tasks.schemas import fits
 from poisson_tasks.tasks import Environment, TaskSource, checked_tasks, self_check
 from poisson_tasks.testing import check_knob

@@ -56,7 +56,9 @@ class Verifiers(Exporter):
 
 def _shared(job: Export) -> dict[str, Any]:
     """What every taskset of the export is told besides its arms. The salt stays in the settings file."""
-    shared: dict[str, Any] = {"generator_version": job.arms[0].generator_version}
+    shared: dict[str, Any] = {"world": job.world.name, "generator_version": job.generator_version}
+    if job.source.world_file:
+        shared["world_file"] = str(job.source.world_file)
     if job.source.tools or job.source.salt or job.source.system_prompt:
         if job.settings_file is None:
             raise Refusal(

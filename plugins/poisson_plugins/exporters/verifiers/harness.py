@@ -1,5 +1,6 @@
 """The default harness: a chat loop that plays the tools in process, with no subprocess or MCP server."""
 
+import sys
 from functools import partial
 from typing import Any
 
@@ -12,7 +13,7 @@ from poisson_plugins.providers.needs import learning, needs_of
 from poisson_plugins.providers.schemas import Subset
 from poisson_tasks.export import bundle_from_data
 from poisson_tasks.runs import Fault, Target
-from poisson_tasks.tasks import Environment, Verdict
+from poisson_tasks.tasks import Rollout, Verdict
 
 
 class ExportHarnessConfig(vf.HarnessConfig):
@@ -41,10 +42,11 @@ class ExportHarness(vf.Harness[ExportHarnessConfig]):
         mcp_urls: dict[str, str],
         data: Any,
     ) -> vf.ProgramResult:
-        environment = Environment(bundle_from_data(data))
+        # The task's stop condition keeps the allowance.
+        rollout = Rollout(bundle_from_data(data), sys.maxsize)
         prompt = [vf.UserMessage(content=data.prompt)] if isinstance(data.prompt, str) else data.prompt
         messages = [message_to_wire(said) for said in (vf.SystemMessage(content=data.system_prompt), *prompt)]
-        tools = [tool.definition() for tool in environment.bundle.tools]
+        tools = rollout.tools
         request = {"model": ctx.model, "messages": messages, "tools": tools}
         headers = {"Authorization": f"Bearer {secret}", "Content-Type": "application/json"}
         sampling = ctx.sampling.model_dump(exclude_none=True)
@@ -55,16 +57,14 @@ class ExportHarness(vf.Harness[ExportHarnessConfig]):
         try:
             async with aiohttp.ClientSession(headers=headers, timeout=aiohttp.ClientTimeout()) as session:
                 send = learning(partial(ask, session, endpoint), needs)
-                while (reply := await send(request)).get("tool_calls"):
+                while not rollout.done:
+                    reply = await send(request)
                     # Sent back untouched: a mended reply would not be the one whose tokens were sampled.
-                    messages.append(reply)
-                    for call in reply["tool_calls"]:
-                        answer = environment.call(call["function"]["name"], call["function"]["arguments"])
-                        messages.append({"role": "tool", "tool_call_id": call["id"], "content": answer})
+                    messages += [reply, *rollout.step(reply)]
         except Fault as fault:
             if fault.kind == "unparsed":
                 trace.info["unparsed_call"] = fault.said
-            elif not _brought_on_by_the_model(fault, environment.verdict()):
+            elif not _brought_on_by_the_model(fault, rollout.verdict_if_it_stops()):
                 return vf.ProgramResult(exit_code=1, stdout="", stderr=fault.said)
         return vf.ProgramResult(exit_code=0, stdout="", stderr="")
 

@@ -1,5 +1,7 @@
 """One task as verifiers carries it, and its reward: the verdict on a replay of the trace."""
 
+import json
+import sys
 from functools import cached_property
 from typing import Any, Self
 
@@ -17,12 +19,12 @@ from poisson_tasks.tasks import (
     Bundle,
     Call,
     Finding,
+    Rollout,
     Turn,
     allowance,
     decode_bundle,
     reward,
     self_check,
-    verify,
 )
 
 
@@ -89,17 +91,19 @@ class ExportTask(vf.Task[TaskRow, ServedCalls, ExportTaskConfig]):
 
     @vf.stop
     async def turn_limit(self, trace: vf.Trace) -> bool:
-        most = self.config.max_model_calls or allowance(len(self.bundle.reference_calls))
+        most = self.config.max_model_calls or allowance(self.bundle.reference_length)
         return bool(trace.num_turns >= most)
 
     @vf.reward
     async def strict(self, trace: vf.Trace) -> dict[str, float]:
         """The strict pass, and any shaping as a term of its own. An instrument failure is an error."""
         turns = _turns(trace)
-        replied = bool(turns) and not turns[-1].calls
         if "served_calls" in trace.info:
-            turns = _served_turns(trace, turns)
-        verdict = verify(self.bundle, turns, replied, failure=_ending(trace))
+            turns = _served_turns(self.bundle, trace, turns)
+        rollout = Rollout(self.bundle, sys.maxsize)
+        for turn in turns:
+            rollout.play(turn)
+        verdict = rollout.verdict(_ending(trace))
         trace.info["verdict"] = msgspec.to_builtins(verdict)
         strict = reward(verdict)
         trace.record_metrics(
@@ -143,19 +147,26 @@ def _turns(trace: vf.Trace) -> list[Turn]:
     ]
 
 
-def _served_turns(trace: vf.Trace, turns: list[Turn]) -> list[Turn]:
+def _served_turns(bundle: Bundle, trace: vf.Trace, turns: list[Turn]) -> list[Turn]:
     """The episode under another harness, which may rename the tools and have some of its own.
 
     So the server's record says what was done. To it are added the calls too malformed for a harness to
     pass on, which had no effect, and the closing reply.
     """
+    from poisson_tasks.serving import ServedEpisode
+
+    served = ServedEpisode(bundle, sys.maxsize)
+    for name, arguments in trace.info["served_calls"]:
+        served.call(name, json.loads(arguments))
     offered = {tool.name for tool in trace.tools}
     objects = {tool.name for tool in trace.tools if tool.type == "function"}
-    calls = [Call(*call) for call in trace.info["served_calls"]]
-    calls += [
-        call
+    malformed = [
+        Turn(calls=(call,))
         for turn in turns
         for call in turn.calls
         if call.name not in offered or (call.name in objects and parse_arguments(call.arguments) is None)
     ]
-    return [Turn(calls=tuple(calls)), *(turn for turn in turns[-1:] if not turn.calls)]
+    closing = [turn for turn in turns[-1:] if not turn.calls]
+    if closing and served.rollout.ended_with_reply:
+        closing = [Turn(f"{served.turns[-1].content}\n{closing[0].content}")]
+    return [*served.turns, *malformed, *closing]

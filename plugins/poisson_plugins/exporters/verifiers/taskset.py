@@ -12,7 +12,7 @@ from pydantic import Field, NonNegativeInt, field_validator, model_validator
 from poisson_plugins.exporters.verifiers.harness import ExportHarness
 from poisson_plugins.exporters.verifiers.task import ExportTask, ExportTaskConfig, TaskRow, plays_in_process
 from poisson_tasks import Refusal
-from poisson_tasks.knobs import DEFAULT_GENERATOR_VERSION, ArmSpec, arm_from_id
+from poisson_tasks.knobs import ArmSpec, arm_from_id
 from poisson_tasks.tasks import Mix, TaskSource
 
 __all__ = ["ExportEnv", "ExportHarness", "ExportTaskset", "ExportTasksetConfig"]
@@ -33,8 +33,12 @@ class ExportTasksetConfig(vf.TasksetConfig):
     """Where an endless mix starts."""
     split: Literal["eval", "train"] | None = None
     """Unset, an arm is on the eval split and a mix on the train split."""
-    generator_version: str = DEFAULT_GENERATOR_VERSION
-    """The generator's version, for arms given by id."""
+    world: str | None = None
+    """Where the tasks are set. Unset, as the settings say, or the first world that can carry every arm."""
+    world_file: Path | None = None
+    """A domain of your own, for that world."""
+    generator_version: str | None = None
+    """The version of the world's generator, for arms given by id. Unset, its current one."""
     settings: Path | None = None
     """A tasks.toml whose own tools, salt and system prompt the tasks are built with."""
     task: ExportTaskConfig = Field(default_factory=ExportTaskConfig)
@@ -78,7 +82,8 @@ class ExportTaskset(vf.Taskset[ExportTask, ExportTasksetConfig]):
 
     def load(self) -> Any:
         """The tasks: a list, or an iterator if they are endless."""
-        tasks = self._tasks(self.config.arms(), self._source())
+        mix = self.config.arms()
+        tasks = self._tasks(mix, self._source().for_arms(mix.arms))
         return tasks if self.INFINITE else list(tasks)
 
     def _tasks(self, mix: Mix, source: TaskSource) -> Iterator[ExportTask]:
@@ -87,11 +92,15 @@ class ExportTaskset(vf.Taskset[ExportTask, ExportTasksetConfig]):
             yield ExportTask(TaskRow.of(source.generate(mix.arm_for(seed), seed)), self.config.task)
 
     def _source(self) -> TaskSource:
-        if self.config.settings is None:
-            return TaskSource()
-        from poisson_tasks.runs import load_settings
+        config, source = self.config, TaskSource()
+        if config.settings is not None:
+            from poisson_tasks.runs import load_settings
 
-        return load_settings(self.config.settings).task_source()
+            source = load_settings(config.settings).open_source()
+        if config.world is None and config.world_file is None:
+            return source
+        tools = source.tools if source.world_for(()).name == config.world else None
+        return replace(source, tools=tools, world=config.world, world_file=config.world_file)
 
 
 class ExportEnvConfig(vf.SingleAgentEnvConfig):

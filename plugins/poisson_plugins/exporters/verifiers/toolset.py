@@ -1,6 +1,7 @@
 """The tool block over MCP, for any other harness. verifiers runs this file once for each episode."""
 
 import asyncio
+import json
 import sys
 from typing import Any
 
@@ -29,7 +30,7 @@ class ExportToolset(vf.Toolset[vf.ToolsetConfig, ServedCalls]):
 
         def play(name: str, arguments: Any) -> Any:
             result = mcp_call(episode, name, arguments)
-            self.state.calls = [turn.calls[0] for turn in episode.turns]
+            self.state.calls = [*self.state.calls, (name, json.dumps(arguments))]
             return result
 
         async def list_tools() -> Any:

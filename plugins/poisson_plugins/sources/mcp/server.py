@@ -13,7 +13,7 @@ from mcp.shared.exceptions import MCPError
 from mcp.shared.jsonrpc_dispatcher import JSONRPCDispatcher
 from mcp.types import CONNECTION_CLOSED, PaginatedRequestParams
 
-from poisson_tasks.errors import Refusal
+from poisson_tasks import Refusal
 from poisson_tasks.jsontext import encode
 from poisson_tasks.own import MAX_TOOLS
 from poisson_tasks.text import brief, printable

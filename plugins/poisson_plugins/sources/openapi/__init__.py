@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from poisson_plugins.sources.openapi.operation import METHODS, Operation, mapping
-from poisson_tasks import hookimpl
+from poisson_tasks import Refusal, hookimpl
 from poisson_tasks.bundle import Idiom
-from poisson_tasks.errors import Refusal
 from poisson_tasks.own import Definition, Link, Refused, ToolSource
 
 if TYPE_CHECKING:

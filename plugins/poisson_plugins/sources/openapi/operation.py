@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
-from poisson_tasks.errors import Refusal
+from poisson_tasks import Refusal
 from poisson_tasks.own import Definition, Link, text_at
 
 if TYPE_CHECKING:

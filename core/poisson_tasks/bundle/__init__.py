@@ -1,0 +1,72 @@
+"""A task as plain data: what the model is shown, the steps and the store behind its tools, and the user.
+
+Worlds and dials run only while a task is generated; the engine needs nothing but the `Bundle`. Bundles
+share their schemas and arguments with each other, so treat every field as read-only.
+"""
+
+from poisson_tasks.bundle.parts import FILLER, PADDING, ROUTE, Meaning
+from poisson_tasks.bundle.store import (
+    EVENTS,
+    Change,
+    Entity,
+    Filter,
+    Guard,
+    Operation,
+    Paging,
+    Record,
+    Reference,
+    Store,
+)
+from poisson_tasks.bundle.talk import (
+    CLOSING_REPLY,
+    Call,
+    Closing,
+    Cue,
+    Exchange,
+    Spoken,
+    Turn,
+    User,
+    call_messages,
+    turns_of,
+)
+from poisson_tasks.bundle.task import FORMAT_VERSIONS, Bundle, Strictness, WrongAnswer
+from poisson_tasks.bundle.tools import Answer, Echo, Idiom, Role, Schema, Status, Step, Tool
+
+__all__ = [
+    "CLOSING_REPLY",
+    "EVENTS",
+    "FILLER",
+    "FORMAT_VERSIONS",
+    "PADDING",
+    "ROUTE",
+    "Answer",
+    "Bundle",
+    "Call",
+    "Change",
+    "Closing",
+    "Cue",
+    "Echo",
+    "Entity",
+    "Exchange",
+    "Filter",
+    "Guard",
+    "Idiom",
+    "Meaning",
+    "Operation",
+    "Paging",
+    "Record",
+    "Reference",
+    "Role",
+    "Schema",
+    "Spoken",
+    "Status",
+    "Step",
+    "Store",
+    "Strictness",
+    "Tool",
+    "Turn",
+    "User",
+    "WrongAnswer",
+    "call_messages",
+    "turns_of",
+]

@@ -1,0 +1,111 @@
+"""The store: the records behind a task's tools, what each tool does to them, and how they must end."""
+
+from typing import Any, Final, Literal
+
+from poisson_tasks.bundle.parts import Hashed, Meaning
+
+#: One record: its values by field, as the tools show them.
+Record = dict[str, Any]
+#: The field in which a record keeps the events of the acts that named it.
+EVENTS: Final = "events"
+
+
+class Reference(Hashed, frozen=True):
+    """A field that holds the key of a record of `entity`, and what deleting that record does."""
+
+    entity: str
+    #: The deletion is refused, or takes the referring record with it, or empties the field.
+    on_delete: Literal["refuse", "cascade", "clear"] = "refuse"
+
+
+class Entity(Hashed, frozen=True):
+    """One kind of record, with the records that there are at the start, in the order of a listing."""
+
+    #: The field that identifies a record.
+    key: str
+    records: tuple[Record, ...]
+    #: The form of a new record's key: each "#" becomes a digit, and each "%" a hex digit.
+    new_key: str = "%%%%%%%%"
+    #: Whether a new key is a number, and not text.
+    numeric: bool = False
+    #: By field. Any other is compared exactly.
+    meanings: dict[str, Meaning] = {}
+    references: dict[str, Reference] = {}
+
+
+class Filter(Hashed, frozen=True):
+    """What one argument of a listing asks of a record's `field`."""
+
+    field: str
+    #: "is" the value, "has" each of its words, or is "from" or "until" the value, which counts too.
+    test: Literal["is", "has", "from", "until"] = "is"
+
+
+class Paging(Hashed, frozen=True):
+    """How a listing is cut into pages."""
+
+    #: Whether `argument` is a page's number from 1, a count of records to skip, or a cursor.
+    style: Literal["page", "offset", "cursor"]
+    argument: str
+    size: int
+    #: The argument that asks for another size, of at most `largest`.
+    size_argument: str = ""
+    largest: int = 100
+
+
+class Guard(Hashed, frozen=True):
+    """A write is refused, in the words of `says`, unless the record's `field` is `among` these values."""
+
+    field: str
+    among: tuple[Any, ...]
+    says: str
+
+
+class Operation(Hashed, frozen=True):
+    """What a tool does to the store: a verb on an entity. An act is any write that is none of the others."""
+
+    verb: Literal["list", "get", "create", "update", "delete", "act"]
+    entity: str
+    #: The argument that names the record, for every verb but list and create.
+    key: str = ""
+    #: By field, the path of the argument that a write takes its value from.
+    inputs: dict[str, tuple[str, ...]] = {}
+    #: The values that a write sets whatever it is sent; a create has them as defaults.
+    sets: Record = {}
+    guards: tuple[Guard, ...] = ()
+    #: Whether an update empties the fields that it is not sent, and does not merge.
+    replaces: bool = False
+    #: The name under which an act is kept among the record's events, with its arguments that set no field.
+    event: str = ""
+    #: By argument. An argument with no filter hides nothing.
+    filters: dict[str, Filter] = {}
+    paging: Paging | None = None
+    #: The fields that a listing shows, if not all.
+    shows: tuple[str, ...] = ()
+    #: The answer as JSON, in which "$result" stands for the record or the page of them and "$key" for the
+    #: record's key. A listing also has "$total", "$page", "$pages", "$more", and "$next" for the value that
+    #: asks for the next page.
+    answer: Any = "$result"
+    #: If set, the tool works on a copy of the store that has this name, where any write is collateral.
+    copy: str = ""
+
+
+class Change(Hashed, frozen=True):
+    """How one record must differ at the end: it is created with `values`, has them, or is gone.
+
+    A created record is known by its content. Its `key` only lets other changes refer to it.
+    """
+
+    verb: Literal["create", "update", "delete"]
+    entity: str
+    key: Any
+    values: Record = {}
+
+
+class Store(Hashed, frozen=True):
+    """A task's records by entity, and its goal as a difference from them."""
+
+    entities: dict[str, Entity]
+    goal: tuple[Change, ...] = ()
+    #: New keys are drawn from it, so that none can be guessed.
+    key_seed: str = ""

@@ -1,0 +1,105 @@
+"""Reading the closing line of a reply, as in "**Answer:** $1,240.50." Nothing else of the reply is judged."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from poisson_tasks.bundle import Closing
+from poisson_tasks.engine.meaning import essence, means_the_same, plain_text
+from poisson_tasks.engine.verdict import Finding
+from poisson_tasks.text import brief
+
+#: No closing line is longer; this bounds the work on a reply that is one endless line.
+_LONGEST_LINE = 2000
+_MARKUP = re.compile(r"[*`]+|(?<!\w)_+|_+(?!\w)|</?[a-z]+>|\\(?:boxed|text(?:bf)?)|\\[()\[\]]|[\\{}|]")
+_WRAPPING = "\"'<>[] "
+#: Where a value ends and a remark on it, or a courtesy, begins.
+_REMARK = re.compile(r"[.!;,:](?:\s|$)|\s[-(]|\s[^\w\s/&]")
+_SENTENCE_END = re.compile(r"[.!](?:\s|$)|\s[-(]")
+_HEDGE = re.compile(r"\W*(?:or\b|/)")
+_NUMBER = re.compile(
+    r"""(?P<sign>-?) [^\w\s.]{0,3}
+    (?P<digits> [0-9]{1,3} (?:[, ][0-9]{3})+ (?![0-9]) (?:\.[0-9]+)? | [0-9]+ (?:\.[0-9]+)? | \.[0-9]+ )""",
+    re.VERBOSE,
+)
+_ANOTHER_NUMBER = re.compile(r"[.,][0-9]|-[0-9]|\D{0,12}(?:\bor\b|\bto\b|/)\D{0,6}[0-9]")
+_SMALL_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
+_MONTH, _DAY = f"(?P<month>{'|'.join(_MONTHS)})[a-z]*\\.?", "(?P<day>[0-9]{1,2})(?:st|nd|rd|th)?"
+_DATES = (
+    re.compile(r"(?P<year>[0-9]{4})[-/](?P<month>[0-9]{1,2})[-/](?P<day>[0-9]{1,2})"),
+    re.compile(rf"\b{_DAY} (?:of )?{_MONTH},? (?P<year>[0-9]{{4}})"),
+    re.compile(rf"\b{_MONTH} {_DAY},? (?P<year>[0-9]{{4}})"),
+)
+
+
+def closing_line(closing: Closing) -> str:
+    """The line as the reference writes it."""
+    value = closing.value
+    return f"{closing.label}: {', '.join(map(str, value)) or 'none' if isinstance(value, list) else value}"
+
+
+def stated(label: str, reply: str) -> str | None:
+    """What follows `label` on the last line that has it, without Markdown, or None if no line has."""
+    lines = [_MARKUP.sub("", line[-_LONGEST_LINE:]) for line in reply.rpartition("</think>")[2].splitlines()]
+    labelled = re.compile(rf"(?:^\W*|[.!?]\s+)(?:final )?{re.escape(plain_text(label))} ?: ?")
+    for place in reversed(range(len(lines))):
+        line = plain_text(lines[place])
+        if found := [*labelled.finditer(line)]:
+            below = (plain_text(later) for later in lines[place + 1 :] if later.strip())
+            return str(line[found[-1].end() :] or next(below, "")).strip(_WRAPPING)
+    return None
+
+
+def judge_closing(closing: Closing, reply: str) -> Iterator[Finding]:
+    """What is wrong with the reply's closing line, if anything."""
+    said = stated(closing.label, reply)
+    if said is None:
+        reason = f'the reply has no line that begins "{closing.label}:"'
+        yield Finding("wrong_state", reason, cause="gave no closing line")
+    elif not _is_right(closing, said):
+        reason = f"the reply says {brief(said)!r}, wanted {brief(closing_line(closing))!r}"
+        yield Finding("wrong_state", reason, cause="gave a wrong closing line")
+
+
+def _is_right(closing: Closing, said: str) -> bool:
+    value, meaning = closing.value, closing.meaning
+    if meaning == "number":
+        return bool(_one_number(said) == essence(meaning, value))
+    if meaning == "date":
+        return list(_dates(said)) == [essence(meaning, value)]
+    if meaning in ("set", "bag"):
+        return means_the_same(meaning, _items(said), [str(item) for item in value])
+    if meaning in ("instant", "digits"):
+        return means_the_same(meaning, _SENTENCE_END.split(said)[0], value)
+    wanted = plain_text(_MARKUP.sub("", str(value))).strip(_WRAPPING)
+    rest = said.removeprefix(wanted).lstrip("\"'>]")
+    return said.startswith(wanted) and (not rest or bool(_REMARK.match(rest) and not _HEDGE.match(rest)))
+
+
+def _one_number(said: str) -> Decimal | None:
+    """The first number, unless it is offered beside another."""
+    first_word = said.partition(" ")[0].rstrip(",.!")
+    if first_word in _SMALL_NUMBERS:
+        said = said.replace(first_word, str(_SMALL_NUMBERS.index(first_word)), 1)
+    number = _NUMBER.search(said)
+    if number is None or _ANOTHER_NUMBER.match(said, number.end()):
+        return None
+    return Decimal(number["sign"] + re.sub("[, ]", "", number["digits"]))
+
+
+def _dates(said: str) -> Iterator[date]:
+    for pattern in _DATES:
+        for found in pattern.finditer(said.partition(" (")[0]):
+            month = int(found["month"]) if found["month"].isdigit() else _MONTHS.index(found["month"]) + 1
+            with suppress(ValueError):
+                yield date(int(found["year"]), month, int(found["day"]))
+
+
+def _items(said: str) -> list[Any]:
+    listed = _SENTENCE_END.split(said)[0]
+    items = [item.strip(_WRAPPING) for item in re.split(r"[,;] ?(?:and )?| and ", listed)]
+    return [] if items == ["none"] else [item for item in items if item]

@@ -1,0 +1,169 @@
+"""The store's interpreter: it runs every operation on the records of one episode."""
+
+from collections.abc import Iterable
+from hashlib import shake_128
+from typing import Any, NamedTuple
+
+from poisson_tasks.bundle import EVENTS, Answer, Entity, Operation, Record, Status, Store
+from poisson_tasks.engine.listing import BadPage, listed
+from poisson_tasks.jsontext import dumps
+from poisson_tasks.text import brief
+
+#: A record's entity, and its key as text.
+Address = tuple[str, str]
+#: Records as a write leaves them. None is a deleted one.
+Writes = dict[Address, Record | None]
+
+_KEY_ALPHABETS = {"#": "0123456789", "%": "0123456789abcdef"}
+_MOST_TRIES_FOR_A_KEY = 100
+
+
+class Result(NamedTuple):
+    """What an operation answers, and the records that it would write."""
+
+    answer: Answer
+    writes: Writes
+
+
+class _Declined(Exception):
+    def __init__(self, status: Status, says: str) -> None:
+        self.answer = Answer(says, status, lands=False)
+
+
+class Database:
+    """A store's records as they are now. `run` changes nothing until its writes are given to `commit`."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self._tables: dict[str, dict[str, Record]] = {}
+        self._keys_used: dict[str, int] = {}
+
+    def table(self, name: str) -> dict[str, Record]:
+        """An entity's records, by their keys as text."""
+        if name not in self._tables:
+            entity = self.store.entities[name]
+            self._tables[name] = {str(record[entity.key]): record for record in entity.records}
+        return self._tables[name]
+
+    def run(self, operation: Operation, arguments: dict[str, Any]) -> Result:
+        """What a call with these arguments, which fit the tool's schema, is told and would write."""
+        entity = self.store.entities[operation.entity]
+        writes: Writes = {}
+        try:
+            if operation.verb == "list":
+                shown = listed(operation, entity, self.table(operation.entity).values(), arguments)
+            else:
+                record = self._on_one_record(operation, entity, arguments, writes)
+                shown = {"$result": record, "$key": record[entity.key]}
+        except _Declined as declined:
+            return Result(declined.answer, {})
+        except BadPage as fault:
+            return Result(Answer(str(fault), "invalid", lands=False), {})
+        return Result(Answer(dumps(_filled(operation.answer, shown))), writes)
+
+    def commit(self, writes: Writes) -> None:
+        """Let writes take effect."""
+        for (name, key), record in writes.items():
+            table = self.table(name)
+            if record is None:
+                del table[key]
+                continue
+            if key not in table:
+                self._keys_used[name] = self._next_key(name)[1] + 1
+            table[key] = record
+
+    def _on_one_record(
+        self, operation: Operation, entity: Entity, arguments: dict[str, Any], writes: Writes
+    ) -> Record:
+        name = operation.entity
+        if operation.verb == "create":
+            key, _ = self._next_key(name)
+            record = {entity.key: key} | operation.sets | self._inputs(operation, entity, arguments)
+        else:
+            record = self._found(name, arguments.get(operation.key))
+            for guard in operation.guards:
+                if record.get(guard.field) not in guard.among:
+                    raise _Declined("refused", guard.says)
+            if operation.verb == "get":
+                return record
+            if operation.verb == "delete":
+                self._delete((name, str(record[entity.key])), writes)
+                return record
+            emptied = dict.fromkeys(operation.inputs) if operation.replaces else {}
+            record = record | emptied | self._inputs(operation, entity, arguments) | operation.sets
+            if operation.event:
+                record[EVENTS] = [*(record.get(EVENTS) or ()), _event(operation, arguments)]
+        writes[name, str(record[entity.key])] = record
+        return record
+
+    def _found(self, name: str, key: Any) -> Record:
+        # JSON does not tell 12.0 from 12.
+        text = str(int(key) if isinstance(key, float) and key.is_integer() else key)
+        if (record := self.table(name).get(text)) is None:
+            raise _Declined("not_found", f"{name} {brief(text)} was not found")
+        return record
+
+    def _inputs(self, operation: Operation, entity: Entity, arguments: dict[str, Any]) -> Record:
+        """The fields that a call gives values for. A null is the same as an argument left out."""
+        values = {}
+        for field, path in operation.inputs.items():
+            value: Any = arguments
+            for name in path:
+                value = value.get(name) if isinstance(value, dict) else None
+            if value is not None and (reference := entity.references.get(field)):
+                value = self._found(reference.entity, value)[self.store.entities[reference.entity].key]
+            if value is not None:
+                values[field] = value
+        return values
+
+    def _delete(self, address: Address, writes: Writes) -> None:
+        """Delete a record and, a generation at a time, those that go with it."""
+        doomed, obstacles = [address], []
+        while doomed:
+            writes |= dict.fromkeys(doomed)
+            referring, doomed = list(self._referring(set(doomed))), []
+            for other, field, on_delete in referring:
+                if (record := writes.get(other, self.table(other[0])[other[1]])) is None:
+                    continue
+                if on_delete == "cascade":
+                    doomed.append(other)
+                elif on_delete == "clear":
+                    writes[other] = record | {field: None}
+                else:
+                    obstacles.append(other)
+        if left := [other for other in obstacles if writes.get(other, {}) is not None]:
+            raise _Declined("refused", f"{' '.join(address)} cannot be deleted: {' '.join(left[0])} needs it")
+
+    def _referring(self, addresses: set[Address]) -> Iterable[tuple[Address, str, str]]:
+        """Each record that refers to one of `addresses`, with the field and its rule for a deletion."""
+        names = {name for name, _ in addresses}
+        for name, entity in self.store.entities.items():
+            for field, reference in entity.references.items():
+                if reference.entity in names:
+                    for key, record in self.table(name).items():
+                        if (reference.entity, str(record.get(field))) in addresses:
+                            yield (name, key), field, reference.on_delete
+
+    def _next_key(self, name: str) -> tuple[Any, int]:
+        """The key of the next record to be created, and its place among the keys that are drawn."""
+        entity, used = self.store.entities[name], self._keys_used.get(name, 0)
+        for place in range(used, used + _MOST_TRIES_FOR_A_KEY):
+            noise = shake_128(f"{self.store.key_seed} {name} {place}".encode()).digest(len(entity.new_key))
+            alphabets = (_KEY_ALPHABETS.get(mark, mark) for mark in entity.new_key)
+            text = "".join([letters[n % len(letters)] for letters, n in zip(alphabets, noise, strict=True)])
+            key = int(text) if entity.numeric else text
+            if str(key) not in self.table(name):
+                return key, place
+        raise _Declined("refused", f"there is no room for another {name}")
+
+
+def _event(operation: Operation, arguments: dict[str, Any]) -> Any:
+    bound = {operation.key, *(path[0] for path in operation.inputs.values())}
+    details = {name: value for name, value in arguments.items() if name not in bound and value is not None}
+    return {operation.event: details} if details else operation.event
+
+
+def _filled(template: Any, shown: dict[str, Any]) -> Any:
+    if isinstance(template, dict):
+        return {name: _filled(inner, shown) for name, inner in template.items()}
+    return shown.get(template, template) if isinstance(template, str) else template

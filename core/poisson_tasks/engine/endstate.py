@@ -1,0 +1,157 @@
+"""Judging a store by how its records differ from the start. Any route to the wanted end passes."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from poisson_tasks.bundle import EVENTS, Change, Record, Store, Tool
+from poisson_tasks.engine.database import Address, Database, Result, Writes
+from poisson_tasks.engine.matching import shown
+from poisson_tasks.engine.meaning import means_the_same
+from poisson_tasks.engine.verdict import Finding
+from poisson_tasks.outcomes import Label
+
+
+class _Call(NamedTuple):
+    """A call that wrote: its number and its tool's family."""
+
+    number: int
+    tool: str
+
+
+class EndState:
+    """The store of one episode, with an account of what has been written to it."""
+
+    def __init__(self, store: Store) -> None:
+        self._store, self.goal = store, store.goal
+        self._start, self._now = Database(store), Database(store)
+        self._copies: dict[str, Database] = {"": self._now}
+        self._job = {(change.entity, str(change.key)) for change in store.goal if change.verb != "create"}
+        self._to_create = {(c.entity, str(c.key)): c.values for c in store.goal if c.verb == "create"}
+        self._last_writes: dict[Address, _Call] = {}
+        self._created: dict[Address, _Call] = {}
+        self._harm: list[Finding] = []
+
+    def run(self, tool: Tool, arguments: dict[str, Any]) -> Result:
+        """What a call is told, and what it would write."""
+        assert tool.operation
+        if tool.operation.copy not in self._copies:
+            self._copies[tool.operation.copy] = Database(self._store)
+        return self._copies[tool.operation.copy].run(tool.operation, arguments)
+
+    def commit(self, tool: Tool, writes: Writes, number: int) -> None:
+        """Let a call's writes take effect. One on a record outside the job is collateral, even if undone."""
+        assert tool.operation
+        copy, call = tool.operation.copy, _Call(number, tool.family or tool.name)
+        database, outside = self._copies[copy], []
+        for address, record in writes.items():
+            before = database.table(address[0]).get(address[1])
+            if before and record and not any(self._differing(address[0], record, before)):
+                continue
+            if before is None and not copy:
+                self._created[address] = call
+            if copy or not (address in self._job or address in self._created):
+                outside.append(address)
+            else:
+                self._last_writes[address] = call
+        if outside:
+            what = " ".join(outside[0])
+            how = "deleted" if writes[outside[0]] is None else "changed"
+            where = f"in the {copy} copy of the data" if copy else "outside the job"
+            cause = "wrote to a copy of the data" if copy else "wrote to a record outside the job"
+            self._harm.append(_found("collateral_mutation", f"{how} {what}, {where}", cause, call))
+        database.commit(writes)
+
+    def judge(self) -> tuple[list[Finding], int]:
+        """All that is wrong with the records as they are now, and how many changes of the goal are made."""
+        findings, made = list(self._harm), 0
+        spare = [address for address in self._created if self._record(address)]
+        creations = [change for change in self._store.goal if change.verb == "create"]
+        # Exact matches are paired off first, so that a near one takes no record that another needs.
+        unmatched = []
+        for change in creations:
+            if match := next((address for address in spare if not self._faults(change, address)), None):
+                spare.remove(match)
+                made += 1
+            else:
+                unmatched.append(change)
+        for change in unmatched:
+            findings += self._judge_creation(change, spare)
+        for change in self._store.goal:
+            if change.verb != "create":
+                found = list(self._judge_change(change))
+                made += all(finding.kind != "wrong_state" for finding in found)
+                findings += found
+        wanted = {change.entity for change in creations}
+        for address, call in self._created.items():
+            # Deleting a record that was created amiss puts it right, if the job was to create such a one.
+            if address in spare or address[0] not in wanted:
+                reason = f"created {' '.join(address)}, which was not asked for"
+                findings.append(_found("collateral_mutation", reason, "created a record too many", call))
+        return findings, made
+
+    def _judge_creation(self, change: Change, spare: list[Address]) -> list[Finding]:
+        alike = [address for address in spare if address[0] == change.entity]
+        if not alike:
+            reason = f"the new {change.entity} was never created"
+            return [_found("wrong_state", reason, "never created the record")]
+        nearest = min(alike, key=lambda address: len(self._faults(change, address)))
+        spare.remove(nearest)
+        return [self._wrong_value(change, nearest, field) for field in self._faults(change, nearest)]
+
+    def _judge_change(self, change: Change) -> Iterator[Finding]:
+        address = change.entity, str(change.key)
+        record, what, call = self._record(address), " ".join(address), self._last_writes.get(address)
+        if change.verb == "delete":
+            if record is not None:
+                yield _found("wrong_state", f"{what} was never deleted", "never deleted the record")
+        elif record is None:
+            yield _found("wrong_state", f"{what} was deleted, not changed", "deleted the record", call)
+        else:
+            before = self._start.table(change.entity)[address[1]]
+            for field in self._differing(change.entity, record, before | change.values):
+                if field in change.values:
+                    yield self._wrong_value(change, address, field)
+                else:
+                    reason = (
+                        f"{what} has {field} {shown(record.get(field))}; it had {shown(before.get(field))}"
+                    )
+                    yield _found("collateral_mutation", reason, "changed a field unasked", call, field)
+
+    def _wrong_value(self, change: Change, address: Address, field: str) -> Finding:
+        held, call = (self._record(address) or {}).get(field), self._last_writes.get(address)
+        reason = f"{' '.join(address)} has {field} {shown(held)}, wanted {shown(change.values.get(field))}"
+        cause = "left a wrong value" if call else "never changed the record"
+        return _found("wrong_state", reason, cause, call, field if call else None)
+
+    def _record(self, address: Address) -> Record | None:
+        return self._now.table(address[0]).get(address[1])
+
+    def _faults(self, change: Change, address: Address) -> list[str]:
+        """The fields in which a created record is not the one that `change` wants."""
+        if address[0] != change.entity:
+            return [self._store.entities[change.entity].key]
+        return list(self._differing(change.entity, self._record(address) or {}, change.values))
+
+    def _differing(self, name: str, record: Record, wanted: Record) -> Iterator[str]:
+        """The fields, the key apart, in which two records do not mean the same."""
+        entity = self._store.entities[name]
+        for field in wanted | record:
+            held, asked = record.get(field), wanted.get(field)
+            reference = entity.references.get(field)
+            if reference and (planned := (reference.entity, str(asked))) in self._to_create:
+                # It refers to a record that the job creates, which is known by its content.
+                made = reference.entity, str(held)
+                parent = self._record(made) if made in self._created else None
+                if parent is None or any(self._differing(reference.entity, parent, self._to_create[planned])):
+                    yield field
+            elif field != entity.key and not means_the_same(
+                "bag" if field == EVENTS else entity.meanings.get(field, "exact"), held, asked
+            ):
+                yield field
+
+
+def _found(
+    kind: Label, reason: str, cause: str, call: _Call | None = None, field: str | None = None
+) -> Finding:
+    number, tool = call or (None, None)
+    return Finding(kind, reason, number, tool, field, cause=cause)

@@ -1,0 +1,91 @@
+"""The part of a draft that is talk: the scripted user, the closing line, and a dial's own wrong answers."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from poisson_tasks.bundle import CLOSING_REPLY, ROUTE, Closing, Cue, Meaning, Step, Turn
+from poisson_tasks.engine import closing_line
+from poisson_tasks.errors import Refusal
+from poisson_tasks.knobs.world import Route
+from poisson_tasks.outcomes import Label
+
+#: Makes a wrong episode from the turns of the finished reference solution.
+Mistake = Callable[[Sequence[Turn]], Sequence[Turn]]
+
+
+class Dialogue:
+    """The verbs of `Draft` that shape the conversation."""
+
+    def __init__(self, route: Route) -> None:
+        #: The dial at work; what it adds is marked as its part.
+        self.part: str = ROUTE
+        self.spans = dict(route.spans)
+        self.steps = {step.name: step for step in route.steps}
+        #: The reference solution: the name of the step that each call makes, and each reply but the last.
+        self.solution: list[str | Turn] = [s.name for s in route.steps if s.role in ("goal", "aid")]
+        #: What the user says when the model asks before it writes. Empty it to have that end the episode.
+        self.yes = route.yes
+        self.closing: Closing | None = None
+        #: The reference's last reply, without any closing line.
+        self.reply = route.reply
+        self.is_called_off = False
+        self.mistakes: dict[str, tuple[Label, Mistake]] = {}
+        self._questions: list[Cue] = []
+        self._follow_ups: list[Cue] = []
+
+    @property
+    def route(self) -> list[Step]:
+        """The route's goal steps, in the order of the solution."""
+        return [step for step in self.steps.values() if step.role == "goal" and step.part == ROUTE]
+
+    @property
+    def cues(self) -> tuple[Cue, ...]:
+        return (*self._questions, *self._follow_ups)
+
+    @property
+    def last_reply(self) -> str:
+        return f"{self.reply}\n{closing_line(self.closing)}" if self.closing else self.reply
+
+    def say(self, text: str, span: str | None = None) -> None:
+        """Add a line to the request, or replace one. The span is named after the dial by default."""
+        self.spans[span or self.part] = text
+
+    def ask(self, question: str, answer: str) -> None:
+        """Have the solution ask `question`, and the user `answer`. A write on the route before that fails."""
+        route = self.route
+        self._questions.append(Cue(answer, self.part, settles=tuple(step.name for step in route)))
+        self.solution.insert(self.solution.index(route[0].name), Turn(question))
+
+    def follow_up(self, request: str, steps: Sequence[Step] = ()) -> None:
+        """Have the user come back with `request` once the model has replied, which makes `steps` due."""
+        names = [step.name for step in steps]
+        self._follow_ups.append(Cue(request, self.part, opens=tuple(names)))
+        self.solution = [
+            *(entry for entry in self.solution if entry not in names),
+            Turn(CLOSING_REPLY),
+            *names,
+        ]
+        for step in steps:
+            self.change(self.steps.setdefault(step.name, step), role="goal")
+
+    def call_off(self, reply: str) -> None:
+        """Make the goal one of no writes: the solution stops short of its first, and says `reply`."""
+        self.is_called_off, self.reply = True, reply
+
+    def expect(self, label: str, value: Any, form: str, meaning: Meaning = "text") -> None:
+        """Ask for a last line that reads "label: form", and pass only one that gives `value`."""
+        if self.closing:
+            raise Refusal(f"{self.part} asks for a closing line, and so does another dial; hold only one")
+        self.closing = Closing(label, value, meaning)
+        self.say(f"End your last reply with a line of the form `{label}: {form}`.", "closing-line")
+
+    def wrong(self, name: str, label: Label, mistake: Mistake) -> None:
+        """Ship a wrong answer that must earn `label`. `mistake` makes its turns from the reference's."""
+        self.mistakes[name] = label, mistake
+
+    def change(self, step: Step, **changes: Any) -> Step:
+        """Change fields of a step, and return it as it now is."""
+        changed = self.steps[step.name] = replace(self.steps[step.name], **changes)
+        return changed

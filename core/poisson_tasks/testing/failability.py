@@ -1,0 +1,60 @@
+"""Whether what a dial asks of a model is checked, so that a model can fail it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from poisson_tasks.bundle import FILLER, Bundle
+from poisson_tasks.jsontext import dumps
+from poisson_tasks.knobs import BASE, ArmSpec, Knob
+from poisson_tasks.tasks import TaskSource
+
+#: Words with which a request asks for something to be said.
+_ASKS_FOR_WORDS = re.compile(
+    r"\b(?:tell me|let me know|report (?:the|its|what|back)|last line|your (?:last )?reply|reply with|answer:)", re.IGNORECASE
+)
+
+
+def unfailable(
+    source: TaskSource, knob: Knob, arms: Sequence[ArmSpec], seeds: Sequence[int]
+) -> Iterator[str]:
+    """The ways in which a model could ignore the dial and pass."""
+    bears_on_a_verdict = knob.only_distracts
+    for seed in seeds:
+        base = source.generate(BASE, seed)
+        for arm in arms:
+            task = source.generate(arm, seed)
+            bears_on_a_verdict |= _what_counts(task, knob.name) != _what_counts(base, knob.name)
+            yield from (f"{task.arm_id}: {problem}" for problem in _unchecked(task, base, knob))
+    if not bears_on_a_verdict:
+        yield (
+            "it cannot be failed, since nothing that it adds is checked; use a verb of Draft that checks, "
+            "or set only_distracts = True"
+        )
+
+
+def _what_counts(task: Bundle, part: str) -> Any:
+    """The task less the dial's own words and the reads that a model may skip."""
+    return (
+        task.system_prompt,
+        task.history,
+        [text for span, text in task.spans.items() if span != part],
+        [tool for tool in task.tools if tool.writes or tool.forbidden or tool.part not in (part, FILLER)],
+        len(task.tools) if all(tool.part != part for tool in task.tools) else None,
+        [step for step in task.steps if step.role != "aid"],
+        (task.store, task.user, task.closing),
+    )
+
+
+def _unchecked(task: Bundle, base: Bundle, knob: Knob) -> Iterator[str]:
+    if not task.closing and not knob.only_distracts and _ASKS_FOR_WORDS.search(task.spans.get(knob.name, "")):
+        yield "the request asks for something to be said, but no reply is checked; use draft.expect"
+    if not task.closing and not task.goal:
+        yield "a model that does nothing passes; have it say so with draft.expect"
+    said = "\n".join([task.prompt, *(cue.text for cue in (task.user.cues if task.user else ()))])
+    shown = "\n".join([said, *task.reference_observations, dumps(task.history)])
+    is_fetched = any(step.part == knob.name for step in task.steps)
+    for step in () if is_fetched else task.goal:
+        for name, value in step.arguments.items():
+            if isinstance(value, str) and value in base.prompt and value not in shown:
+                yield f"the solution gives a {name} that the model is never told; use draft.ask"

@@ -1,0 +1,1 @@
+"""The built-in worlds, a package each, and the drawing of values that fit a schema."""
