@@ -274,7 +274,11 @@ def test_every_byte_of_a_task_is_in_a_named_row():
             other = msgspec.convert(changed, Bundle)
         except msgspec.ValidationError:
             continue
-        if place and place[0] not in ("task_id", "arm_id", "format_version") and encode(other) != encode(task):
+        if (
+            place
+            and place[0] not in ("task_id", "arm_id", "format_version")
+            and encode(other) != encode(task)
+        ):
             rows = {
                 found.row for found in check_pins({task.arm_id: task, f" {task.arm_id}": other}).violations
             }

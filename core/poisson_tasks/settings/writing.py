@@ -12,8 +12,8 @@ from tomlkit.items import Table
 from poisson_tasks.errors import Refusal
 from poisson_tasks.files import read_text, replacing
 from poisson_tasks.settings.cookbook import recipes
-from poisson_tasks.settings.reading import TYPOGRAPHY
 from poisson_tasks.settings.settings import SETTINGS_VERSION, Keys, Settings, known_keys, meant
+from poisson_tasks.tomltext import TYPOGRAPHY
 
 _HEADER = "Settings for poisson-tasks. `poisson-tasks doctor` checks them; remove a # to use a line."
 _COMMENTS = {

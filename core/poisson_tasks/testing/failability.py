@@ -11,7 +11,8 @@ from poisson_tasks.tasks import TaskSource
 
 #: Words with which a request asks for something to be said.
 _ASKS_FOR_WORDS = re.compile(
-    r"\b(?:tell me|let me know|report (?:the|its|what|back)|last line|your (?:last )?reply|reply with|answer:)", re.IGNORECASE
+    r"\b(?:tell me|let me know|report (?:the|its|what|back)|last line|your reply|reply with|answer:)",
+    re.IGNORECASE,
 )
 
 
