@@ -2,8 +2,9 @@
 
 import importlib.util
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
@@ -43,6 +44,29 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def back_up(path: Path) -> Path:
+    """A copy of the file beside it: NAME.bak, or else NAME.bak.2 and so on. No other copy is replaced."""
+    content = path.read_bytes()
+    copies = (path.with_name(f"{path.name}.bak{f'.{number}' * (number > 1)}") for number in count(1))
+    copy = next(
+        each
+        for each in copies
+        if not os.path.lexists(each) or (each.is_file() and each.read_bytes() == content)
+    )
+    with replacing(copy) as file:
+        os.fchmod(file.fileno(), path.stat().st_mode)
+        file.write(content)
+    return copy
+
+
+def spare_inputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
+    """Refuse to write one of `outputs` if, under any name, it is one of `inputs`."""
+    present = [path for path in inputs if path.is_file()]
+    for out in outputs:
+        if out.is_file() and any(map(out.samefile, present)):
+            raise Refusal(f"{out} is one of your inputs, and would be lost; choose another --out")
 
 
 def litellm_file(name: str) -> Path:

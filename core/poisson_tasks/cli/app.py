@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from poisson_tasks.cli.repeats import OnceEach
 from poisson_tasks.cli.session import Session
 from poisson_tasks.cli.verb import Exit, common_options
 from poisson_tasks.errors import suggest
@@ -28,7 +29,7 @@ VERBS = {
 }
 
 
-class _Verbs(click.Group):
+class _Verbs(click.Group, OnceEach):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(VERBS)
 

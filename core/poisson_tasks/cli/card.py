@@ -10,6 +10,7 @@ import msgspec
 
 from poisson_tasks import cards
 from poisson_tasks.cards import Card, CardRenderer, Screen
+from poisson_tasks.cli.outputs import check_out
 from poisson_tasks.cli.session import Session, is_terminal
 from poisson_tasks.cli.task_view import show_episode
 from poisson_tasks.cli.verb import FILE, Exit, verb
@@ -17,7 +18,7 @@ from poisson_tasks.errors import Refusal
 from poisson_tasks.files import replacing
 from poisson_tasks.registry import installed
 from poisson_tasks.runs import RunFolder
-from poisson_tasks.runs.folder import EPISODES, MANIFEST, TASKS
+from poisson_tasks.runs.folder import MANIFEST
 from poisson_tasks.text import counted
 
 PUBLISHED = "published"
@@ -87,7 +88,7 @@ def command(
         baseline = cards.nearest_published(card) if compare == PUBLISHED else _card(session, compare)
         card = cards.compare(card, baseline)
     card = cards.gated(card, fail_under=fail_under, fail_on_regression=fail_on_regression)
-    _deliver(session, card, renderer, out, checked)
+    _deliver(session, card, renderer, out, checked, [Path(name) for name in (run, compare) if name])
     problems = [cards.tables.gate(gate) for gate in card.gates if not gate.passed]
     if checked and not checked.identical:
         problems.append(f"the records of {card.name} no longer give its published card")
@@ -105,12 +106,17 @@ def show(session: Session, card: Card, result: bool = True) -> None:
 
 
 def _deliver(
-    session: Session, card: Card, renderer: CardRenderer, out: Path | None, checked: cards.Recomputed | None
+    session: Session,
+    card: Card,
+    renderer: CardRenderer,
+    out: Path | None,
+    checked: cards.Recomputed | None,
+    read: list[Path],
 ) -> None:
     if out is None and renderer.needs_file and is_terminal(sys.stdout) and not session.as_json:
         out = Path(f"card-{Path(card.name).name}{''.join(renderer.suffixes[:1])}")
     if out:
-        _write(session, card, renderer, out)
+        _write(session, card, renderer, out, read)
     if session.as_json:
         found = {"identical": checked.identical, "current": checked.current} if checked else {}
         session.result(card.headline, msgspec.to_builtins(card) | found)
@@ -134,11 +140,11 @@ def _print(session: Session, card: Card, renderer: CardRenderer, published: bool
         session.say(f"\nRead a failure:  {shlex.join(words)}")
 
 
-def _write(session: Session, card: Card, renderer: CardRenderer, out: Path) -> None:
-    if out.name in (MANIFEST, TASKS, EPISODES) and (out.parent / MANIFEST).is_file():
-        raise Refusal(f"{out} is part of a run's records; give --out another name")
+def _write(session: Session, card: Card, renderer: CardRenderer, out: Path, read: list[Path]) -> None:
+    text = session.scrub(renderer.render(card, Screen()))
+    check_out(session, out, text, *read)
     with replacing(out) as file:
-        file.write(session.scrub(renderer.render(card, Screen())).encode())
+        file.write(text.encode())
 
 
 def _renderer(name: str | None, out: Path | None) -> CardRenderer:

@@ -47,7 +47,7 @@ def _set_up(session: Session) -> Exit | None:
     subject = questions.ask_subject({_DEMO: "Nothing yet: show me the demo, which needs no model"})
     if subject == _DEMO:
         return _do(session, NextStep("", ("demo",)))
-    settings, reading = init.prepare(session, questions.ask_settings({}, subject))
+    settings, reading, _ = init.prepare(session, questions.ask_settings({}, subject))
     _save(session, settings)
     if reading:
         init.show_tools(session, reading)
@@ -58,12 +58,10 @@ def _set_up(session: Session) -> Exit | None:
 
 def _save(session: Session, settings: "Settings") -> None:
     replaced = session.config.exists()
-    line, others = init_command(settings, session.config)
+    line, _ = init_command(settings, session.config)
     _echo(session, f"{line} --force" if replaced else line)
-    if others:
-        session.say(f"note: {', '.join(others)} is kept here, but init has no option for it", fg="yellow")
-    init.save(session, settings)
-    session.say(f"Wrote {session.config}{f', and kept the old one as {session.config}.bak' * replaced}.")
+    backup = init.save(session, settings)
+    session.say(f"Wrote {session.config}{f', and kept the old one as {backup}' if backup else ''}.")
 
 
 def _choose_next(session: Session) -> NextStep | None:

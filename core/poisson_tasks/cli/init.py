@@ -7,7 +7,7 @@ import click
 
 from poisson_tasks import own, runs
 from poisson_tasks.cli import questions
-from poisson_tasks.cli.init_options import settings_from, settings_options
+from poisson_tasks.cli.init_options import OPTIONS, settings_from, settings_options
 from poisson_tasks.cli.session import Session
 from poisson_tasks.cli.verb import Exit, verb
 from poisson_tasks.errors import Refusal
@@ -33,7 +33,9 @@ _FIRST_DIALS = 3
     "init --yes --provider openai --own-file tools.json --own-read 'get_*'",
 )
 @click.option("--yes", "-y", is_flag=True, help="Ask nothing, and take the default for what is not given.")
-@click.option("--force", is_flag=True, help="Replace tasks.toml, and keep the old one as tasks.toml.bak.")
+@click.option(
+    "--force", is_flag=True, help="Replace tasks.toml, but for keys that no option sets. Keep a .bak."
+)
 @click.option(
     "--check-key/--no-check-key",
     default=None,
@@ -59,9 +61,10 @@ def command(
     given = questions.ask_settings(given) if asking else given
     if given["mcp_command"]:
         given["own_file"] = _list_mcp_tools(session, given["mcp_command"], given["own_format"], yes, force)
-    settings, reading = prepare(session, given)
-    save(session, settings)
-    notes = notes_on(settings, online=asking and check_key is None)
+    settings, reading, notes = prepare(session, given)
+    if backup := save(session, settings):
+        notes.insert(0, f"the old file is now {backup}")
+    notes += notes_on(settings, online=asking and check_key is None)
     arms, episodes = settings.arms(), len(settings.seeds()) * settings.attempts()
     what = f"{counted(len(arms), 'arm')} and {counted(len(arms) * episodes, 'episode')}"
     data = {"path": session.config, "settings": settings.data(), "arms": list(map(arm_id, arms))}
@@ -77,9 +80,13 @@ def command(
     return Exit.DONE
 
 
-def prepare(session: Session, given: dict[str, Any]) -> tuple["Settings", "Reading | None"]:
-    """The settings that the options give, with defaults filled in and a first task of each arm checked."""
+def prepare(session: Session, given: dict[str, Any]) -> tuple["Settings", "Reading | None", list[str]]:
+    """The settings that the options give, with defaults filled in and a first task of each arm checked.
+
+    Keys that no option sets, such as the salt, are kept from any earlier file. The notes say which.
+    """
     from poisson_tasks.models.model import model_of
+    from poisson_tasks.settings.keeping import with_kept_keys
 
     name = given.get("provider")
     provider = installed().providers.need(name) if name else questions.likeliest_provider()
@@ -90,6 +97,11 @@ def prepare(session: Session, given: dict[str, Any]) -> tuple["Settings", "Readi
     }
     filled = {key: value for key, value in defaults.items() if given.get(key) is None}
     settings = settings_from(given | filled, session.config.parent)
+    notes: list[str] = []
+    if session.config.exists():
+        settings, notes = with_kept_keys(
+            settings, session.config, {(each.table, each.key) for each in OPTIONS}
+        )
     model = model_of(settings)
     if provider.scripted or "decoding" in settings.data():
         provider.decoding(model.target)
@@ -98,14 +110,14 @@ def prepare(session: Session, given: dict[str, Any]) -> tuple["Settings", "Readi
     if not (measure.recipe or measure.knob or measure.arms):
         settings = _first_look(settings, source)
     next(checked_tasks(source, settings.arms(), settings.seeds()))
-    return settings, reading
+    return settings, reading, notes
 
 
-def save(session: Session, settings: "Settings") -> None:
-    """Write the settings file, whole or not at all."""
+def save(session: Session, settings: "Settings") -> Path | None:
+    """Write the settings file, whole or not at all, and return the backup of any earlier one."""
     from poisson_tasks.settings.writing import save_text, settings_text
 
-    save_text(session.config, settings_text(settings))
+    return save_text(session.config, settings_text(settings))
 
 
 def notes_on(settings: "Settings", online: bool = False) -> list[str]:

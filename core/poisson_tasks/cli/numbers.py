@@ -8,6 +8,8 @@ from typing import Any
 
 import click
 
+from poisson_tasks.cli.repeats import OnceEach
+
 _RUN = r"([0-9]{1,18})(?:(?:-|\.\.)([0-9]{1,18}))?"
 _NUMBERS_ONLY = re.compile(r"[0-9][0-9,.\s-]*|,")
 
@@ -67,7 +69,7 @@ class AtLeast(click.ParamType[int]):
         return number
 
 
-class NumbersCommand(click.Command):
+class NumbersCommand(OnceEach):
     """A command whose `NUMBERS` options also take the numbers that follow as separate words."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

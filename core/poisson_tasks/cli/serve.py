@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from poisson_tasks.cli.numbers import AtLeast
+from poisson_tasks.cli.outputs import check_out
 from poisson_tasks.cli.selection import Selection, select, selection_options
 from poisson_tasks.cli.session import Session, is_terminal
 from poisson_tasks.cli.verb import FILE, Exit, verb
 from poisson_tasks.errors import Refusal
 from poisson_tasks.files import replacing
-from poisson_tasks.jsontext import encode
+from poisson_tasks.jsontext import dumps, encode
 from poisson_tasks.tasks import allowance
 from poisson_tasks.text import counted
 
@@ -149,6 +150,9 @@ def _serve_one(session: Session, chosen: Selection, out: Path | None) -> Exit:
 
     task = chosen.source.generate(chosen.arms[0], chosen.seeds[0])
     episode = ServedEpisode(task, chosen.settings.limits.max_model_calls or allowance(task.reference_length))
+
+    if out:
+        check_out(session, out, dumps({"format_version": 1, "task_id": task.task_id, "arm": task.arm_id}))
 
     def report() -> None:
         # Standard output belongs to the protocol.

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Final, NamedTuple
 
 from poisson_tasks.errors import Refusal
+from poisson_tasks.files import spare_inputs
 from poisson_tasks.jsontext import encode
 from poisson_tasks.knobs import ArmSpec, World, arm_id
 from poisson_tasks.tasks import Bundle, TaskSource
@@ -97,6 +98,8 @@ def export(exporter: Exporter, job: Export, *, force: bool = False) -> Exported:
         folder = Path(scratch)
         usage = list(exporter.write(job, folder) or ())
         names = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+        inputs = [job.settings_file, *(job.settings.inputs() if job.settings else ())]
+        spare_inputs([job.out / name for name in names], filter(None, inputs))
         _spare([job.out / name for name in names], force)
         (folder / MANIFEST).write_bytes(_manifest(exporter, job, names))
         for name in (*names, Path(MANIFEST)):

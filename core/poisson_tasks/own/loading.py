@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from poisson_tasks.errors import Refusal
-from poisson_tasks.files import replacing
+from poisson_tasks.files import back_up, replacing
 from poisson_tasks.jsontext import encode
 from poisson_tasks.own.flows import apply_flows
 from poisson_tasks.own.reading import Reading, read_tools
@@ -90,7 +90,7 @@ def save_listing(
 ) -> None:
     """Start a server, save its list of tools as the tool file `path`, and stop it.
 
-    This runs `command`, so ask the user first. No tool is called.
+    This runs `command`, so ask the user first. No tool is called. Another listing at `path` is backed up.
     """
     sources = (registry or installed()).sources
     named = sources.values() if format == "auto" else [sources.need(format)]
@@ -101,6 +101,8 @@ def save_listing(
     if able[1:]:
         names = " or ".join(source.name for source in able)
         raise Refusal(f"the server could speak {names}; say which with --own-format")
-    listing = able[0].list_server(command, timeout)
+    listing = msgspec.json.format(encode(able[0].list_server(command, timeout)), indent=2) + b"\n"
+    if path.is_file() and path.read_bytes() != listing:
+        back_up(path)
     with replacing(path) as file:
-        file.write(msgspec.json.format(encode(listing), indent=2) + b"\n")
+        file.write(listing)

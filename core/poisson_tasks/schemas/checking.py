@@ -41,7 +41,10 @@ def violation(schema: Schema, value: Any) -> Violation | None:
         return None
     if len(_values(value)) * _longest_enum(text) > _MOST_COPIES:
         return Violation("the arguments do not fit the schema, and are too many to say where", None)
-    path, error = _first_error(text, value)
+    try:
+        path, error = _first_error(text, value)
+    except StopIteration:  # A definition that holds itself with no value between can fail for no reason.
+        return Violation("the arguments do not fit the schema", None)
     place = ".".join(map(str, path))
     named = path or getattr(error.kind, "unexpected", None)
     argument = named[0] if named else getattr(error.kind, "property", None)

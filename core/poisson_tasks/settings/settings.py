@@ -80,6 +80,11 @@ class Settings(sections.Section):
         """A path from the settings, which is relative to their file."""
         return self._folder / Path(written).expanduser()
 
+    def inputs(self) -> list[Path]:
+        """The user's files that the settings name."""
+        named = self.tasks.system_prompt_file, self.own.file if self.own else None
+        return [self.path(file) for file in named if file]
+
     def runs_folder(self) -> Path:
         """Where runs are kept."""
         return self.path(self.output.runs)

@@ -10,7 +10,7 @@ from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import Table
 
 from poisson_tasks.errors import Refusal
-from poisson_tasks.files import read_text, replacing
+from poisson_tasks.files import back_up, read_text, replacing
 from poisson_tasks.settings.cookbook import recipes
 from poisson_tasks.settings.settings import SETTINGS_VERSION, Keys, Settings, known_keys, meant
 from poisson_tasks.tomltext import TYPOGRAPHY
@@ -59,13 +59,12 @@ def _is_nested(value: Any) -> bool:
     return isinstance(value, dict) or (isinstance(value, list) and bool(value) and isinstance(value[0], dict))
 
 
-def save_text(path: Path, text: str) -> None:
-    """Write the settings file, and keep any earlier one beside it, with .bak after its name."""
-    if path.exists():
-        with replacing(path.with_name(f"{path.name}.bak")) as file:
-            file.write(path.read_bytes())
+def save_text(path: Path, text: str) -> Path | None:
+    """Write the settings file. Any earlier one is kept beside it, at the path that is returned."""
+    backup = back_up(path) if path.exists() else None
     with replacing(path) as file:
         file.write(text.encode())
+    return backup
 
 
 def mend_settings(path: Path) -> list[str]:
