@@ -28,11 +28,12 @@ retries = 9
 @pytest.mark.parametrize("verb", VERBS)
 def test_an_option_with_one_value_is_refused_the_second_time(cli, verb):
     options = main.get_command(click.Context(main), verb).params
+    needed = ["--knob", "depth"] if verb == "find" else []
     for option in options:
         if isinstance(option, click.Option) and not (option.is_flag or option.multiple):
             number = "0.5" if "float" in option.type.name else "1"
             flag, value = option.opts[0], next(iter(getattr(option.type, "choices", [number])))
-            result = cli(verb, flag, value, f"{flag}={value}")
+            result = cli(verb, *needed, flag, value, f"{flag}={value}")
             assert (result.exit_code, "more than once" in result.stderr) == (2, True), flag
 
 

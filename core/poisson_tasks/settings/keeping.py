@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from poisson_tasks.errors import Refusal
-from poisson_tasks.settings.reading import TYPOGRAPHY
 from poisson_tasks.settings.settings import Keys, Settings, meant
+from poisson_tasks.tomltext import TYPOGRAPHY
 
 #: Other keys of these tables describe the model or the tools that these keys name, and no others.
 _SUBJECTS = {"model": "name", "own": "file"}
