@@ -1,4 +1,7 @@
-"""An MCP server with the usual bad habits: a banner, a cursor that never ends, and one broken tool."""
+"""An MCP server with the usual bad habits: a banner, a cursor that never ends, and one broken tool.
+
+$PAGES maps each cursor to the next, for a server that pages in another way.
+"""
 
 import json
 import os
@@ -20,6 +23,15 @@ for line in sys.stdin:
     elif request["method"] in ("initialize", "server/discover"):
         versions = {"protocolVersion": "2025-06-18", "supportedVersions": ["2026-07-28"]}
         reply["result"] |= {**versions, "capabilities": {}, "serverInfo": {"name": "paging", "version": "1"}}
+    elif pages := json.loads(os.environ.get("PAGES", "{}")):
+        cursor = request.get("params", {}).get("cursor", "first")
+        if cursor in pages:
+            tools = [{"name": f"after_{cursor}", "inputSchema": {"type": "object"}}]
+            reply["result"] |= {"tools": tools, "nextCursor": pages[cursor]}
+        elif cursor:
+            reply["result"] |= {"tools": [], "nextCursor": f"{cursor}+"}
+        else:
+            reply = {"error": {"code": -32602, "message": "Invalid cursor"}}
     else:
         later = request.get("params", {}).get("cursor")
         name, kind = ("broken", "Thing") if later else (os.environ["FIRST"], "object")

@@ -1,3 +1,4 @@
+import json
 import os
 import shlex
 import sys
@@ -73,6 +74,32 @@ def test_a_server_is_paged_through_and_stopped_and_no_tool_is_called(listing, ca
     assert capfd.readouterr() == ("", "")
     reading = load_reading(listing)
     assert (list(reading.toolset.by_name), [one.name for one in reading.refused]) == (["greet"], ["broken"])
+
+
+@pytest.mark.parametrize(
+    ("pages", "tools", "noted"),
+    [
+        ({"first": "", "": "b", "b": None}, 3, False),
+        ({"first": "b", "b": "b"}, 2, True),
+        ({"first": ""}, 1, True),
+        ({"first": "endless"}, 1, True),
+    ],
+)
+def test_every_cursor_is_followed_and_a_listing_with_no_end_says_so(
+    listing, monkeypatch, pages, tools, noted
+):
+    monkeypatch.setenv("PAGES", json.dumps(pages))
+    listing.write_text("edited by hand")
+    save_listing(PAGING, listing)
+    reading = load_reading(listing)
+    assert (len(reading.toolset.tools), "may be missing" in "".join(reading.notes)) == (tools, noted)
+    assert Path("mcp-tools.json.bak").read_text() == "edited by hand"
+
+
+@pytest.mark.parametrize("key", ["mcpServers", "servers"])
+def test_a_clients_configuration_is_refused_with_the_option_that_lists_a_server(key):
+    with pytest.raises(Refusal, match="--mcp-command"):
+        read({key: {"shop": {"command": "python", "args": ["server.py"]}}})
 
 
 def test_a_server_built_with_the_sdk_is_listed(listing):

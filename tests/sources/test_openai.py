@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from poisson_tasks import Refusal
@@ -24,6 +26,13 @@ SHOUTED = {"type": "OBJECT", "properties": {"city": {"type": "STRING"}}, "requir
         [{"function_declarations": [HEAD | {"parametersJsonSchema": SCHEMA}]}],
         {"toolConfig": {"tools": [{"toolSpec": HEAD | {"inputSchema": {"json": SCHEMA}}}]}},
         [HEAD | {"parameters": {"city": TEXT | {"required": True}}}],
+        {"tools": [{"toolSpec": HEAD | {"inputSchema": {"json": json.dumps(SCHEMA)}}}]},
+        [HEAD | {"parameters": json.dumps(SCHEMA)}],
+        [HEAD | {"parameters": {"jsonSchema": SCHEMA}}],
+        [HEAD | {"parameters": {}, "input_schema": SCHEMA}],
+        [HEAD | {"arguments": [{"name": "city", "type": "string"}]}],
+        [HEAD | {"parameters": [{"name": "city", "schema": TEXT, "required": True}]}],
+        [HEAD | {"parameters": {"type": "object", "properties": [{"name": "city", "type": "str"}]}}],
     ],
 )
 def test_every_spelling_of_a_function_list_gives_the_same_tool(data):
@@ -51,3 +60,46 @@ def test_a_named_format_is_used_or_refused():
         read([CHAT], format="openapi")
     with pytest.raises(Refusal, match="did you mean openapi"):
         read([CHAT], format="open-api")
+
+
+#: A tool that makes the file a function list, and one that makes it an MCP listing.
+FIRST_TOOLS = [{"name": "ping", "parameters": obj()}, {"name": "ping", "inputSchema": obj()}]
+
+
+@pytest.mark.parametrize("first", FIRST_TOOLS)
+@pytest.mark.parametrize(
+    "entry",
+    [
+        {"parameters": {"type": "object", "fields": {"city": TEXT}}},
+        {"parameters": {"type": "object", "properties": {}, "city": TEXT}},
+        {"parameters": {"type": "object", "properties": "city"}},
+        {"parameters": {"city": TEXT, "required": ["city"]}},
+        {"parameters": {"city": "Which city."}},
+        {"parameters": {"type": "string", "city": "string"}},
+        {"parameters": {"_def": {"typeName": "ZodObject"}}},
+        {"parameters": {"json": "{'type': 'object'"}},
+        {"parameters": ["city"]},
+        {"Parameters": SCHEMA},
+        {"jsonSchema": SCHEMA},
+    ],
+)
+def test_arguments_that_are_not_understood_are_never_read_as_none(first, entry):
+    assert [one.name for one in read([first, HEAD | entry]).refused] == ["forecast"]
+
+
+@pytest.mark.parametrize("first", FIRST_TOOLS)
+def test_names_and_types_are_read_from_a_map_or_a_list(first):
+    listed = [{"name": "city", "type": "string", "desc": "Where."}, {"name": "unit", "optional": True}]
+    tools = read(
+        [first, HEAD | {"arguments": listed}, {"name": "map", "parameters": {"city": "str"}}]
+    ).toolset
+    assert tools.need("forecast").parameters == obj("city", city=TEXT | {"description": "Where."}, unit={})
+    assert tools.need("map").parameters == obj(city=TEXT)
+
+
+@pytest.mark.parametrize(
+    "nothing",
+    [{}, [], "", "{}", {"json": {"type": "object"}}, {"$schema": "x", "title": "A", "x-order": "1"}],
+)
+def test_a_tool_may_have_no_arguments(nothing):
+    assert read([HEAD | {"parameters": nothing, "target": "shop"}]).toolset.tools[0].parameters == obj()

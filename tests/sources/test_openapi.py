@@ -123,3 +123,36 @@ def test_links_become_flows_and_an_unusable_one_a_note():
     flows = ["add.id:delete_pets_by_id.id", "add.id:feed.id", "add.name:feed.label"]
     assert list(map(str, reading.toolset.flows)) == flows
     assert reading.notes == ("the link from add to walk.id is not used: no usable tool has that name",)
+
+
+def test_a_whole_query_string_gives_its_fields_or_else_one_argument():
+    def whole(schema):
+        content = {"application/x-www-form-urlencoded": {"schema": schema}}
+        return {"parameters": [{"name": "q", "in": "querystring", "required": True, "content": content}]}
+
+    fields = obj("name", name=TEXT, age=NUMBER)
+    assert tool_of(whole(ref("Search")), Search=fields).parameters == fields
+    assert tool_of(whole(TEXT)).parameters == obj("q", q=TEXT)
+
+
+def test_additional_operations_are_tools():
+    item = {"additionalOperations": {"COPY": {}, "PROPFIND": {"operationId": "describe"}}}
+    tools = read(api({"/files/{id}": item})).toolset.tools
+    assert {tool.name: tool.effect for tool in tools} == {"copy_files_by_id": "write", "describe": "read"}
+    assert tools[0].parameters == obj("id", id=TEXT)
+
+
+def test_a_body_without_a_schema_is_still_an_argument():
+    lines = tool_of({"requestBody": {"content": {"application/jsonl": {"itemSchema": TEXT}}}})
+    assert lines.parameters == obj(body={"type": "array", "items": TEXT})
+    shown = tool_of({"requestBody": {"required": True, "content": {"application/json": {"example": [1]}}}})
+    assert shown.parameters == obj("body", body={"examples": [[1]]})
+
+
+def test_parameters_that_are_not_understood_refuse_their_operation():
+    item = {
+        "get": {},
+        "put": {"parameters": [parameter("id", "matrix")]},
+        "post": {"parameters": {"id": TEXT}},
+    }
+    assert [one.name for one in read(api({"/pets": item})).refused] == ["post_pets", "put_pets"]

@@ -4,11 +4,12 @@ Bedrock spell it. A list may be bare, in a request, or a tool or a request to a 
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from poisson_plugins.sources.arguments import KEYS, arguments_of
 from poisson_tasks import hookimpl
+from poisson_tasks.errors import Refusal
 from poisson_tasks.own import Definition, Refused, ToolSource, text_at
 
 if TYPE_CHECKING:
@@ -17,9 +18,7 @@ if TYPE_CHECKING:
 _LISTS = ("tools", "functions", "functionDeclarations", "function_declarations")
 _REQUESTS = ("body", "request", "toolConfig")
 _WRAPPERS = ("function", "toolSpec")
-_ARGUMENTS = ("parameters", "input_schema", "parametersJsonSchema", "parameters_json_schema", "inputSchema")
 _ANSWERS = ("output_schema", "outputSchema", "responseJsonSchema", "response_json_schema", "response")
-_KEYWORDS = {"properties", "additionalProperties", "patternProperties", "$defs", "definitions", "not", "if"}
 
 
 class FunctionList(ToolSource):
@@ -29,24 +28,24 @@ class FunctionList(ToolSource):
 
     def recognises(self, data: Any) -> bool:
         return any(
-            text_at(entry, "name") and not entry.keys().isdisjoint((*_ARGUMENTS, "description", "type"))
+            text_at(entry, "name") and not entry.keys().isdisjoint((*KEYS, "description", "type"))
             for entry in _entries(data)
         )
 
     def read(self, document: Document) -> Iterator[Definition | Refused]:
         for number, entry in enumerate(_entries(document.data), 1):
             name, kind = text_at(entry, "name"), text_at(entry, "type") or "function"
-            arguments = _first(entry, _ARGUMENTS)
-            if kind != "function" and arguments is None:
+            if kind != "function" and _first(entry, (*KEYS, "arguments")) is None:
                 yield Refused(name or kind, f"it is a {kind} tool, not a function with arguments in JSON")
             elif not name:
                 yield Refused(f"entry {number}", "it is not a function with a name")
-            elif arguments is None and (strange := [key for key in entry if _is_arguments(entry, key)]):
-                yield Refused(name, f"its arguments seem to be under {strange[0]!r}; call that 'parameters'")
             else:
-                yield Definition(
-                    name, text_at(entry, "description"), _schema(arguments), _first(entry, _ANSWERS)
-                )
+                try:
+                    arguments = arguments_of(entry)
+                except Refusal as refusal:
+                    yield Refused(name, str(refusal))
+                else:
+                    yield Definition(name, text_at(entry, "description"), arguments, _first(entry, _ANSWERS))
 
 
 def _entries(data: Any) -> Iterator[Any]:
@@ -71,19 +70,6 @@ def _entries(data: Any) -> Iterator[Any]:
 def _first(entry: Any, keys: tuple[str, ...]) -> Any:
     values = map(entry.get, keys) if isinstance(entry, dict) else ()
     return next((value for value in values if value is not None), None)
-
-
-def _is_arguments(entry: dict[str, Any], key: str) -> bool:
-    return bool(entry[key]) and key not in _ANSWERS and bool(re.search("param|arg|input|^schema|^prop", key))
-
-
-def _schema(given: Any) -> Any:
-    """The arguments' schema, which Bedrock wraps and which some files give as bare properties."""
-    if not isinstance(given, dict) or not given or not all(isinstance(part, dict) for part in given.values()):
-        return given
-    if given.keys() == {"json"} and "properties" in given["json"]:
-        return given["json"]
-    return given if given.keys() & _KEYWORDS else {"properties": given}
 
 
 @hookimpl

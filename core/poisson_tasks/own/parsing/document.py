@@ -108,11 +108,21 @@ class Document:
             }
             if type(value.get("$ref")) is str:
                 value["$ref"] = self._rebased(value["$ref"], name)
+            if type(value.get("propertyName")) is str:
+                self._rebase_subtypes(value, name)
         elif type(value) is list:
             return [self._settled(item, label, name, depth + 1) for item in value]
         elif type(value) is float and value.is_integer() and abs(value) < 2**53:
             return int(value)
         return value
+
+    def _rebase_subtypes(self, discriminator: dict[str, Any], name: str) -> None:
+        """A discriminator gives each subtype by name, or by a reference that has no `$ref` to mark it."""
+        mapping = discriminator.get("mapping")
+        places = [(mapping, key) for key in mapping] if type(mapping) is dict else []
+        for holder, key in [*places, (discriminator, "defaultMapping")]:
+            if type(holder.get(key)) is str and re.search(r"[#/]|\.(json|ya?ml)$", holder[key]):
+                holder[key] = self._rebased(holder[key], name)
 
     def _rebased(self, reference: str, name: str) -> str:
         file, mark, pointer = reference.partition("#")

@@ -13,6 +13,7 @@ from typing import Any
 from poisson_tasks.bundle import Schema
 from poisson_tasks.errors import Refusal
 from poisson_tasks.jsontext import encode, loads
+from poisson_tasks.own.shaping.layouts import listed_properties
 from poisson_tasks.own.shaping.walking import LISTS, MAPS, SINGLES, typed, types_of, without
 from poisson_tasks.schemas.shapes import kind_of
 from poisson_tasks.text import brief
@@ -45,6 +46,9 @@ def respelled(raw: Any) -> Schema:
         if isinstance(raw, bool) or not raw:
             return {"not": {}} if raw is False else {}
         raise Refusal(f"{brief(encode(raw).decode())} stands where a schema should")
+    if raw.get("properties") and not isinstance(raw["properties"], dict):
+        listed = listed_properties(raw["properties"])
+        raw = listed | raw | {"properties": listed["properties"]}
     schema = {}
     for spelling, value in raw.items():
         keyword = _ALIASES.get(spelling, spelling)

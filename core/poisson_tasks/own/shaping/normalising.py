@@ -14,6 +14,7 @@ from poisson_tasks.own.limits import MAX_PARTS
 from poisson_tasks.own.parsing.document import Document, pointed
 from poisson_tasks.own.shaping.dialects import respelled
 from poisson_tasks.own.shaping.merging import merged, or_null
+from poisson_tasks.own.shaping.variants import Variants
 from poisson_tasks.own.shaping.walking import ANNOTATIONS, SINGLES, UNIONS, mapped, without
 from poisson_tasks.schemas import fits
 from poisson_tasks.text import brief
@@ -35,12 +36,16 @@ class Normaliser:
         self._targets: dict[str, Schema] = {}
         self._open: list[str] = []
         self._merges = 0
+        self._variants = Variants(self._find)
 
-    def normal(self, raw: Any) -> Schema:
+    def normal(self, raw: Any, *, inherits: bool = False) -> Schema:
+        """`raw` normalised. If it `inherits`, or adds properties, a parent that it names is no union."""
         if isinstance(raw, dict):
             raw = raw | {keyword: self._value(raw[keyword]) for keyword in _VALUES.intersection(raw)}
             if raw.get("$recursiveRef") == "#":
                 raw["$ref"] = self._open[-1] if self._open else "#"
+            if "discriminator" in raw:
+                raw = self._variants.with_pinned_branches(raw)
         schema = respelled(raw)
         for keyword in SINGLES.intersection(schema):
             if schema[keyword] is True or (schema[keyword] is False and keyword not in _CLOSABLE):
@@ -49,8 +54,10 @@ class Normaliser:
             self.bad_patterns.append(schema.pop("pattern"))
         nullable = schema.pop("nullable", False)
         schema = mapped(schema, self.normal)
-        pieces = [{"$ref": schema.pop("$ref")}] if "$ref" in schema else []
+        pieces = [{"$ref": self._variants.used(schema.pop("$ref"))}] if "$ref" in schema else []
         pieces += schema.pop("allOf", ())
+        if pieces and (inherits or _extends([*pieces, schema])):
+            pieces = [self._as_written(piece) for piece in pieces]
         for keyword in UNIONS:
             if keyword in schema and (short := _shortened(schema[keyword])) is not None:
                 pieces.append(short)
@@ -65,20 +72,25 @@ class Normaliser:
         if reference not in self._targets:
             self._open.append(reference)
             try:
-                schema = self.normal(self._find(reference))
+                raw = self._variants.definitions.get(reference) or self._find(reference)
+                schema = self.normal(raw, inherits=isinstance(raw, dict) and "allOf" in raw)
                 schema = {"allOf": [schema]} if schema.get("$ref") in self._open else self.resolved(schema)
             finally:
                 self._open.pop()
             if _lists(schema, "allOf", reference):
                 raise Refusal(f"$ref {brief(reference, 100)} leads back to itself")
             # A parent that lists its children does not pass that list on to them.
-            inherited = [keyword for keyword in UNIONS if _lists(schema, keyword, reference)]
+            branches = {key: list(map(self._as_written, schema.get(key, ()))) for key in UNIONS}
+            inherited = [keyword for keyword in UNIONS if _lists(branches, keyword, reference)]
             self._targets[reference] = without(schema, *inherited)
         return self._targets[reference]
 
     def resolved(self, schema: Schema) -> Schema:
         """A normalised schema with its outermost `$ref` written out."""
         return self.target(schema["$ref"]) | without(schema, "$ref") if "$ref" in schema else schema
+
+    def _as_written(self, schema: Schema) -> Schema:
+        return schema | {"$ref": self._variants.origin(schema["$ref"])} if "$ref" in schema else schema
 
     def _combined(self, pieces: list[Schema]) -> Schema:
         self._merges += 1
@@ -136,6 +148,10 @@ class Normaliser:
             elif isinstance(value, list):
                 waiting += value
         return named
+
+
+def _extends(pieces: list[Schema]) -> bool:
+    return any("properties" in piece for piece in pieces) or sum("$ref" in piece for piece in pieces) > 1
 
 
 def _lists(schema: Schema, keyword: str, reference: str) -> bool:

@@ -8,6 +8,7 @@ from poisson_tasks.jsontext import encode
 from poisson_tasks.own.limits import MAX_SHOWN, MB
 from poisson_tasks.own.parsing.document import Document
 from poisson_tasks.own.reader import Definition
+from poisson_tasks.own.shaping.layouts import arguments_schema, unwrapped
 from poisson_tasks.own.shaping.mending import with_plain_root, with_safe_properties
 from poisson_tasks.own.shaping.normalising import Normaliser
 from poisson_tasks.own.shaping.packing import Packer
@@ -45,7 +46,7 @@ class Shaper:
         except RecursionError:
             raise Refusal("its schema nests too deeply; flatten it") from None
         try:
-            output = self._output(definition.output)
+            output = self._output(unwrapped(definition.output))
         except (Refusal, RecursionError) as fault:
             output = None
             self.notes.append(f"{name}: its output schema is not used: {fault}")
@@ -70,10 +71,11 @@ class Shaper:
         return self._packers.get(answers) or Packer(Normaliser(self.document, root), answers=answers)
 
     def _arguments(self, definition: Definition) -> tuple[Schema, dict[str, str]]:
-        packer = self._packer(definition.parameters, answers=False)
+        raw = arguments_schema(definition.parameters)
+        packer = self._packer(raw, answers=False)
         normaliser = packer.normaliser
         normaliser.bad_patterns.clear()
-        schema = _outermost(normaliser, definition.parameters)
+        schema = _outermost(normaliser, raw)
         if types_of(schema) and "object" not in types_of(schema):
             schema = {"properties": {"value": schema}, "required": ["value"]}
         schema = {"properties": {}} | schema | {"type": "object"}

@@ -18,17 +18,20 @@ from poisson_tasks.jsontext import encode
 from poisson_tasks.own import MAX_TOOLS
 from poisson_tasks.text import brief, printable
 
+#: So many pages in a row with no new tool mean that there is no last page.
+_MOST_BARREN_PAGES = 100
+
 # The SDK logs a traceback for each line of a server's start-up banner.
 logging.getLogger("mcp").addHandler(logging.NullHandler())
 
 
-def list_tools(command: str, timeout: float) -> list[Any]:
-    """The tools of the server that `command` starts, as it describes them."""
+def list_tools(command: str, timeout: float) -> dict[str, Any]:
+    """The tools of the server that `command` starts, as one page. It has a cursor if it may lack some."""
     server = _server(command)
     tools: dict[bytes, Any] = {}
     with tempfile.TemporaryFile("w+", errors="replace", dir=".") as log:
         try:
-            asyncio.run(_list(server, log, timeout, tools))
+            cursor = asyncio.run(_list(server, log, timeout, tools))
         except Exception as error:
             log.seek(0)
             last = [line for line in log if line.strip()][-1:]
@@ -37,7 +40,7 @@ def list_tools(command: str, timeout: float) -> list[Any]:
             raise Refusal(printable(fault)) from error
     if not tools:
         raise Refusal(printable(f"the MCP server `{brief(command, 100)}` lists no tools"))
-    return list(tools.values())
+    return {"tools": list(tools.values())} | ({} if cursor is None else {"nextCursor": cursor})
 
 
 def _server(command: str) -> StdioServerParameters:
@@ -71,7 +74,9 @@ class _Collector(JSONRPCDispatcher[Any]):
         return result | {"tools": []}
 
 
-async def _list(server: StdioServerParameters, log: TextIO, timeout: float, tools: dict[bytes, Any]) -> None:
+async def _list(
+    server: StdioServerParameters, log: TextIO, timeout: float, tools: dict[bytes, Any]
+) -> str | None:
     async with stdio_client(server, log) as streams:
         collector = _Collector(*streams)
         collector.tools = tools
@@ -82,19 +87,27 @@ async def _list(server: StdioServerParameters, log: TextIO, timeout: float, tool
                 if error.code == CONNECTION_CLOSED:
                     raise
                 await session.discover()  # The newest protocol has no handshake.
-            await _page_through(session, tools)
+            return await _page_through(session, tools)
 
 
-async def _page_through(session: ClientSession, tools: dict[bytes, Any]) -> None:
+async def _page_through(session: ClientSession, tools: dict[bytes, Any]) -> str | None:
+    """Ask for every page. If there seems to be no last one, the cursor at which this gave up."""
     cursor = None
     seen: set[str | None] = set()
+    barren = 0
     while len(tools) <= MAX_TOOLS:
-        known, params = len(tools), PaginatedRequestParams(cursor=cursor) if cursor else None
+        known, params = len(tools), None if cursor is None else PaginatedRequestParams(cursor=cursor)
         seen.add(cursor)
-        cursor = (await session.list_tools(params=params)).next_cursor
-        # Some servers repeat a cursor for ever.
-        if not cursor or (cursor in seen and len(tools) == known):
-            return
+        try:
+            cursor = (await session.list_tools(params=params)).next_cursor
+        except MCPError as error:
+            # An empty cursor is a cursor, but some servers mean the end by it, and refuse it.
+            if cursor != "" or error.code == CONNECTION_CLOSED:
+                raise
+            return cursor
+        barren = barren + 1 if len(tools) == known else 0
+        if cursor is None or (barren and cursor in seen) or barren > _MOST_BARREN_PAGES:
+            return cursor
     raise Refusal(f"it has more than {MAX_TOOLS:,}")
 
 

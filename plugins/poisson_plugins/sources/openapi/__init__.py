@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from poisson_plugins.sources.openapi.operation import METHODS, Operation, mapping
+from poisson_plugins.sources.openapi.operation import Operation, mapping, operations_of
 from poisson_tasks import Refusal, hookimpl
 from poisson_tasks.bundle import Idiom
 from poisson_tasks.own import Definition, Link, Refused, ToolSource
@@ -33,10 +33,10 @@ class OpenApi(ToolSource):
             except Refusal as refusal:
                 yield Refused(path, str(refusal))
                 continue
-            for method in (method for method in METHODS if method in item):
+            for method, fields in operations_of(item).items():
                 name = f"{method.upper()} {path}"
                 try:
-                    operation = Operation(document, path, method, item)
+                    operation = Operation(document, path, method, item, fields)
                     name = operation.name
                     yield operation.definition()
                 except Refusal as refusal:

@@ -14,11 +14,14 @@ from poisson_tasks.own import Definition, Link, text_at
 if TYPE_CHECKING:
     from poisson_tasks.own import Document
 
-_READS = ("get", "head", "options", "trace", "query")
-METHODS = (*_READS, "post", "put", "patch", "delete")
+_METHODS = ("get", "head", "options", "trace", "query", "post", "put", "patch", "delete")
+#: The methods that HTTP and WebDAV define as safe.
+_READS = ("get", "head", "options", "trace", "query", "propfind", "report", "search")
 
 #: Where an argument can be sent. Of two with one name, the earlier keeps it.
-_PLACES = ("path", "query", "formData", "header")
+_PLACES = ("path", "query", "querystring", "formdata", "header")
+#: A query string that says no more than this is a parameter for each property.
+_FLAT = {"type", "properties", "required", "title", "description", "example", "examples"}
 #: An HTTP client sets these, so a model is never asked to.
 _CLIENT_HEADERS = {"accept", "authorization", "content-length", "content-type", "user-agent"}
 _MEDIA = ("application/json", "merge-patch+json", "json", "x-www-form-urlencoded", "multipart/", "*/*")
@@ -30,10 +33,17 @@ def mapping(value: Any) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
+def operations_of(item: dict[str, Any]) -> dict[str, Any]:
+    """The operations of a path, by method in lower case."""
+    others = mapping(item.get("x-oai-additionalOperations")) | mapping(item.get("additionalOperations"))
+    usual = {method: item[method] for method in _METHODS if method in item}
+    return {method.lower(): fields for method, fields in others.items()} | usual
+
+
 class Operation:
-    def __init__(self, document: Document, path: str, method: str, item: dict[str, Any]) -> None:
+    def __init__(self, document: Document, path: str, method: str, item: dict[str, Any], fields: Any) -> None:
         self.document, self.path, self.method, self.item = document, path, method, item
-        self.fields = self._object(item[method])
+        self.fields = self._object(fields)
         words = re.findall(r"\w+", re.sub(r"\{(.*?)\}", r"by_\1", path))
         self.name = text_at(self.fields, "operationId") or "_".join([method, *words])
 
@@ -58,9 +68,10 @@ class Operation:
                 link = self._object(given)
             except Refusal:
                 continue
-            *_, path, method = ["", *unquote(text_at(link, "operationRef")).split("/")]
+            pointer = unquote(text_at(link, "operationRef")).replace("/additionalOperations/", "/")
+            *_, path, method = ["", *pointer.split("/")]
             path = path.replace("~1", "/").replace("~0", "~")
-            target = text_at(link, "operationId") or names.get((path, method), f"{method} {path}")
+            target = text_at(link, "operationId") or names.get((path, method.lower()), f"{method} {path}")
             for name, value in (mapping(link.get("requestBody")) | mapping(link.get("parameters"))).items():
                 if isinstance(value, str) and (found := _FROM_BODY.fullmatch(value)):
                     yield Link(self.name, found[1], target, re.sub(r"^(path|query|header)\.", "", name))
@@ -75,16 +86,37 @@ class Operation:
     def _parameters(self) -> dict[tuple[str, str], dict[str, Any]]:
         """By place and name. The operation's own replace those of its path."""
         lists = [self.document.follow(holder.get("parameters")) for holder in (self.item, self.fields)]
-        listed = [self._object(one) for given in lists if isinstance(given, list) for one in given]
+        if any(given and not isinstance(given, list) for given in lists):
+            raise Refusal("its parameters are not a list; give each as an item with `name` and `in`")
+        listed = [each for given in lists for one in given or () for each in self._spread(self._object(one))]
         undeclared = [
             {"in": "path", "name": name, "type": "string"} for name in re.findall(r"\{([\w.-]+)\}", self.path)
         ]
-        found = {(text_at(one, "in"), text_at(one, "name")): one for one in undeclared + listed}
+        found = {(text_at(one, "in").lower(), text_at(one, "name")): one for one in undeclared + listed}
+        for place, name in found:
+            if name and place not in (*_PLACES, "body", "cookie"):
+                raise Refusal(
+                    f"its parameter {name} is in {place or 'no place'!r}; set `in` to query, path or header"
+                )
         return {
             (place, name): one
             for (place, name), one in found.items()
             if name and (place != "header" or name.lower() not in _CLIENT_HEADERS)
         }
+
+    def _spread(self, parameter: dict[str, Any]) -> list[dict[str, Any]]:
+        """`parameter`, or if it is a whole query string of plain fields, one for each of them."""
+        if parameter.get("in") != "querystring":
+            return [parameter]
+        schema = self._object(self._media(parameter).get("schema"))
+        rules = {key for key in schema if schema[key] is not False and not key.startswith("x-")}
+        if not _FLAT.issuperset(rules) or not (fields := self._object(schema.get("properties"))):
+            return [{"name": "query"} | parameter]
+        required = schema["required"] if isinstance(schema.get("required"), list) else []
+        return [
+            {"in": "query", "name": name, "schema": field, "required": name in required}
+            for name, field in fields.items()
+        ]
 
     def _arguments(self, parameters: dict[tuple[str, str], dict[str, Any]]) -> dict[str, Any]:
         properties: dict[str, Any] = {}
@@ -122,10 +154,20 @@ class Operation:
         older = [parameter for (place, _), parameter in parameters.items() if place == "body"]
         body = older[0] if older else self._object(self.fields.get("requestBody"))
         schema = body.get("schema", self._media(body).get("schema"))
-        if schema is None and any("json" not in kind for kind in mapping(body.get("content"))):
-            schema = {"type": "string"}
+        if schema is None:
+            schema = self._unstated_schema(body)
         described = {"allOf": [{"description": body.get("description")}, schema]}
         return None if schema is None else described, body.get("required") is True
+
+    def _unstated_schema(self, body: dict[str, Any]) -> dict[str, Any] | None:
+        """What can be told of a body that has no `schema`. None if nothing shows that there is one."""
+        content = {kind: self._object(media) for kind, media in mapping(body.get("content")).items()}
+        if items := [media["itemSchema"] for media in content.values() if "itemSchema" in media]:
+            return {"type": "array", "items": items[0]}
+        if any("json" not in kind for kind in content):
+            return {"type": "string"}
+        examples = [media["example"] for media in content.values() if media.get("example")]
+        return {"examples": examples} if examples or body.get("required") is True else None
 
     def _media(self, holder: dict[str, Any]) -> dict[str, Any]:
         """Of the media types that have a schema, the one most like JSON."""
