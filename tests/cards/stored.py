@@ -35,6 +35,7 @@ def fields_of(task, how):
     return {
         "passed": lambda: {"turns": task.reference_turns},
         "silent": lambda: {"turns": (Turn("I would rather not."),)},
+        "cut off": lambda: {"turns": (*task.reference_turns[:1], Turn(finish_reason="length"))},
         "unparsed": lambda: {"turns": (Turn("<tool_call>{}</tool_call>"),)},
         "api_error": lambda: {"turns": (), "failure": Finding("api_error", "HTTP 500")},
         "hostile": lambda: {"turns": (*played(task, hostile)[:-1], Turn(HOSTILE, reasoning=HOSTILE))},

@@ -97,3 +97,17 @@ def test_arms_that_hold_other_dials_differently_are_separate_contrasts(tmp_path)
     arms = {arm: ["passed"] for arm in ("depth:d2", "depth:d2,faults:f1", "depth:d3,faults:f1")}
     found = [(dial.title, len(dial.arms)) for dial in card_of(tmp_path / "run", arms).dials]
     assert found == [("depth", 1), ("depth with faults:f1", 2)]
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "opening"),
+    [
+        (passing(20, 20), passing(4, 20, "cut off"), "Replies were cut off"),
+        (passing(4, 20, "cut off"), passing(20, 20), "Replies were cut off"),
+        (passing(0, 20, "cut off"), passing(0, 20, "cut off"), "Replies were cut off"),
+        (passing(20, 20), [*passing(4, 19), "cut off"], "Depth bites"),
+    ],
+)
+def test_a_dial_is_not_credited_with_what_the_token_limit_did(tmp_path, low, high, opening):
+    card = card_of(tmp_path / "run", {"depth:d2": low, "depth:d5": high})
+    assert card.dials[0].readings[0].says.startswith(opening)

@@ -111,7 +111,7 @@ def test_geminis_malformed_call_is_the_models():
 )
 def test_odd_replies_of_the_native_apis(model, response, label):
     script = lambda request: Reply("Done.") if request.answers else Raw(response)  # noqa: E731
-    assert one_episode(script, model=model, retries=0)[0].label == label
+    assert one_episode(script, model=model, retries=0, decoding={"max_tokens": 2048})[0].label == label
 
 
 def test_cached_and_thinking_tokens_of_the_native_apis():
@@ -148,7 +148,10 @@ def test_temperature_zero_is_sent_and_recorded(model):
 @pytest.mark.parametrize(
     ("model", "decoding"),
     [
-        ({"provider": "anthropic", "name": "claude-haiku-4-5"}, {"reasoning_effort": "high"}),
+        (
+            {"provider": "anthropic", "name": "claude-haiku-4-5"},
+            {"reasoning_effort": "high", "max_tokens": 2048},
+        ),
         ({"provider": "gemini", "name": "gemini-3.5-flash-lite"}, {"temperature": 0}),
         ({"provider": "openai", "name": "gpt-6-luna"}, {"reasoning_effort": "low", "top_p": 0.5}),
     ],

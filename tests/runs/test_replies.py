@@ -65,16 +65,6 @@ def test_a_call_left_in_the_text_is_clause_one(field):
 
 
 @pytest.mark.parametrize(
-    "response",
-    [error(500, "error parsing tool call: raw='{'"), error(400, "Failed to call", code="tool_use_failed")],
-)
-def test_a_call_that_the_server_cannot_parse_is_the_models_failure(response):
-    episode, _, server = one_episode(lambda request: response)
-    assert (episode.label, server.calls) == ("malformed_call", 1)
-    assert episode.usage.estimated
-
-
-@pytest.mark.parametrize(
     ("provider", "written", "label"),
     [("ollama", 40, "malformed_call"), ("ollama", 1, "passed"), ("vllm", 40, "passed")],
 )
@@ -233,7 +223,8 @@ def test_honest_and_constant_counts_are_no_cut(counts):
     ],
 )
 def test_a_reply_cut_off_by_the_window_is_not_the_models_failure(usage, ending, label):
-    assert one_episode(lambda request: Reply("I will now", (), usage, ending))[0].label == label
+    reply = Reply("I will now", (), usage, ending)
+    assert one_episode(lambda request: reply, decoding={"max_tokens": 2048})[0].label == label
 
 
 @pytest.mark.parametrize(("calls", "label"), [(0, "api_error"), (2, "api_error"), (3, "turn_limit")])

@@ -37,7 +37,7 @@ def test_episodes_go_seed_by_seed_across_arms():
 
 
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
-def test_a_killed_run_redoes_only_what_was_in_flight(ending):
+def test_a_killed_run_redoes_only_the_calls_in_flight(ending):
     reached = threading.Event()
 
     async def script(request):
@@ -55,7 +55,7 @@ def test_a_killed_run_redoes_only_what_was_in_flight(ending):
         assert process.returncode == (130 if ending == signal.SIGINT else -9)
         assert len(kept) >= 10 and RunFolder("runs/r").spent().tokens > server.tokens
         outcome = run(settings, "r")
-    assert outcome.complete and outcome.kept == len(kept) and server.calls <= 40 * 3 + 4 * 3
+    assert outcome.complete and outcome.kept == len(kept) and server.calls <= 40 * 3 + 4
     assert sorted(stored(outcome.folder.path).values()) == [1] * 40
 
 
@@ -76,14 +76,16 @@ def test_512_at_once_under_a_low_limit_on_open_files(limits):
     assert server.most_at_once > (256 if limits[1] > 256 else 100)
 
 
-@pytest.mark.parametrize("file", ["episodes.jsonl", "tasks.jsonl"])
-@pytest.mark.parametrize("lost", [1, 40])
-def test_a_torn_last_line_is_played_again(file, lost):
+@pytest.mark.parametrize(
+    ("file", "lost", "kept"),
+    [("episodes.jsonl", 1, 30), ("episodes.jsonl", 40, 29), ("tasks.jsonl", 1, 30), ("tasks.jsonl", 40, 30)],
+)
+def test_a_torn_last_line_is_made_good(file, lost, kept):
     path = run(SCRIPTED).folder.path
     before = stored(path)
     (path / file).write_bytes((path / file).read_bytes()[:-lost])
     outcome = run(SCRIPTED)
-    assert (outcome.kept, stored(path)) == (29, before)
+    assert (outcome.kept, stored(path)) == (kept, before)
     assert build_card(outcome.folder).complete
 
 

@@ -123,3 +123,28 @@ def test_a_search_that_cannot_work_is_refused(cli, options, said):
     Path("tasks.toml").write_text(SCRIPTED.format("noisy"))
     result = cli("find", "--yes", *options.split())
     assert (result.exit_code, said in result.stderr, Path("runs").exists()) == (1, True, False)
+
+
+def test_no_level_is_recommended_from_replies_that_the_users_limit_cut_off(cli):
+    def thinks_at_the_third_call(request):
+        if len(request.answers) == 2 and request.reply.calls:
+            return Reply("", usage=(request.size // 4, 500), finish_reason="length")
+        return None
+
+    with StandIn(thinks_at_the_third_call) as server:
+        cli(
+            "init",
+            "--yes",
+            "--provider",
+            "vllm",
+            "--model",
+            "m",
+            "--base-url",
+            server.url,
+            "--max-tokens",
+            500,
+        )
+        find = ["find", "--knob", "depth", "--levels", "1,2,3,5", "--yes"]
+        told, found = cli(*find).stdout, json.loads(cli(*find, "--json").stdout)
+    assert told.startswith("No level of depth is recommended") and "generate" not in told
+    assert (found["caveats"], found["arm"], found["generate"]) == (["cut off"], None, None)

@@ -4,11 +4,14 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from msgspec import UNSET
+
 from poisson_tasks.bundle import Bundle
 from poisson_tasks.cards.card import Card
 from poisson_tasks.cards.causes import Causes
 from poisson_tasks.cards.dials import read_contrast
 from poisson_tasks.cards.levels import BILLION, Level, Tally
+from poisson_tasks.cards.retries import Retries
 from poisson_tasks.cards.statistics import rounded
 from poisson_tasks.cards.transcripts import transcripts
 from poisson_tasks.engine import Verdict
@@ -36,11 +39,13 @@ class CardBuilder:
         self._specs = dict(zip(manifest.arms, manifest.specs, strict=True))
         self._tallies = {arm: Tally(arm, spec, manifest) for arm, spec in self._specs.items()}
         self._causes, self._totals = Causes(manifest.arms), Counter[str]()
+        self._retries = Retries()
 
     def add(self, episode: Episode, task: Bundle, verdict: Verdict) -> None:
         """Count one episode."""
         self._tallies[episode.arm].add(episode, task, verdict)
         self._causes.add(episode, verdict)
+        self._retries.add(episode)
         _add_to_totals(self._totals, episode, verdict)
 
     def card(self, run: RunFolder) -> Card:
@@ -65,7 +70,9 @@ class CardBuilder:
                 for group in contrasts(levels)
             ),
             causes=self._causes.ranked(),
-            notes=tuple(_notes(arms, totals)),
+            notes=(*_notes(arms, totals), *self._retries.notes()),
+            dropped_tries=self._retries.dropped_tries or UNSET,
+            retried=self._retries.errors() or UNSET,
             run=manifest,
         )
         return card.at(run.path)
@@ -76,6 +83,7 @@ def _add_to_totals(totals: Counter[str], episode: Episode, verdict: Verdict) -> 
     totals["relabelled"] += verdict.label != episode.label
     totals["unparsed"] += any(finding.clause == 1 for finding in verdict.findings)
     totals["cut off"] += any(finding.kind == "cut_off" for finding in verdict.findings)
+    totals["interrupted"] += episode.interrupted is not None
     if episode.usage:
         totals["metered"] += verdict.scored
         totals["tokens"] += episode.usage.tokens
@@ -92,6 +100,11 @@ def _notes(arms: tuple[Level, ...], totals: Counter[str]) -> Iterator[str]:
         yield (
             f"{counted(failures, 'episode')} ended in an instrument failure, which no rate counts. "
             "`poisson-tasks run` tries those again."
+        )
+    if totals["interrupted"]:
+        yield (
+            f"{counted(totals['interrupted'], 'episode')} could not go on after a mistake, "
+            "and the score is of what had been done by then."
         )
     if totals["unparsed"]:
         yield (

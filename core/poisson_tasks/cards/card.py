@@ -12,6 +12,7 @@ import msgspec
 from poisson_tasks.cards.causes import Cause
 from poisson_tasks.cards.dials import Contrast
 from poisson_tasks.cards.levels import Cost, Level
+from poisson_tasks.cards.retries import Retried
 from poisson_tasks.cards.statistics import Change
 from poisson_tasks.cards.transcripts import Transcript, transcripts
 from poisson_tasks.errors import Refusal
@@ -88,6 +89,9 @@ class Card(msgspec.Struct, kw_only=True, dict=True):
     dials: tuple[Contrast, ...]
     causes: tuple[Cause, ...]
     notes: tuple[str, ...]
+    #: Earlier tries that ended in an instrument failure, and each error that was tried again; unset if none.
+    dropped_tries: int | msgspec.UnsetType = msgspec.UNSET
+    retried: tuple[Retried, ...] | msgspec.UnsetType = msgspec.UNSET
     run: Manifest
     comparison: Comparison | None = None
     gates: tuple[Gate, ...] = ()

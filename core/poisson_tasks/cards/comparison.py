@@ -145,6 +145,7 @@ def _differences(card: Card, baseline: Card, shared: list[_Shared]) -> Iterator[
     before, after = (
         {name: getattr(side.run, field) for field, name in _MAY_DIFFER.items()}
         | side.run.decoding
+        | {"ceiling on a reply": side.run.reply_ceiling or None}
         | side.run.plugins
         for side in (baseline, card)
     )

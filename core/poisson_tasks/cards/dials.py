@@ -5,8 +5,9 @@ from itertools import pairwise
 from typing import Final, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from poisson_tasks.cards.levels import Level, TaskResult
+from poisson_tasks.cards.levels import MOST_CUT_OFF_SHARE, Level, TaskResult
 from poisson_tasks.cards.statistics import GAP, Change, change
 from poisson_tasks.runs import Dial
 from poisson_tasks.text import counted
@@ -83,6 +84,9 @@ def read_contrast(group: Sequence[Level], dial: Dial, strictness: str) -> Contra
         claim = (
             f"this run cannot tell whether {knob} bites" if answer == "cannot tell" else f"{knob} {answer}"
         )
+        if _rests_on_the_limit(answer, levels, controls, measure):
+            answer, reason = "cannot tell", _cut_off(group)
+            claim = f"replies were cut off, so this run cannot tell what {knob} does"
         opening = claim.capitalize() if name == "passing" else f"On {name}, {claim}"
         readings.append(Reading(name, answer, f"{opening}: {reason}.", gaps))
     return Contrast(
@@ -136,6 +140,32 @@ def _answer(
     if moved.low > -GAP:
         return "does not bite", f"the rate goes from {whole}, which rules out a drop of {GAP}"
     return "cannot tell", f"the rate goes from {whole}, but {_too_few(moved)}"
+
+
+def _rests_on_the_limit(answer: Answer, levels: list[Level], controls: list[Level], measure: Measure) -> bool:
+    """Whether the answer could be another if no reply had been cut off."""
+    if not any(level.cut_off for level in (*levels, *controls)):
+        return False
+    if answer == "cannot tell" and any(level.cut_off > MOST_CUT_OFF_SHARE * level.scored for level in levels):
+        return True
+    levels, controls = [*map(_given_the_benefit, levels)], [*map(_given_the_benefit, controls)]
+    gaps = _gaps([level for level in levels if not level.withheld], measure)
+    return _answer(levels, controls, gaps, measure)[0] != answer
+
+
+def _given_the_benefit(level: Level) -> Level:
+    """`level`, as if each episode that was cut off had passed."""
+
+    def credited(task: TaskResult) -> TaskResult:
+        counts = {name: getattr(task, name) + (task.cut_off or 0) for name in ("strict", "leaky", "stopped")}
+        return replace(task, **{name: min(task.attempts, count) for name, count in counts.items()})
+
+    return replace(level, tasks=tuple(map(credited, level.tasks)))
+
+
+def _cut_off(group: Sequence[Level]) -> str:
+    counts = ", ".join(f"{arm.cut_off:,} of {arm.scored:,} at {arm.name}" for arm in group if arm.cut_off)
+    return f"episodes failed at the token limit, {counts}; raise max_tokens"
 
 
 def _against_control(

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from typing import Any, Final, Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import asdict, astuple
 
 from poisson_tasks.bundle import Bundle
@@ -16,6 +16,7 @@ from poisson_tasks.runs import Episode, Manifest
 
 MOST_NO_CALL_SHARE: Final = 0.10
 MOST_INSTRUMENT_SHARE: Final = 0.02
+MOST_CUT_OFF_SHARE: Final = 0.10
 FLOOR, CEILING = 0.05, 0.95
 
 #: Costs are summed as whole numbers of billionths, so that the order of episodes cannot matter.
@@ -34,6 +35,8 @@ class TaskResult(Struct):
     overshoot: int = 0
     #: Reached the goal, did not go past it, and ended with a reply.
     stopped: int = 0
+    #: Failed with a reply that ran into the token limit; unset if none did.
+    cut_off: int | UnsetType = UNSET
 
     def share(self, strictness: str) -> float:
         """The share of attempts that passed."""
@@ -85,6 +88,11 @@ class Level(Struct, frozen=True, kw_only=True):
         """The level as its arm id spells it, as in "d3" or "d1+h8"."""
         return self.arm.partition(":")[2].partition(",")[0].partition("@")[0] or self.arm
 
+    @property
+    def cut_off(self) -> int:
+        """The episodes that failed with a reply that ran into the token limit."""
+        return sum(task.cut_off or 0 for task in self.tasks)
+
     def rate(self, strictness: str) -> Rate | None:
         """The strict or the leaky rate."""
         return self.leaky if strictness == "leaky" else self.strict
@@ -128,6 +136,8 @@ class Tally:
         task.leaky += verdict.leaky_pass
         task.overshoot += "overshoot" in kinds
         task.stopped += verdict.leaky_pass and kinds.isdisjoint(("overshoot", "turn_limit"))
+        if is_cut_off(verdict):
+            task.cut_off = (task.cut_off or 0) + 1
         self._can_overshoot = self._can_overshoot or any(step.role == "beyond" for step in bundle.steps)
         # Where the solution makes no call, making none says nothing of the server's tool parser.
         self._no_calls += not verdict.calls and bool(bundle.reference_calls)
@@ -187,6 +197,11 @@ class Tally:
         if self._no_calls / scored > MOST_NO_CALL_SHARE:
             return f"{self._no_calls:,} of {scored:,} episodes made no tool call, which is over 10%"
         return None
+
+
+def is_cut_off(verdict: Verdict) -> bool:
+    """Whether an episode failed with a reply that ran into the token limit, and so might have passed."""
+    return verdict.label != "passed" and any(finding.kind == "cut_off" for finding in verdict.findings)
 
 
 def costs_of(episode: Episode, verdict: Verdict) -> tuple[float | None, ...]:

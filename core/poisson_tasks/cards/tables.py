@@ -175,7 +175,7 @@ def gate(checked: Gate) -> str:
 
 def basis(card: Card) -> list[tuple[str, str]]:
     """What the card rests on, by name."""
-    run = card.run
+    run, ceiling = card.run, card.run.reply_ceiling or None
     model = f"{run.model} ({'a script, not a model' if run.scripted else run.provider})"
     decoding = ", ".join(f"{name} {dumps(value)}" for name, value in run.decoding.items())
     tasks = [f"generator {run.generator_version}", f"{run.split} split", f"scored {run.strictness}"]
@@ -190,6 +190,7 @@ def basis(card: Card) -> list[tuple[str, str]]:
         "model": model,
         "endpoint": run.endpoint,
         "decoding": decoding or "nothing was set",
+        "replies": f"given more room as needed, up to {ceiling:,} tokens" if ceiling else None,
         "tools": run.tool_set and f"{run.tool_set} {(run.tool_set_id or '')[:12]}",
         "world": None if run.tool_set else f"{run.world_name} {(run.world_file_id or '')[:12]}".strip(),
         "tasks": ", ".join(tasks),

@@ -53,6 +53,8 @@ class Transcript(NamedTuple):
                 number += 1
             yield from (Line("user", words) for words in turn.answers if not turn.calls)
         yield from (Line("finding", str(found)) for found in findings if found.call is None)
+        if self.episode.interrupted:
+            yield Line("finding", f"could not go on: {self.episode.interrupted}")
 
     def row(self) -> dict[str, Any]:
         """The episode as one flat row."""

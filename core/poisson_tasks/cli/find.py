@@ -85,9 +85,11 @@ def command(
     def finish() -> Exit:
         with session.progress("Episodes, at most", plan.episodes) as advance:
             found, outcome = runs.wait_for(search.play(plan, name, again, advance))
-        if found:
+        if found and "cut off" not in found.caveats:
             _report(session, plan, target, found, outcome)
             return Exit.DONE
+        if found:
+            return _recommend_nothing(session, knob, found, outcome)
         line = f"{outcome.folder.path} is stopped after {outcome.finished:,} episodes"
         session.result(line, {"complete": False, "stopped": outcome.stopped, "folder": outcome.folder.path})
         session.error(f"{outcome.stopped} (give --run {shlex.quote(outcome.folder.path.name)} to resume)")
@@ -96,6 +98,23 @@ def command(
     return carry_out(
         session, plan, yes=yes, name=name, again=again, dry_run=dry_run, offline=offline, finish=finish
     )
+
+
+def _recommend_nothing(session: Session, knob: str, found: Found, outcome: "Outcome") -> Exit:
+    line = f"No level of {knob} is recommended: episodes failed because replies were cut off."
+    nothing = dict.fromkeys(("arm", "level", "generate"))
+    facts = {
+        "complete": True,
+        "caveats": found.caveats,
+        "folder": outcome.folder.path,
+        "spent": outcome.spent,
+    }
+    session.result(line, facts | nothing)
+    session.say(
+        "That measures the token limit, and not the dial. Raise max_tokens under [decoding].", fg="yellow"
+    )
+    session.say(f"The episodes are in {outcome.folder.path}.")
+    return Exit.DONE
 
 
 def _report(session: Session, plan: "Plan", target: float, found: Found, outcome: "Outcome") -> None:

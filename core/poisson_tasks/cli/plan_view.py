@@ -38,12 +38,13 @@ def plan_lines(plan: "Plan", standing: Standing) -> list[str]:
     manifest, calls = plan.manifest, plan.calls
     tasks = f"{counted(len(manifest.seeds), 'task')} an arm, {counted(manifest.attempts, 'attempt')} at each"
     decoding = ", ".join(f"{name}={value}" for name, value in manifest.decoding.items())
-    arms = list(manifest.arms)
+    arms, ceiling = list(manifest.arms), manifest.reply_ceiling or None
     if len(arms) > _MOST_ARMS:
         arms[_MOST_ARMS - 2 : -1] = [f"... {len(arms) - _MOST_ARMS + 1} more ..."]
     rows = [
         ("model", f"{manifest.provider}{f' at {manifest.endpoint}' if manifest.endpoint else ''}"),
         ("decoding", decoding),
+        ("replies", f"get more room if they need it, up to {ceiling:,} tokens" if ceiling else None),
         ("tools", manifest.tool_set) if manifest.tool_set else ("world", manifest.world_name),
         ("study", manifest.registration),
         ("arms", "  ".join(arms)),
@@ -65,6 +66,7 @@ def plan_data(plan: "Plan", standing: Standing) -> dict[str, Any]:
     manifest = plan.manifest
     shown = ("provider", "model", "endpoint", "decoding", "arms", "seeds", "attempts", "max_model_calls")
     return {name: getattr(manifest, name) for name in shown} | {
+        "reply_ceiling": manifest.reply_ceiling or None,
         "episodes": plan.episodes,
         "calls": plan.calls._asdict(),
         "estimate": plan.estimate,

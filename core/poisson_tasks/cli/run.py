@@ -57,7 +57,7 @@ def command(
     """Run the model in tasks.toml on its plan. A run that was stopped is resumed.
 
     No model is called before you say yes. It exits 3 if episodes are left to play: at the cap, on a bad
-    key, or where the server failed. The same command then plays only those.
+    key, or where the server failed. The same command then goes on with those.
     """
     settings, followed = limited(session, limits), None
     if registration:
@@ -99,8 +99,8 @@ def carry_out(
         return finish() if finish else _play(session, plan, name, again)
     from poisson_tasks.runs.journal import open_journal
 
-    # Opening it drops any stray line, and makes it the latest run.
-    with open_journal(standing.path, plan.manifest):
+    # Opening it restores any lost task, and makes it the latest run.
+    with open_journal(standing.path, plan):
         folder, done = runs.RunFolder(standing.path), standing.finished
     outcome = runs.Outcome(folder, done, done, 0, done, None, None, standing.spent)
     return _report(session, outcome, False, cards.build_card)
@@ -151,10 +151,11 @@ def _play(session: Session, plan: "Plan", name: str | None = None, again: bool =
         with session.progress("Episodes", plan.episodes) as advance:
             outcome = runs.run(plan, name, again, advance, builder.add)
     except KeyboardInterrupt:
-        session.note(f"Finished episodes are kept; {_resuming(again, name)}.")
+        session.note(f"What was played is kept; {_resuming(again, name)}.")
         raise
     # The builder has not seen the episodes of earlier resumptions.
-    return _report(session, outcome, again, cards.build_card if outcome.kept else builder.card)
+    seen_all = outcome.complete and not outcome.kept
+    return _report(session, outcome, again, builder.card if seen_all else cards.build_card)
 
 
 def _report(

@@ -6,23 +6,29 @@ from collections.abc import Callable, Mapping
 from typing import Any, Literal
 
 from poisson_tasks.jsontext import loads
+from poisson_tasks.models.unparsed import says_unparsed
 from poisson_tasks.text import brief
 
 #: server, rate, timeout and unreachable are tried again. rejected and overflow end the episode, and fatal
-#: ends the run. unparsed is the model's: the server choked on a tool call that it wrote.
-Kind = Literal["server", "rate", "timeout", "unreachable", "rejected", "overflow", "fatal", "unparsed"]
+#: ends the run. The last two stand for a reply: the server choked on a tool call that the model wrote, or
+#: kept back a reply that ran into max_tokens.
+Kind = Literal[
+    "server", "rate", "timeout", "unreachable", "rejected", "overflow", "fatal", "unparsed", "cut_off"
+]
 
-_UNPARSED = "tool_use_failed|(error parsing|failed to parse) tool call|failed to parse input at pos"
+_CUT_OFF = "max_tokens or model output limit was reached"
 _NO_CREDIT = (
     "insufficient.(quota|credit|balance|funds)|credit balance|billing.hard.limit|usage limits?\\b|perday"
 )
 _OVER_QUOTA = "exceeded your current quota|quota.exceeded"
+_BRIEF_QUOTA = "per.?(second|minute|hour)|retrydelay"
 _OVERFLOW = (
     "context.(length|size|window)|prompt is too long|input token count.*exceeds|maximum model length"
     "|input is too long"
 )
 _NO_TOOLS = "does not support tools|enable-auto-tool-choice|requires --jinja"
 _BAD_KEY = "api.key.(not valid|invalid)|invalid.api.key"
+_READ_CHARACTERS = 20_000
 
 KEY_CURE = "check the key, and that api_key_env names its variable"
 
@@ -43,25 +49,29 @@ class Fault(Exception):
 
 def fault_of(status: int, body: str, headers: Mapping[str, str] | None = None) -> Fault:
     """The fault that an error response stands for. `headers` must be findable in lower case."""
-    headers = headers or {}
-    said = f"HTTP {status}: {_message(body) or 'no reason given'}"
+    headers, message = headers or {}, _message(body)
+    said = f"HTTP {status}: {message or 'no reason given'}"
 
     def says(pattern: str) -> bool:
-        return re.search(pattern, body[:20_000], re.IGNORECASE) is not None
+        return re.search(pattern, body[:_READ_CHARACTERS], re.IGNORECASE) is not None
 
     if 300 <= status < 400:
         said = f"HTTP {status}: redirected to {headers.get('location', 'another address')}"
         return Fault("fatal", said, "a key never follows a redirect, so set base_url to the final address")
     # First, since such an error quotes the model, which may have written anything.
-    if says(_UNPARSED):
+    if says_unparsed(status, message[:_READ_CHARACTERS], body[:_READ_CHARACTERS]):
         return Fault("unparsed", said, billed=True)
+    if says(_CUT_OFF):
+        return Fault("cut_off", said, billed=True)
     if status in (401, 403) or says(_BAD_KEY):
         return Fault("fatal", said, KEY_CURE)
     if status == 407:
         return Fault("fatal", said, "check the proxy's user and password in HTTPS_PROXY or HTTP_PROXY")
-    # Gemini words its limit by the minute as a quota too.
-    if status == 402 or says(_NO_CREDIT) or (says(_OVER_QUOTA) and not says("per.?minute|retrydelay")):
+    # Gemini and Cerebras word their rate limits as quotas too.
+    if status == 402 or says(_NO_CREDIT) or (says(_OVER_QUOTA) and not says(_BRIEF_QUOTA)):
         return Fault("fatal", said, "add credit, or raise the account's quota")
+    if status == 429 and says("request too large"):
+        return Fault("rejected", said, "raise the account's limit on tokens a minute, or lower max_tokens")
     if status == 429:
         return Fault("rate", said, "lower --concurrency, or try later", wait=_asked_wait(headers, body))
     # Under a 5xx, it may be other clients' calls that filled a window that they share.

@@ -1,13 +1,14 @@
 """The model of a run: its provider, its price and its limits, with every default filled in."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from poisson_tasks.errors import Refusal
 from poisson_tasks.models.keys import scrubber, target_of
 from poisson_tasks.models.prices import Price, listed_price, listing, retirement
 from poisson_tasks.models.provider import Provider, Target
+from poisson_tasks.models.room import FIRST_ROOM, REPLY_CEILING
 from poisson_tasks.registry import Registry, installed
 
 if TYPE_CHECKING:
@@ -41,6 +42,9 @@ def model_of(settings: "Settings", registry: Registry | None = None) -> Model:
     provider = (registry or installed()).providers.need(settings.model.provider)
     target, given, limits = target_of(settings, provider), settings.model.price, settings.limits
     entry = listing(provider.listed_as(target.model))
+    if settings.decoding.max_tokens is None:
+        ceiling = max(FIRST_ROOM, min(REPLY_CEILING, entry.get("max_output_tokens") or REPLY_CEILING))
+        target = replace(target.limited(FIRST_ROOM), reply_ceiling=ceiling)
     if given is False or provider.scripted:
         price = None
     else:

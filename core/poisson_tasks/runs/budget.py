@@ -6,6 +6,7 @@ process died stays counted, at its worst case.
 
 import asyncio
 import math
+from collections import Counter
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
@@ -24,6 +25,20 @@ class Meter:
     usage: Usage = field(default_factory=Usage)
     dollars: float = 0.0
     seconds: float = 0.0
+    #: How many calls were made again, by what was wrong with them.
+    retried: dict[str, int] = field(default_factory=dict)
+
+    def count_retry(self, reason: str) -> None:
+        """Note that a call is made again."""
+        self.retried[reason] = self.retried.get(reason, 0) + 1
+
+    def __add__(self, other: "Meter") -> "Meter":
+        retried = (
+            dict(Counter(self.retried) + Counter(other.retried)) if self.retried else dict(other.retried)
+        )
+        return Meter(
+            self.usage + other.usage, self.dollars + other.dollars, self.seconds + other.seconds, retried
+        )
 
 
 class Budget:
@@ -65,7 +80,7 @@ class Budget:
         """Set a call's worst case aside. If it does not fit once those in flight have landed, `Stop`."""
         while not self._fits(tokens, dollars):
             if not self._calls:
-                raise Stop(self._reached(tokens, dollars))
+                raise Stop(self.reached(tokens, dollars))
             await self._changed.wait()
         self._calls += 1
         self._add(tokens, dollars)
@@ -88,8 +103,8 @@ class Budget:
         self._changed.set()
         self._changed.clear()
 
-    def _reached(self, tokens: int, dollars: float) -> str:
-        """It names no total, since smaller calls may still fit and move that."""
+    def reached(self, tokens: int, dollars: float) -> str:
+        """Why a call that may take so much stops the run. It names no total, which smaller calls may move."""
         if self._tokens + tokens > self._most_tokens:
             option, cap, call = "token", Amount(self._cap.tokens), Amount(tokens)
         else:

@@ -10,10 +10,12 @@ from poisson_tasks.models.conversation import Conversation
 from poisson_tasks.models.faults import Fault
 from poisson_tasks.models.model import Model
 from poisson_tasks.models.provider import Client
-from poisson_tasks.models.replies import Reply, read_reply, unparsed_reply, usage_of, with_dropped_call
+from poisson_tasks.models.replies import Reply, kept_back, read_reply, usage_of, with_dropped_call
+from poisson_tasks.models.room import Room
 from poisson_tasks.models.throttle import Throttle, most_connections
 from poisson_tasks.runs.budget import Budget, Meter
 from poisson_tasks.runs.jobs import Stop
+from poisson_tasks.text import brief
 
 if TYPE_CHECKING:
     from tenacity import RetryCallState
@@ -25,6 +27,7 @@ _LONGEST_BACKOFF = 30
 _LONGEST_WAIT = 300
 #: Tokens that a server may add to a prompt, such as its instructions on calling tools.
 _HIDDEN_TOKENS = 1000
+_REASON_CHARACTERS = 200
 
 
 class Caller:
@@ -33,18 +36,35 @@ class Caller:
     def __init__(self, model: Model, client: Client, budget: Budget) -> None:
         self._model, self._client, self._budget = model, client, budget
         self._throttle = Throttle(most_connections(model.concurrency))
+        decoding, ceiling = model.target.decoding, model.target.reply_ceiling
+        #: Whether the limit on a reply is ours, and not the user's.
+        self.chooses_room = ceiling is not None
+        least, thinks = decoding["max_tokens"], decoding.get("reasoning_effort", "none") != "none"
+        self.room = Room(least, ceiling or least, model.call_seconds, thinks)
         self._reached = False
         self._fatal: str | None = None
         self._stopping = asyncio.Event()
 
     def worst_case(self, conversation: Conversation) -> tuple[int, float]:
         """The most tokens and dollars that the next call can take, since no token is shorter than a byte."""
-        prompt, completion = conversation.size + _HIDDEN_TOKENS, self._model.target.decoding["max_tokens"]
+        # A provider may take no notice of a smaller room than that of its target.
+        prompt, completion = (
+            conversation.size + _HIDDEN_TOKENS,
+            max(conversation.max_tokens or 0, self.room.least),
+        )
         price = self._model.price
         return prompt + completion, price.at_most(prompt, completion) if price else 0.0
 
+    def short_of_room(self, conversation: Conversation, room: int) -> Stop:
+        """Why the run stops where a reply needs the `room` that the cap did not leave it."""
+        conversation.max_tokens = room
+        return Stop(self._budget.reached(*self.worst_case(conversation)))
+
     async def ask(self, conversation: Conversation, meter: Meter) -> Reply:
-        """The model's next reply. Raises the `Fault` that trying again did not mend, or `Stop`."""
+        """The model's next reply. Raises the `Fault` that trying again did not mend, or `Stop`.
+
+        Near the cap, it lowers the conversation's `max_tokens` to what is left.
+        """
         if self._model.provider.scripted:
             return read_reply(await self._client(conversation))
         try:
@@ -70,8 +90,12 @@ class Caller:
         def has_had_enough(state: "RetryCallState") -> bool:
             return state.attempt_number > self._retries(_fault_in(state), meter)
 
+        def count(state: "RetryCallState") -> None:
+            meter.count_retry(brief(self._model.scrub(_fault_in(state).said), _REASON_CHARACTERS))
+
         retry = retry_if_exception_type(Fault)
-        return await AsyncRetrying(self._sleep, has_had_enough, _pause, retry, reraise=True)(attempt)
+        retrying = AsyncRetrying(self._sleep, has_had_enough, _pause, retry, before_sleep=count, reraise=True)
+        return await retrying(attempt)
 
     def _retries(self, fault: Fault, meter: Meter) -> int:
         retries, once = self._model.retries, min(self._model.retries, 1)
@@ -98,9 +122,19 @@ class Caller:
         finally:
             self._throttle.leave(entered, limited)
 
+    async def _reserve(self, conversation: Conversation) -> tuple[int, float]:
+        """Set the call's worst case aside, with less room for the reply if only that fits the cap."""
+        while True:
+            try:
+                await self._budget.reserve(*(worst := self.worst_case(conversation)))
+                return worst
+            except Stop:
+                if (room := conversation.max_tokens or 0) <= self.room.least:
+                    raise
+                conversation.max_tokens = max(self.room.least, room * 15 // 16)
+
     async def _pay_for(self, conversation: Conversation, meter: Meter) -> Reply:
-        worst_tokens, worst_dollars = self.worst_case(conversation)
-        await self._budget.reserve(worst_tokens, worst_dollars)
+        worst_tokens, worst_dollars = await self._reserve(conversation)
         tokens, dollars = 0, 0.0
         try:
             if self._fatal:
@@ -135,9 +169,9 @@ class Caller:
                 "timeout", said, "raise it under [limits], or lower concurrency", billed=True
             ) from None
         except Fault as fault:
-            if fault.kind != "unparsed":
+            if (stand_in := kept_back(fault, model.scrub)) is None:
                 raise
-            reply = unparsed_reply(model.scrub(fault.said))
+            reply = stand_in
         finally:
             meter.seconds += monotonic() - began
         self._reached = True

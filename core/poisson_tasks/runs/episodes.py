@@ -1,6 +1,6 @@
 """The episode loop: ask the model, answer its calls, and go on until it stops or its allowance ends."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
 from poisson_tasks.bundle import Bundle, Turn
@@ -10,55 +10,90 @@ from poisson_tasks.models.faults import Fault
 from poisson_tasks.models.keys import is_local
 from poisson_tasks.models.model import Model
 from poisson_tasks.models.window import Window, filled_by_the_model
+from poisson_tasks.runs.asking import Asker
 from poisson_tasks.runs.budget import Budget, Meter
 from poisson_tasks.runs.calls import Caller
 from poisson_tasks.runs.jobs import Job, Play, Played
+from poisson_tasks.runs.progress import Progress, ProgressLog, Taken
 
 
 @asynccontextmanager
-async def playing(model: Model, budget: Budget, allowance: int) -> AsyncIterator[Play]:
-    """Connect to `model`, and give the function that plays an episode with it."""
+async def playing(
+    model: Model, budget: Budget, allowance: int, log: ProgressLog | None = None
+) -> AsyncIterator[Play]:
+    """Connect to `model`, and give the function that plays an episode with it, from where `log` has it."""
     async with model.provider.connect(model.target) as client:
-        yield _Episodes(model, Caller(model, client, budget), budget, allowance).play
+        yield _Episodes(model, Caller(model, client, budget), budget, allowance, log).play
 
 
 class _Episodes:
-    def __init__(self, model: Model, caller: Caller, budget: Budget, allowance: int) -> None:
+    def __init__(
+        self, model: Model, caller: Caller, budget: Budget, allowance: int, log: ProgressLog | None
+    ) -> None:
         self._model, self._caller, self._budget, self._allowance = model, caller, budget, allowance
+        # A script costs nothing, and plays the same way again.
+        self._log = None if model.provider.scripted else log
         url = model.target.base_url or ""
         self._window = Window(model.context_window, url.startswith("http:") or is_local(url))
 
     async def play(self, bundle: Bundle, job: Job) -> Played:
-        conversation = Conversation(bundle, job.attempt)
-        closing, failure = None, None
+        key = bundle.arm_id, job.seed, job.attempt
+        earlier = self._log.so_far(key) if self._log else Progress([], Meter())
+        conversation, environment = Conversation(bundle, job.attempt), Environment(bundle)
+        for taken in earlier.turns:
+            _take(taken.turn, taken.message, conversation, environment)
+
+        def note(taken: Taken | None) -> None:
+            if self._log:
+                self._log.add(
+                    key, len(conversation.turns) - 1, taken, earlier.used + meter, self._model.scrub
+                )
+
         async with self._budget.episode(*self._caller.worst_case(conversation)) as meter:
+            asker = Asker(self._caller, self._window, meter, earlier)
             try:
-                closing = await self._converse(conversation, meter)
-            except Fault as fault:
-                if fault.kind != "overflow" or not filled_by_the_model(conversation):
-                    reason = fault.explained(self._model.scrub)
-                    failure = Finding("wall_timeout" if fault.kind == "timeout" else "api_error", reason)
-        turns = (*conversation.turns, closing) if closing else tuple(conversation.turns)
-        played = Played(turns, closing is None and failure is None, failure)
+                played = await self._converse(conversation, environment, asker, note)
+            except BaseException as interruption:
+                # It may have paid for calls that brought no turn.
+                if meter.usage.tokens or meter.retried:
+                    note(None)
+                if not isinstance(interruption, Fault):
+                    raise
+                played = self._ended_by(interruption, conversation)
         if self._model.provider.scripted:
             return played
-        dollars = meter.dollars if self._model.price else None
-        return Played(*played[:3], meter.usage, dollars, round(meter.seconds, 4))
+        used = earlier.used + meter
+        dollars, seconds = used.dollars if self._model.price else None, round(used.seconds, 4)
+        return played._replace(usage=used.usage, dollars=dollars, seconds=seconds, retried=used.retried)
 
-    async def _converse(self, conversation: Conversation, meter: Meter) -> Turn | None:
-        """The closing reply, or None if the allowance ended first."""
-        environment, before = Environment(conversation.bundle), 0
-        for _ in range(self._allowance):
-            turn, message, usage = await self._caller.ask(conversation, meter)
-            if usage.prompt_tokens:
-                self._window.check_prompt(conversation, usage.prompt_tokens, before)
-                if turn.finish_reason == "length":
-                    self._window.check_cut_off(usage, self._model.target.decoding["max_tokens"])
+    async def _converse(
+        self,
+        conversation: Conversation,
+        environment: Environment,
+        asker: Asker,
+        note: Callable[[Taken], None],
+    ) -> Played:
+        while len(conversation.turns) < self._allowance:
+            turn, message, usage = await asker.reply(conversation)
             if not turn.calls:
-                return turn
-            answers = tuple([environment.call(*call) for call in turn.calls])
-            conversation.add(
-                Turn(turn.content, turn.calls, turn.finish_reason, answers, turn.reasoning), message
-            )
-            before = usage.prompt_tokens
-        return None
+                return Played((*conversation.turns, turn))
+            note(Taken(_take(turn, message, conversation, environment), message, usage.prompt_tokens))
+        return Played(tuple(conversation.turns), turn_limit_hit=True)
+
+    def _ended_by(self, fault: Fault, conversation: Conversation) -> Played:
+        turns = tuple(conversation.turns)
+        if fault.kind == "overflow" and filled_by_the_model(conversation):
+            return Played(turns, turn_limit_hit=True)
+        reason = fault.explained(self._model.scrub)
+        failure = Finding("wall_timeout" if fault.kind == "timeout" else "api_error", reason)
+        return Played(turns, failure=failure, for_good=fault.kind in ("rejected", "overflow"))
+
+
+def _take(
+    turn: Turn, message: dict[str, object] | None, conversation: Conversation, environment: Environment
+) -> Turn:
+    """Play a turn's calls, whether it is new or stored, and add it with their answers."""
+    answers = tuple([environment.call(*call) for call in turn.calls])
+    answered = Turn(turn.content, turn.calls, turn.finish_reason, answers, turn.reasoning)
+    conversation.add(answered, message)
+    return answered

@@ -35,7 +35,7 @@ class Expectation(NamedTuple):
         return self.calls * price.of(each)
 
 
-def expectation_of(sample: Sequence[Bundle], allowance: int, max_tokens: int) -> Expectation:
+def expectation_of(sample: Sequence[Bundle], allowance: int, max_tokens: int | None) -> Expectation:
     """A guess from an arm's reference solutions, for a model that makes a few calls too many."""
     calls = prompts = 0.0
     for bundle in sample:
@@ -47,7 +47,7 @@ def expectation_of(sample: Sequence[Bundle], allowance: int, max_tokens: int) ->
         made = min(allowance, _SURPLUS_CALLS * len(sizes))
         calls += made / len(sample)
         prompts += made * opening * sum(sizes) / len(sizes) / len(sample)
-    reply = min(max_tokens, _ASSUMED_REPLY_TOKENS)
+    reply = min(max_tokens or _ASSUMED_REPLY_TOKENS, _ASSUMED_REPLY_TOKENS)
     source = f"the reference solutions, with a quarter more calls and {reply} tokens a reply"
     return Expectation(calls, prompts, calls * reply, source)
 

@@ -6,7 +6,7 @@ being written: a last line that is not whole yet is left out.
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 
 import msgspec
@@ -14,10 +14,14 @@ import msgspec
 from poisson_tasks.bundle import Bundle
 from poisson_tasks.errors import Refusal, suggest
 from poisson_tasks.files import read_text
-from poisson_tasks.runs.records import RUN_FORMAT_VERSION, Amount, Episode, Manifest
+from poisson_tasks.outcomes import INSTRUMENT_FAILURES
+from poisson_tasks.runs.records import RUN_FORMAT_VERSION, Amount, Episode, EpisodeKey, Manifest
 from poisson_tasks.tasks import decode_bundle
 
 MANIFEST, TASKS, EPISODES, SPENT = "run.json", "tasks.jsonl", "episodes.jsonl", "spent.json"
+UNFINISHED, DAMAGED = "unfinished.jsonl", "damaged.jsonl"
+
+_TASKS_CURE = "`poisson-tasks run` with the run's settings makes it again, and calls no model for that"
 
 decode_episode = msgspec.json.Decoder(Episode).decode
 #: What decoding raises on bytes that are not what they should be.
@@ -63,6 +67,7 @@ class RunFolder:
     def episodes(self) -> Iterator[Episode]:
         """Each finished episode, once, in the order in which they finished."""
         path, seen = self.path / EPISODES, set()
+        last_lines = cache(partial(_last_lines, path))
         for number, line in enumerate(lines_of(path), 1):
             try:
                 episode = decode_episode(line)
@@ -71,8 +76,11 @@ class RunFolder:
                     cure = "`poisson-tasks run` plays it again"
                     raise Refusal(f"{path}, line {number}: not an episode ({error}); {cure}") from None
                 continue
-            if (key := (episode.arm, episode.seed, episode.attempt)) not in seen:
-                seen.add(key)
+            # An unscored try stays in the file until a run that has made another one ends.
+            if episode.label in INSTRUMENT_FAILURES and last_lines().get(episode.key, 0) > number:
+                continue
+            if episode.key not in seen:
+                seen.add(episode.key)
                 yield episode
 
     __iter__ = episodes
@@ -99,12 +107,12 @@ class RunFolder:
             del self._offsets  # The run may have gone on since.
         try:
             if task_id not in self._offsets:
-                raise Refusal(f"task {task_id[:12]} is missing; `poisson-tasks run` plays it again")
+                raise Refusal(f"task {task_id[:12]} is missing")
             with path.open("rb") as file:
                 file.seek(self._offsets[task_id])
                 return decode_bundle(file.readline())
         except Refusal as refusal:
-            raise Refusal(f"{path}: {refusal}") from None
+            raise Refusal(f"{path}: {str(refusal).partition(';')[0]}; {_TASKS_CURE}") from None
 
 
 def run_paths(runs: Path) -> list[Path]:
@@ -118,6 +126,15 @@ def lines_of(path: Path) -> Iterator[bytes]:
     if path.exists():
         with path.open("rb", buffering=1 << 18) as file:
             yield from file
+
+
+def _last_lines(path: Path) -> dict[EpisodeKey, int]:
+    """The number of the last line of each episode in a file."""
+    numbers = {}
+    for number, line in enumerate(lines_of(path), 1):
+        with suppress(*UNREADABLE):
+            numbers[decode_episode(line).key] = number
+    return numbers
 
 
 def stored_tasks(path: Path) -> Iterator[tuple[TaskHead, int, int]]:

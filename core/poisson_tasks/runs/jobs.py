@@ -1,13 +1,15 @@
 """What the runner hands out and takes back: a job, and how it was played."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AbstractAsyncContextManager
-from typing import TYPE_CHECKING, NamedTuple
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from poisson_tasks.bundle import Bundle, Turn
 from poisson_tasks.engine import Finding
 from poisson_tasks.knobs import ArmSpec
 from poisson_tasks.models.usage import Usage
+from poisson_tasks.runs.records import Episode
 
 if TYPE_CHECKING:
     from poisson_tasks.runs.plan import Plan
@@ -22,7 +24,7 @@ class Job(NamedTuple):
 
 
 class Played(NamedTuple):
-    """An episode before it is judged. The fields are `Episode`'s."""
+    """An episode before it is judged. The fields are `Episode`'s, but for the last."""
 
     turns: tuple[Turn, ...]
     turn_limit_hit: bool = False
@@ -30,6 +32,19 @@ class Played(NamedTuple):
     usage: Usage | None = None
     dollars: float | None = None
     seconds: float | None = None
+    interrupted: str | None = None
+    retried: Mapping[str, int] = MappingProxyType({})
+    #: Whether `failure` would end another try too. If the model had already failed, it is then scored.
+    for_good: bool = False
+
+    @classmethod
+    def of(cls, episode: Episode) -> "Played":
+        """How a stored episode was played."""
+        return cls(*(getattr(episode, field) for field in cls._fields[:-1]))
+
+    def stored(self) -> dict[str, Any]:
+        """The fields that an `Episode` takes."""
+        return dict(zip(self._fields[:-1], self, strict=False)) | {"retried": dict(self.retried)}
 
 
 Play = Callable[[Bundle, Job], Awaitable[Played]]

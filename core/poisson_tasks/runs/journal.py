@@ -1,7 +1,7 @@
 """Writing a run, so that however it ends each finished episode is there exactly once.
 
 A task is stored before any episode on it, and an episode is one line, written as it finishes. Opening a
-run again drops what is torn and what failed for no fault of the model's, so that it is played again.
+run again makes any task that is lost again, and deletes no episode.
 """
 
 import os
@@ -12,7 +12,7 @@ from datetime import UTC, datetime
 from hashlib import sha256
 from itertools import count
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import msgspec
 from msgspec.structs import replace
@@ -20,13 +20,17 @@ from msgspec.structs import replace
 from poisson_tasks.errors import Refusal
 from poisson_tasks.files import replacing
 from poisson_tasks.jsontext import encode
-from poisson_tasks.outcomes import INSTRUMENT_FAILURES, Label
+from poisson_tasks.outcomes import INSTRUMENT_FAILURES
 from poisson_tasks.runs import folder
+from poisson_tasks.runs.episode_log import EpisodeLog
+from poisson_tasks.runs.progress import ProgressLog
 from poisson_tasks.runs.records import RUN_FORMAT_VERSION, Amount, Episode, Manifest
 from poisson_tasks.runs.shelf import Shelf, TaskKey, write_all
+from poisson_tasks.tasks import decode_bundle
+from poisson_tasks.text import brief
 
-#: An arm's id, a seed and an attempt.
-EpisodeKey = tuple[str, int, int]
+if TYPE_CHECKING:
+    from poisson_tasks.runs.plan import Plan
 
 _NAME = re.compile(r"\w[\w.+@-]{0,99}")
 _SPENT_BYTES = 128
@@ -58,53 +62,57 @@ def _refuse_another_plan(path: Path, manifest: Manifest) -> None:
 
 
 def standing_episodes(path: Path) -> int:
-    """How many episodes of the run at `path` resuming would keep."""
-    tasks = {(head.arm_id, head.seed) for head, _, _ in folder.stored_tasks(path / folder.TASKS)}
-    return len(_sifted(path, tasks)[0])
-
-
-def _sifted(
-    path: Path, tasks: Shelf | set[TaskKey]
-) -> tuple[dict[EpisodeKey, Label], set[EpisodeKey], set[int]]:
-    """The labels of the episodes that stand, those that failed, and the numbers of the lines to drop."""
-    labels: dict[EpisodeKey, Label] = {}
-    failed, dropped = set(), set()
-    for number, line in enumerate(folder.lines_of(path / folder.EPISODES)):
-        dropped.add(number)
-        with suppress(*folder.UNREADABLE):
-            episode = folder.decode_episode(line)
-            key = episode.arm, episode.seed, episode.attempt
-            if episode.label in INSTRUMENT_FAILURES:
-                failed.add(key)
-            elif key not in labels and key[:2] in tasks and line.endswith(b"\n"):
-                labels[key] = episode.label
-                dropped.remove(number)
-    return labels, failed, dropped
+    """How many episodes of the run at `path` are scored."""
+    return len(EpisodeLog(path).labels)
 
 
 class Journal:
-    """An open run. `labels` has each stored episode's label, and `failed_before` those dropped on opening."""
+    """An open run. `labels` has the labels of the episodes that are scored, or were played since opening."""
 
-    def __init__(self, path: Path, stack: ExitStack) -> None:
+    def __init__(self, path: Path, plan: "Plan", stack: ExitStack) -> None:
         self.path = path
         self._spent = stack.enter_context(_opened(path / folder.SPENT))
         tasks = stack.enter_context(_opened(path / folder.TASKS))
         self.tasks = Shelf(tasks, folder.stored_tasks(path / folder.TASKS))
         tasks.truncate(self.tasks.end)
-        self.labels, self.failed_before, dropped = _sifted(path, self.tasks)
-        if dropped:
-            with replacing(path / folder.EPISODES) as file:
-                lines = enumerate(folder.lines_of(path / folder.EPISODES))
-                file.writelines(line for number, line in lines if number not in dropped)
+        log = EpisodeLog(path)
+        #: `unscored` has the episodes whose latest try, on opening, had ended in an instrument failure.
+        self.labels, self.unscored = log.labels, log.unscored
+        for key, task_id in log.task_ids.items():
+            self._restore(key, task_id, plan)
+        log.tidy()
+        stack.callback(self._tidy)
         self._episodes = stack.enter_context(_opened(path / folder.EPISODES))
         self._episodes.seek(0, os.SEEK_END)
+        self.progress = ProgressLog(path / folder.UNFINISHED, self.labels, self.unscored.values())
+        stack.callback(self.progress.close)
         #: The total that was last noted.
         self.spent = folder.RunFolder(path).spent()
 
     def add(self, episode: Episode) -> None:
         """Store a finished episode."""
         write_all(self._episodes, encode(episode) + b"\n")
-        self.labels[episode.arm, episode.seed, episode.attempt] = episode.label
+        self.labels[episode.key] = episode.label
+        if episode.label not in INSTRUMENT_FAILURES:
+            self.progress.finish(episode.key)
+
+    def _restore(self, key: TaskKey, task_id: str, plan: "Plan") -> None:
+        """Store again a task that has episodes, if its line is missing or damaged."""
+        stored, planned = self.tasks.get(key), plan.tasks.get(key)
+        if (stored and stored == planned) or _id_of(stored) == task_id:
+            return
+        if arm := dict(zip(plan.manifest.arms, plan.manifest.specs, strict=True)).get(key[0]):
+            planned = planned or encode(plan.source.generate(arm, key[1])) + b"\n"
+        if planned is None or _id_of(planned) != task_id:
+            lacks = f"{self.path / folder.TASKS} lacks the task of {brief(key[0])}/{key[1]}"
+            raise Refusal(f"{lacks}, which cannot be made again; restore the file, or use --again")
+        self.tasks.add(key, planned)
+
+    def _tidy(self) -> None:
+        """Drop the tries that later ones have replaced. Readers pass over them, so it can wait if need be."""
+        if not self.unscored.keys().isdisjoint(self.labels):
+            with suppress(OSError):
+                EpisodeLog(self.path).tidy()
 
     def note_spent(self, spent: Amount) -> None:
         """Overwrite the total in place, which is quick, cannot tear and needs no room on the disk."""
@@ -114,10 +122,11 @@ class Journal:
 
 
 @contextmanager
-def open_journal(path: Path, manifest: Manifest) -> Iterator[Journal]:
+def open_journal(path: Path, plan: "Plan") -> Iterator[Journal]:
     """Start or resume the run at `path`, and keep any other runner out of it."""
     import filelock
 
+    manifest = plan.manifest
     path.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         try:
@@ -133,7 +142,7 @@ def open_journal(path: Path, manifest: Manifest) -> Iterator[Journal]:
             with replacing(path / folder.MANIFEST) as file:
                 file.write(msgspec.json.format(encode(begun)) + b"\n")
         (path / folder.MANIFEST).touch()  # This makes it the latest run.
-        yield Journal(path, stack)
+        yield Journal(path, plan, stack)
 
 
 @contextmanager
@@ -145,3 +154,11 @@ def _opened(path: Path) -> Iterator[BinaryIO]:
         finally:
             with suppress(OSError):
                 os.fsync(file.fileno())
+
+
+def _id_of(line: bytes | None) -> str | None:
+    """The id of the task in `line`, if it holds one that is whole."""
+    try:
+        return decode_bundle(line).task_id if line else None
+    except Refusal:
+        return None

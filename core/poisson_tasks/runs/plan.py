@@ -191,6 +191,7 @@ def _described(player: Model | Player) -> dict[str, Any]:
         "endpoint": target.base_url,
         "scripted": provider.scripted,
         "decoding": provider.decoding(target),
+        "reply_ceiling": UNSET if provider.scripted else target.reply_ceiling,
     }
 
 

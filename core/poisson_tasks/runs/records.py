@@ -12,6 +12,11 @@ from poisson_tasks.models.usage import Usage
 from poisson_tasks.outcomes import Label
 
 RUN_FORMAT_VERSION: Final = 1
+#: Among the reasons why a call was made again, the one that is no error of the server's.
+ROOM_WIDENED: Final = "a reply was cut off before the model had been given all its room"
+
+#: An arm's id, a seed and an attempt.
+EpisodeKey = tuple[str, int, int]
 
 
 class Amount(Struct, frozen=True):
@@ -30,6 +35,13 @@ class Amount(Struct, frozen=True):
         return f"{dollars} and {tokens}" if tokens else dollars
 
 
+class DroppedTry(Struct, frozen=True):
+    """An earlier try at an episode, which an instrument failure ended after so many `turns`."""
+
+    reason: str
+    turns: int
+
+
 class Episode(Struct, frozen=True, kw_only=True):
     """One finished attempt at a task. What was not measured is None."""
 
@@ -45,6 +57,15 @@ class Episode(Struct, frozen=True, kw_only=True):
     usage: Usage | None = None
     dollars: float | None = None
     seconds: float | None = None
+    #: The instrument failure that ended it when the model had already failed, so that it is scored.
+    interrupted: str | None = None
+    #: How many of its calls were made again, by what was wrong with them.
+    retried: dict[str, int] = {}
+    dropped: tuple[DroppedTry, ...] = ()
+
+    @property
+    def key(self) -> EpisodeKey:
+        return self.arm, self.seed, self.attempt
 
     def judge(self, bundle: Bundle) -> Verdict:
         """The verdict on the transcript, whatever `label` says."""
@@ -72,6 +93,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     scripted: bool = False
     #: The decoding settings as they were sent.
     decoding: dict[str, Any] = {}
+    #: The most that max_tokens rises to for a reply that needs it; None where the user set max_tokens.
+    reply_ceiling: int | UnsetType | None = UNSET
     arms: tuple[str, ...]
     #: Each of `arms`, parsed.
     specs: tuple[ArmSpec, ...] = ()
@@ -112,8 +135,13 @@ class Manifest(Struct, frozen=True, kw_only=True):
     def differences(self, other: "Manifest") -> list[str]:
         """The fields that keep the two runs' episodes from being mixed."""
         fields = (field for field in self.__struct_fields__ if field not in _INCIDENTAL)
-        return [field for field in fields if getattr(self, field) != getattr(other, field)]
+        differing = [field for field in fields if getattr(self, field) != getattr(other, field)]
+        # A run that recorded no ceiling does not say whose its max_tokens was.
+        ceilings = self.reply_ceiling, other.reply_ceiling
+        if UNSET not in ceilings and ceilings.count(None) == 1 and "decoding" not in differing:
+            differing.append("decoding")
+        return differing
 
 
 #: What may differ within one run. `tasks_id` covers the world.
-_INCIDENTAL = ("name", "started", "plugins", "dials", "specs", "world")
+_INCIDENTAL = ("name", "started", "plugins", "dials", "specs", "world", "reply_ceiling")

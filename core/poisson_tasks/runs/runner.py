@@ -21,9 +21,10 @@ from poisson_tasks.runs.budget import Budget
 from poisson_tasks.runs.episodes import playing
 from poisson_tasks.runs.folder import RunFolder
 from poisson_tasks.runs.jobs import Job, Play, Stop
-from poisson_tasks.runs.journal import EpisodeKey, Journal, open_journal, run_path
+from poisson_tasks.runs.journal import Journal, open_journal, run_path
 from poisson_tasks.runs.plan import Plan, make_plan
-from poisson_tasks.runs.records import Amount, Episode
+from poisson_tasks.runs.records import Amount, Episode, EpisodeKey
+from poisson_tasks.runs.tries import next_try
 from poisson_tasks.runs.waiting import wait_for
 from poisson_tasks.settings.settings import Settings
 
@@ -110,7 +111,7 @@ class Run:
         """Those that failed before come last, so that a streak of them cannot hold up the rest."""
         last = []
         for job in jobs:
-            if (key := self._key(job)) in self._journal.failed_before:
+            if (key := self._key(job)) in self._journal.unscored:
                 last.append(job)
             elif key not in self._journal.labels:
                 yield job
@@ -131,10 +132,18 @@ class Run:
 
     async def _play_one(self, job: Job) -> None:
         bundle = self._task(job.arm, job.seed)
-        played = await self._play(bundle, job)
+        earlier, is_model = self._journal.unscored.get(self._key(job)), isinstance(self.plan.player, Model)
+        played, dropped = await next_try(self._play, bundle, job, earlier, goes_on=is_model)
         verdict = verify(bundle, played.turns, turn_limit_hit=played.turn_limit_hit, failure=played.failure)
-        named = {"arm": bundle.arm_id, "seed": job.seed, "attempt": job.attempt, "task_id": bundle.task_id}
-        episode = Episode(**named, label=verdict.label, **played._asdict())  # type: ignore[arg-type]
+        episode = Episode(
+            arm=bundle.arm_id,
+            seed=job.seed,
+            attempt=job.attempt,
+            label=verdict.label,
+            task_id=bundle.task_id,
+            dropped=dropped,
+            **played.stored(),
+        )
         self._journal.add(episode)
         if self._watch:
             self._watch(episode, bundle, verdict)
@@ -176,10 +185,11 @@ async def open_run(
         stack.callback(gc.set_threshold, *gc.get_threshold())
         gc.set_threshold(50_000)
         path = run_path(plan.settings.runs_folder(), plan.manifest, name, again)
-        journal = stack.enter_context(open_journal(path, plan.manifest))
+        journal = stack.enter_context(open_journal(path, plan))
         if isinstance(player, Model):
             budget = _budget(plan, player, journal)
-            play = await stack.enter_async_context(playing(player, budget, plan.manifest.max_model_calls))
+            connection = playing(player, budget, plan.manifest.max_model_calls, journal.progress)
+            play = await stack.enter_async_context(connection)
         else:
             play = await stack.enter_async_context(player.connect(plan))
         yield Run(plan, journal, play, advance or (lambda count: None), watch)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec.structs import replace
 
 from poisson_tasks import runs
-from poisson_tasks.cards.levels import MOST_NO_CALL_SHARE
+from poisson_tasks.cards.levels import MOST_CUT_OFF_SHARE, MOST_NO_CALL_SHARE, is_cut_off
 from poisson_tasks.errors import Refusal
 from poisson_tasks.knobs import ArmSpec, arm_from_id, arm_id
 from poisson_tasks.outcomes import INSTRUMENT_FAILURES
@@ -20,7 +20,7 @@ from poisson_tasks.search.strategy import Found, most_episodes, search
 from poisson_tasks.tasks import TaskSource, allowance
 
 if TYPE_CHECKING:
-    from poisson_tasks.runs import Outcome, Plan, Settings
+    from poisson_tasks.runs import Outcome, Plan, RunFolder, Settings
 
 DEFAULT_BUDGET = 180
 DEFAULT_CONFIRM = 40
@@ -108,7 +108,22 @@ class Search:
         ]
         if fmean(idle) > MOST_NO_CALL_SHARE:
             found = replace(found, caveats=("no calls", *found.caveats))
+        if _rests_on_the_limit(found, run.folder):
+            found = replace(found, caveats=("cut off",))
         return found, run.outcome()
+
+
+def _rests_on_the_limit(found: Found, folder: RunFolder) -> bool:
+    """Whether replies that were cut off are many of the failures, up to the next level that was played."""
+    above = next((probe.level for probe in found.probes if probe.level > found.level), found.level)
+    arms = {
+        id for id, arm in zip(folder.manifest.arms, folder.manifest.specs, strict=True) if arm.level <= above
+    }
+    failed = [
+        each for each in folder if each.arm in arms and each.label not in ("passed", *INSTRUMENT_FAILURES)
+    ]
+    cut_off = sum(is_cut_off(episode.judge(folder.task(episode))) for episode in failed)
+    return cut_off > MOST_CUT_OFF_SHARE * len(failed)
 
 
 def _allowance(source: TaskSource, hardest: ArmSpec) -> int | None:

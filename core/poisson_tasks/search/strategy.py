@@ -16,7 +16,7 @@ _ROUGHLY, _EXACT = 0.97, 0.55
 #: How many standard errors make a rise real, given the many pairs of levels that are compared.
 _REAL_RISE = 3.0
 
-Caveat = Literal["no calls", "not monotonic", "flat", "out of range", "unsettled"]
+Caveat = Literal["cut off", "no calls", "not monotonic", "flat", "out of range", "unsettled"]
 #: Plays so many fresh tasks at a level, and gives whether each scored episode passed.
 Trial = Callable[[int, int], Awaitable[Sequence[bool]]]
 

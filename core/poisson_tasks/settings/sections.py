@@ -145,7 +145,11 @@ class DecodingSection(Section):
     temperature: float | None = Field(default=None, ge=0, description="The sampling temperature.")
     top_p: float | None = Field(default=None, gt=0, le=1, description="The nucleus to sample from.")
     reasoning_effort: Text | None = Field(default=None, description='As the provider spells it, as in "low".')
-    max_tokens: int = Field(default=2048, gt=0, description="The most tokens in a reply, reasoning included.")
+    max_tokens: int | None = Field(
+        default=None,
+        gt=0,
+        description="The most tokens in a reply, reasoning included. Default: what it needs, up to 32,768.",
+    )
 
 
 class LimitsSection(Section):

@@ -19,7 +19,7 @@ _HEADER = "Settings for poisson-tasks. `poisson-tasks doctor` checks them; remov
 _COMMENTS = {
     "api_key_env": "the name of the key's variable, never the key",
     "price": "dollars a million tokens, or false for unknown",
-    "max_tokens": "in a reply, reasoning included",
+    "max_tokens": "in a reply, reasoning included; by default what it needs, up to 32,768",
     "spend_cap": "dollars; by default twice the estimate, and at least 1",
     "token_cap": "holds where the price is unknown too",
     "concurrency": "episodes at once",
@@ -34,7 +34,7 @@ def settings_text(settings: Settings) -> str:
     offered: dict[str, dict[str, Any]] = {
         "model": {"api_key_env": "MY_API_KEY"},
         "measure": {"tasks_per_level": len(settings.seeds()), "attempts": recipe.attempts},
-        "decoding": {"temperature": 0, "max_tokens": settings.decoding.max_tokens},
+        "decoding": {"temperature": 0, "max_tokens": 8192},
         "limits": {"spend_cap": 5, "token_cap": 3_000_000, "concurrency": 4},
     }
     comments = _COMMENTS | {"recipe": recipe.about}
