@@ -104,7 +104,7 @@ def test_a_config_for_each_arm_with_the_settings_model_and_decoding(cli):
         "model": "stand-in",
         "num_rollouts": 3,
         "client": {"base_url": "http://127.0.0.1:9/v1", "api_key_var": ""},
-        "sampling": {"temperature": 0, "max_tokens": 2048},
+        "sampling": {"temperature": 0},
         "env": {
             "taskset": {
                 "id": "poisson-tasks",
@@ -126,7 +126,9 @@ def test_with_no_model_set_the_endpoint_is_still_local(cli):
 
 
 def test_openai_gets_no_max_tokens_and_the_user_is_told(cli):
-    Path("tasks.toml").write_text('version = 1\n[model]\nprovider = "openai"\nname = "some-model"\n')
+    Path("tasks.toml").write_text(
+        'version = 1\n[model]\nprovider = "openai"\nname = "some-model"\n[decoding]\nmax_tokens = 99'
+    )
     assert "max_tokens is left out" in cli("export", "--to", "verifiers").stdout
     config = tomllib.loads(Path("exports/verifiers/depth-d1.toml").read_text())
     assert (config["sampling"], config["client"]["api_key_var"]) == ({}, "OPENAI_API_KEY")

@@ -40,7 +40,7 @@ def within(window, model, refusal):
 
     def script(request):
         prompt, room = request.size // 4, room_of(request)
-        said = refusal.format(window=window, prompt=prompt, least=window - room + 1)
+        said = refusal.format(window=window, prompt=prompt, least=max(1, window - room + 1))
         return error(400, said) if prompt + room > window else model(request)
 
     return script

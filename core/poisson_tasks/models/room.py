@@ -22,7 +22,8 @@ _SHARE_OF_TIME = 0.8
 _LIMIT = re.compile(r"max.?(new.|completion.|output.?)?tokens", re.IGNORECASE)
 _MOST_TAKEN = re.compile(r"(?:at most|or equal to|<=|>|\[1,) ?`?(\d{4,6})\b")
 _WINDOW = re.compile(r"context (?:length|size|window)\D{0,20}(\d{3,8})\b")
-_PROMPT = re.compile(r"(\d{1,8}) (?:in the messages|input tokens|of text input)")
+#: Where vLLM gives the prompt as "at least" so long, that is just one token too many.
+_PROMPT = re.compile(r"(?<!at least )\b(\d{1,8}) (?:in the messages|input tokens|of text input)")
 _TAIL_CHARACTERS = 2000
 #: Prose packs to about half its size, and a line that is repeated to a fortieth.
 _LOOP_PACKING = 10
@@ -54,8 +55,7 @@ def room_after(fault: Fault, room: int) -> int | None:
     about_room = fault.kind == "overflow" or _LIMIT.search(fault.said)
     least = _LEAST_ROOM if about_room else FIRST_ROOM
     named = _room_named(fault.said) if about_room else None
-    # vLLM may give the prompt as "at least" one token too many, which says nothing.
-    if named is not None and least <= named < room - 1:
+    if named is not None and least <= named < room:
         return named
     return max(least, room * 3 // 4) if room > least else None
 
