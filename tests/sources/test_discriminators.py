@@ -21,6 +21,10 @@ def heir(field, parent="Vehicle", **more):
 HEIRS = {"Lorry": heir("load"), "Bike": heir("gears")}
 FAMILIES = {
     "a parent's mapping": {"Vehicle": BASE | {"discriminator": MAPPED}, **HEIRS},
+    "an enum that lacks a value": {
+        "Vehicle": obj("kind", kind={"enum": ["Van", "Boat"]}) | {"discriminator": MAPPED},
+        **HEIRS,
+    },
     "by name": {"Vehicle": BASE | {"discriminator": BY_NAME}, "Van": heir("load"), "Bike": heir("gears")},
     "swagger": {
         "Vehicle": BASE | {"discriminator": "kind"},

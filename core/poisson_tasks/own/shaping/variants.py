@@ -98,6 +98,8 @@ class Variants:
         picking = values.get(reference, [own] if goes_by_name else None)
         if listed and picking:
             fitting = [value for value in picking if value in listed]
+            if reference in values and len(listed) > 1:
+                fitting = fitting or picking[:1]  # The parent's enum has fallen behind its mapping.
             picking = fitting if 0 < len(fitting) < len(listed) else None
         if picking is None or not is_text:
             return {"$ref": reference}
