@@ -13,18 +13,20 @@ from typing import TypeVar
 
 from poisson_tasks.jsontext import encode
 
+__all__ = ["Draws"]
+
 T = TypeVar("T")
 
 SPLITS = ("eval", "train")
 
 
 class Draws:
-    """The draws of one task."""
+    """The randomness of one task, addressed by name. `split` is the task's."""
 
-    __slots__ = ("_key", "_parity", "_salt", "_seed", "_split")
+    __slots__ = ("_key", "_parity", "_salt", "_seed", "split")
 
     def __init__(self, salt: str, split: str, seed: int) -> None:
-        self._salt, self._split, self._seed = salt, split, seed
+        self._salt, self.split, self._seed = salt, split, seed
         self._key = encode((salt, split, seed))
         self._parity = SPLITS.index(split)
 
@@ -42,7 +44,7 @@ class Draws:
 
     def deal(self, name: str, count: int) -> int:
         """A number from 0 to `count - 1`. Any `count` seeds in a row get each number once."""
-        return _deck(self._salt, self._split, name, count)[self._seed % count]
+        return _deck(self._salt, self.split, name, count)[self._seed % count]
 
     def sample(self, name: str, choices: Sequence[T], count: int) -> list[T]:
         """`count` of `choices` without repeats, or all of them if there are fewer."""

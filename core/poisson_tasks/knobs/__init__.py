@@ -8,6 +8,7 @@ from poisson_tasks.knobs.knob import Knob
 from poisson_tasks.knobs.length import history_tokens
 from poisson_tasks.knobs.pins import Difference, PinReport, check_pins
 from poisson_tasks.knobs.world import (
+    HOP,
     MATERIALS,
     RESERVED_READS,
     Decoy,
@@ -21,6 +22,7 @@ from poisson_tasks.knobs.world import (
 
 __all__ = [
     "BASE",
+    "HOP",
     "MATERIALS",
     "RESERVED_READS",
     "ArmSpec",

@@ -17,6 +17,10 @@ from poisson_tasks.errors import Refusal
 #: How many of the first filler tools are reads that a dial can reserve.
 RESERVED_READS: Final = 3
 
+#: How the name of a step begins if it is a look-up on the way to the job's record, as in "hop2.1" for the
+#: first page of one. What precedes the dot tells one look-up from another.
+HOP: Final = "hop"
+
 #: What a dial can want of a world in `Plan.wants`, and a world can list in `supplies`.
 MATERIALS: Final = {
     "chain": "a chain of calls, as long as `Plan.calls`",
@@ -192,6 +196,10 @@ class World:
     def number(self) -> str:
         """The four digits that the request states and that each route tool's name and description hold."""
         raise self.lacks("number")
+
+    def read_back(self, step: Step) -> Call | None:
+        """A read on the store that shows whether a write of the route took effect, if there is one."""
+        return None
 
     @classmethod
     def lacks(cls, material: str) -> Refusal:

@@ -1,6 +1,7 @@
 """Depth: how many chained calls lead to the goal.
 
-Every stage and the closing step are on offer at every depth, so a model can always go too far.
+On the ledger, every stage and the closing step are on offer at every depth, so a model can always go too
+far. On a store, each call is a write that needs what the last one made.
 """
 
 from poisson_tasks import hookimpl
@@ -14,7 +15,7 @@ class Depth(Knob):
     varies = "chained calls to the goal"
     levels = (1, 2, 3, 5, 8)
     span = range(1, 65)
-    moves = ("request.goal", "route.roles", "reference.length")
+    moves = ("request.goal", "route.roles", "job.*", "reference.length")
     pads = "history"
     control_format = "h{level}"
     tests_stopping = True

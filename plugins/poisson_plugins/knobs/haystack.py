@@ -12,7 +12,7 @@ from typing import Any
 from poisson_tasks import hookimpl
 from poisson_tasks.bundle import Bundle, Call, Tool
 from poisson_tasks.jsontext import dumps
-from poisson_tasks.knobs import Draft, Knob, Plan, strings
+from poisson_tasks.knobs import HOP, Draft, Knob, Plan, strings
 
 PAGE = 50
 FIELDS = {
@@ -41,13 +41,15 @@ class Haystack(Knob):
     varies = "rows of a paged listing among which the record must be found"
     levels = (1, 10, 100, 1000)
     span = range(1, 10_001)
-    moves = ("steps.haystack", "reference.length")
+    moves = ("steps.haystack", "store.records", "job.lookups", "reference.length")
     pads = "history"
 
     def plan(self, plan: Plan, level: int) -> None:
-        plan.wants["subject"] = max(self.levels)
+        plan.rows, plan.wants["subject"] = level, max(self.levels)
 
     def steps(self, draft: Draft, level: int) -> None:
+        if draft.store:
+            return  # The world has laid the rows in a listing of its own.
         subject, others = draft.world.subject(), draft.world.others(level - 1)
         wanted = [draft.draws.pick(f"wanted-{field}", values) for field, values in FIELDS.items()]
         cells = [f"{' '.join(wanted)} current", *_wrong(wanted, draft.draws.numbers("rows", len(others)))]
@@ -73,6 +75,10 @@ class Haystack(Knob):
             draft.mimic(chain, self.name, among={subject.argument: tuple(others)})
 
     def read_level(self, bundle: Bundle) -> int:
+        if bundle.store:
+            lookup = next(step for step in bundle.steps if step.name.startswith(f"{HOP}0."))
+            operation = next(tool.operation for tool in bundle.tools if tool.name == lookup.tool)
+            return len(bundle.store.entities[operation.entity].records) if operation else 0
         return sum(step.answers[0].text.count("\n") for step in bundle.steps if step.tool == LISTING.name)
 
 

@@ -1,0 +1,189 @@
+"""Putting a job into words: how its records are described, and the request around them."""
+
+from typing import Any
+
+from poisson_plugins.worlds.records import english, voices
+from poisson_plugins.worlds.records.chains import WAITS_FOR
+from poisson_plugins.worlds.records.domain import IT, NAME, VALUE, Entity
+from poisson_plugins.worlds.records.english import filled, sentence
+from poisson_plugins.worlds.records.planting import Row, Stop
+from poisson_plugins.worlds.records.scenario import Scenario, Write
+from poisson_plugins.worlds.records.stream import Stream
+from poisson_plugins.worlds.records.style import Style
+from poisson_tasks.draws import Draws
+
+#: A longer description gets a sentence of its own, and the request says "that invoice".
+_LONGEST_INLINE = 60
+#: A sentence with more links than this could be read in several ways.
+_MOST_HOPS_IN_A_SENTENCE = 2
+_PERCENT_WITH_A_LEAD = 25
+_PERCENT_WITH_A_REASON = 50
+_FEWEST_TO_NUMBER = 3
+
+
+class Wording:
+    """The words of one task. The voice is the same at every level; `hops` decides what is described."""
+
+    def __init__(self, scenario: Scenario, style: Style, draws: Draws, hops: int) -> None:
+        self._scenario, self._style, self._draws, self._hops = scenario, style, draws, hops
+        voice = Stream(draws, "voice")
+        self._month_first, self._twelve_hours = style.currency.code == "USD", voice.chance(60)
+        self.system_prompt = voice.pick(voices.SYSTEM_PROMPTS).format(scenario.domain.business)
+        self.yes = voice.pick(voices.YESES)
+        self._today, self._today_first = voice.pick(voices.TODAY), voice.chance(60)
+        self._greeting, self._ask = voice.pick(voices.GREETINGS), voice.pick(voices.ASKS)
+        self._thanks, self._lead = voice.pick(voices.THANKS), voice.pick(voices.LEADS)
+        self._wants_a_lead = voice.chance(_PERCENT_WITH_A_LEAD)
+        self._gives_a_reason, self._reason_first = voice.chance(_PERCENT_WITH_A_REASON), voice.chance(50)
+        self._describing, self._phrasing = Stream(draws, "describing"), Stream(draws, "phrasing")
+
+    def spans(self, subject: str | None = None) -> dict[str, str]:
+        """The request. `subject` stands in for the description of the record that the job is on."""
+        today, comma = self._style.today, "," * self._month_first
+        spelled = english.day_and_month(today, self._month_first)
+        dated = self._today.format(
+            f"{english.WEEKDAYS[today.weekday()]}{comma} {spelled}{comma} {today.year}"
+        )
+        spans = {"today": dated, "goal": self._request(subject)}
+        return spans if self._today_first else dict(reversed(spans.items()))
+
+    def by_id(self, entity: Entity, row: Row) -> str:
+        return f"{entity.noun} {'#' * isinstance(row.key, int)}{row.key}"
+
+    def _request(self, subject: str | None) -> str:
+        writes, stream = self._scenario.writes, self._phrasing
+        leads, it = ([], subject) if subject else self._subject()
+        reasons = self._reasons(writes[0])
+        reason = stream.pick(reasons or [""]) if self._gives_a_reason else ""
+        first, *more = self._phrases(writes[0], it)
+        later = [self._phrases(write, f"the new {_noun_before(write)}")[0] for write in writes[1:]]
+        if len(writes) >= _FEWEST_TO_NUMBER:
+            items = [f"{n}. {sentence(phrase)}." for n, phrase in enumerate((first, *later), 1)]
+            asked = ["\n".join([stream.pick(voices.SEVERAL), *items])]
+        else:
+            asked = [self._ask.format(first)]
+            asked += [stream.pick(voices.ALSO).format(phrase) for phrase in more]
+            asked += [stream.pick(voices.THEN).format(phrase) for phrase in later]
+        # A reason may speak of "the patient", so it waits until a lead has said who that is.
+        ordered = [*leads, reason, *asked] if self._reason_first else [*leads, *asked, reason]
+        opening, *rest = filter(None, ordered)
+        goes_on = self._greeting.endswith((", ", ": ")) and opening != reason
+        greeting = self._greeting if goes_on else self._greeting.replace(", ", ". ")
+        text = " ".join([greeting + (opening if goes_on else sentence(opening)), *map(sentence, rest)])
+        return text + (self._thanks.replace(" ", "\n", 1) if "\n" in text else self._thanks)
+
+    def _subject(self) -> tuple[list[str], str]:
+        """Any sentences that lead to the job's record, and what the job's own sentence then calls it."""
+        stops, hops = self._scenario.stops, self._hops
+        if hops == 0:
+            return [], self.by_id(stops[0].entity, stops[0].wanted)
+        used, leads = stops_used(stops, hops), []
+        last = self._own(used[-1].entity, used[-1].own, used[-1].wanted)
+        if hops > _MOST_HOPS_IN_A_SENTENCE:
+            *used, far = used
+            detours = voices.FORGOTTEN_NAMES if used[-1].entity.name else voices.DETOURS
+            leads.append(self._describing.pick(detours).format(self._through([used[-1], far], last)))
+            last = f"that {used[-1].entity.noun}"
+        write = self._scenario.writes[0]
+        described, chore = self._through(used, last), write.chore
+        # Beside further values, it could be unclear where a description ends, or which date is the new one.
+        is_crowded = len(used) > 1 and (chore.verb == "create" or chore.names_others)
+        traits = (stops[0].trait,) if len(used) > 1 else stops[0].own
+        is_crowded |= chore.verb == "update" and any(name in traits for name in write.values)
+        is_a_name = len(used) == 1 and stops[0].entity.name
+        if (
+            is_crowded
+            or len(described) > _LONGEST_INLINE
+            or (self._wants_a_lead and not (is_a_name or leads))
+        ):
+            lead = self._describing.pick(voices.SECOND_LEADS) if leads else self._lead
+            return [*leads, lead.format(described)], f"that {stops[0].entity.noun}"
+        return leads, described
+
+    def _through(self, stops: list[Stop], last: str) -> str:
+        """The first stop's record, described by way of the others. `last` describes the last one's."""
+        described = last
+        for stop in reversed(stops[:-1]):
+            link = stop.link
+            assert link
+            if link.backward:
+                described = "the " + filled(link.to.fields[link.field].back, {"": described})
+            else:
+                tie = filled(stop.entity.fields[link.field].which, {"": described})
+                described = f"{self._by_traits(stop.entity, (stop.trait,), stop.wanted)} {tie}"
+        return described
+
+    def _own(self, entity: Entity, fields: tuple[str, ...], row: Row) -> str:
+        if not entity.name:
+            return self._by_traits(entity, fields, row)
+        usual = "{}" if isinstance(entity.name, str) else f'the {entity.noun} "{{}}"'
+        return filled(entity.called or usual, {"": " ".join(row.values[NAME])})
+
+    def _by_traits(self, entity: Entity, traits: tuple[str, ...], row: Row) -> str:
+        before: list[str] = []
+        after: list[str] = []
+        for name, field in entity.fields.items():
+            if name in traits:
+                said = {"": self._value(entity, name, row.values[name], self._describing)}
+                (before if field.adjective else after).append(filled(field.adjective or field.which, said))
+        return " ".join(["the", *before, entity.noun, *after])
+
+    def _value(self, entity: Entity, name: str, value: Any, stream: Stream) -> str:
+        if name == NAME:
+            return " ".join(value)
+        field, style = entity.fields[name], self._style
+        if field.ref:
+            other = self._scenario.entities[field.ref]
+            own = self._scenario.own_fields(other)
+            return self._own(other, own, value) if self._hops else self.by_id(other, value)
+        if field.date:
+            return english.say_date(style.today, value, stream, self._month_first)
+        if field.time:
+            return english.say_time(value, self._twelve_hours)
+        if field.money:
+            return english.say_money(value, style.currency.sign)
+        if field.number:
+            return english.say_number(value)
+        return f'"{value}"' if field.text else english.either(value, "and") if field.tags else str(value)
+
+    def _phrases(self, write: Write, it: str) -> list[str]:
+        """What a write asks for: one phrase, or one for each field of an update."""
+        (verb, entity, detail), stream = write.chore, self._phrasing
+        stated = [name for name in write.values if verb != "create" or name in write.chore.given]
+        said = {name: self._value(entity, name, write.values[name], stream) for name in stated}
+        if verb == "update":
+            phrases = []
+            for name, value in write.values.items():
+                field = entity.fields[name]
+                ways = field.change or (field.on if value else field.off)
+                phrases.append(filled(stream.pick(ways), {IT: it, VALUE: said[name]}))
+                it = f"the same {entity.noun}"
+            return phrases
+        if verb == "create":
+            waits = stream.pick(voices.WAITING) if WAITS_FOR in write.values else ""
+            return [filled(stream.pick(entity.create), said | {detail: it}) + waits]
+        ways = entity.delete if verb == "delete" else entity.actions[detail].ask
+        return [filled(stream.pick(ways), said | {IT: it})]
+
+    @staticmethod
+    def _reasons(write: Write) -> tuple[str, ...]:
+        verb, entity, detail = write.chore
+        if verb == "act":
+            return entity.actions[detail].why
+        return entity.fields[detail].why if verb == "update" else ()
+
+
+def stops_used(stops: list[Stop], hops: int) -> list[Stop]:
+    """The stops that a request of so many look-ups speaks of. Going backward takes no look-up."""
+    used = stops[:1]
+    while hops > 1:
+        link = used[-1].link
+        assert link
+        hops -= not link.backward
+        used = stops[: len(used) + 1]
+    return used
+
+
+def _noun_before(write: Write) -> str:
+    """The noun of the record that a later write of a chain needs."""
+    return write.chore.subject.replace("_", " ")
