@@ -119,6 +119,12 @@ def test_a_limit_that_geminis_thinking_could_fill_is_refused():
         make_plan(Settings().changed(model=model("gemini", "gemini-2.5-flash"), decoding=decoding))
 
 
+def test_with_no_limit_set_gemini_has_room_beyond_its_thinking():
+    chosen, decoding = model("gemini", "gemini-2.5-flash"), {"reasoning_effort": "high"}
+    config = one_episode(None, model=chosen, decoding=decoding)[2].requests[0].body["generationConfig"]
+    assert config["max_output_tokens"] > config["thinkingConfig"]["thinkingBudget"] == 4096
+
+
 def ended(ending):
     """A script that has the first reply stop short, with `ending` where its API gives the reason."""
 
