@@ -33,7 +33,9 @@ async def ask(session: aiohttp.ClientSession, endpoint: str, request: dict[str, 
     }
     items = (await _post(session, f"{endpoint}/responses", body))["output"]
     calls = [{"id": item["call_id"], "function": item} for item in items if item["type"] == "function_call"]
-    return {"role": "assistant", "tool_calls": calls, _ITEMS: items}
+    parts = [part for item in items if item["type"] == "message" for part in item["content"]]
+    content = "".join(part.get("text", "") for part in parts)
+    return {"role": "assistant", "content": content, "tool_calls": calls, _ITEMS: items}
 
 
 def _items(message: dict[str, Any]) -> Iterator[dict[str, Any]]:
