@@ -171,4 +171,4 @@ def _usage(usage: Any) -> Usage:
 
 def _count(holder: Any, name: str) -> int:
     number = holder.get(name) if isinstance(holder, dict) else None
-    return int(number) if isinstance(number, int | float) and 0 < number < _MOST_TOKENS else 0
+    return int(number) if number and isinstance(number, (int, float)) and 0 < number < _MOST_TOKENS else 0

@@ -33,12 +33,15 @@ class Meter:
         self.retried[reason] = self.retried.get(reason, 0) + 1
 
     def __add__(self, other: "Meter") -> "Meter":
-        retried = (
-            dict(Counter(self.retried) + Counter(other.retried)) if self.retried else dict(other.retried)
-        )
+        if self == _UNUSED:
+            return other
+        retried = dict(Counter(self.retried) + Counter(other.retried))
         return Meter(
             self.usage + other.usage, self.dollars + other.dollars, self.seconds + other.seconds, retried
         )
+
+
+_UNUSED = Meter()
 
 
 class Budget:
