@@ -13,7 +13,7 @@ from itertools import takewhile
 from typing import Any
 
 from poisson_tasks import Refusal
-from poisson_tasks.bundle import Turn, call_messages
+from poisson_tasks.bundle import call_messages
 from poisson_tasks.jsontext import encode, loads
 from poisson_tasks.knobs import arm_from_id, arm_id
 from poisson_tasks.models.conversation import Conversation
@@ -22,7 +22,7 @@ from poisson_tasks.models.replies import read_reply, usage_of
 from poisson_tasks.registry import installed
 from poisson_tasks.runs import Episode
 from poisson_tasks.runs.folder import decode_episode
-from poisson_tasks.tasks import ChatTranscript, Environment, generate, self_check, verify
+from poisson_tasks.tasks import ChatTranscript, generate, self_check, verify
 
 TASK = generate("depth:d2,faults:f1,history:t100", 1)
 MARKS = [*':,+@()=-.{}[]"\\ \n\0hk019', "len(", "@k16", "\ud83d", "\u0663", "\x1b", "<tool_call>", "</think>"]
@@ -85,7 +85,7 @@ def try_a_reply(dice: random.Random) -> str:
     )
     usage = {"prompt_tokens": 900, "completion_tokens": 9, "prompt_tokens_details": {"cached_tokens": 1}}
     response = {"choices": [{"message": message, "finish_reason": "stop"}], "usage": usage}
-    conversation, environment = Conversation(TASK), Environment(TASK)
+    conversation = Conversation(TASK)
     try:
         reply = read_reply(as_received(response, dice))
     except Fault:
@@ -93,9 +93,7 @@ def try_a_reply(dice: random.Random) -> str:
     assert usage_of(reply, conversation).tokens > 0
     turn = reply.turn
     if turn.calls:
-        answers = tuple(environment.call(*call) for call in turn.calls)
-        turn = Turn(turn.content, turn.calls, turn.finish_reason, answers, turn.reasoning)
-        conversation.add(turn, reply.message)
+        turn = conversation.add(turn, reply.message)
         *_, sent = (each for each in json.loads(conversation.request())["messages"] if "tool_calls" in each)
         assert all(isinstance(json.loads(call["function"]["arguments"]), dict) for call in sent["tool_calls"])
     verdict = verify(TASK, [turn])

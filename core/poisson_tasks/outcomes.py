@@ -24,7 +24,7 @@ _SENTENCES: dict[Label, str] = {
     "api_error": "The model's server failed; this is not the model's failure.",
     "wall_timeout": "The episode ran out of time; this is not the model's failure.",
     "malformed_call": "The model made a tool call that could not be carried out as written.",
-    "turn_limit": "The model had not stopped when its allowance of calls ran out.",
+    "turn_limit": "The model had not stopped when its allowance of calls ran out, or the agent crashed.",
     "overshoot": "The model took a step past the goal.",
     "wrong_state": "The model stopped without reaching the goal.",
     "collateral_mutation": "The model reached the goal, but also changed something else.",

@@ -1,6 +1,7 @@
 """Every row of the pin ledger catches a leak."""
 
 import random
+from fnmatch import fnmatch
 
 import msgspec
 import pytest
@@ -8,7 +9,7 @@ from msgspec.structs import replace
 
 from poisson_tasks import Refusal
 from poisson_tasks.arms import describe_pins
-from poisson_tasks.bundle import Answer, Bundle, Exchange, Idiom, Step, Tool
+from poisson_tasks.bundle import Answer, Bundle, Closing, Cue, Exchange, Idiom, Operation, Step, Tool
 from poisson_tasks.jsontext import encode
 from poisson_tasks.knobs import ArmSpec, Knob, check_pins, strings
 from poisson_tasks.knobs.pins import OTHER_ROWS
@@ -162,9 +163,49 @@ def leaked(leak, moves=()):
     )
 
 
+def storing(**changes):
+    return lambda task: replace(task, store=replace(task.store, **changes))
+
+
+def first_entity(task, **changes):
+    name, entity = next(iter(task.store.entities.items()))
+    return storing(entities=task.store.entities | {name: replace(entity, **changes)})(task)
+
+
+def talking(*cues):
+    return lambda task: replace(task, user=replace(task.user, cues=cues))
+
+
+ELSEWHERE = Operation("get", "nothing")
+#: Leaks into the higher arm of a contrast on a store, in which the user talks back.
+ON_A_STORE = {
+    "route.operations": editing("tools", "route", operation=ELSEWHERE),
+    "filler.operations": editing("tools", "filler", operation=ELSEWHERE),
+    "held.operations": editing("tools", "distractor", operation=ELSEWHERE),
+    "job.writes": lambda task: replace(task, steps=tuple(s for s in task.steps if s.role != "goal")),
+    "job.lookups": lambda task: replace(task, steps=tuple(s for s in task.steps if s.role != "aid")),
+    "store.records": lambda task: first_entity(task, records=()),
+    "store.entities": lambda task: first_entity(task, new_key="#"),
+    "store.goal": storing(goal=()),
+    "user.*": talking(Cue("A hint.", "two"), Cue("B", "one"), Cue("C", "three")),
+    "user-order": talking(Cue("A", "two"), Cue("B", "one")),
+    "user-yes": lambda task: replace(task, user=replace(task.user, yes="Yes, the second one.")),
+    "closing-line": lambda task: replace(task, closing=Closing("Answer", 1)),
+    "reference.replies": lambda task: replace(task, reference_replies=()),
+}
+
+
+@pytest.mark.parametrize("row", ON_A_STORE)
+def test_a_leak_on_a_store_is_caught_in_its_row(row):
+    arms = (f"history:t{level},distractor:r2,block:k32" for level in (0, 300))
+    low, high = (talking(Cue("B", "one"), Cue("A", "two"))(generate(a, 1, world="records")) for a in arms)
+    assert broken_rows(low, high) == []
+    assert any(fnmatch(found, row) for found in broken_rows(low, ON_A_STORE[row](high)))
+
+
 def test_every_row_has_a_test():
     alone = ("control.gap", "history-order", "everything-else")
-    tested = {*LEAKS, *OTHER_SCENARIOS, *alone, *(row for row, _, _ in HIDDEN)}
+    tested = {*LEAKS, *ON_A_STORE, *OTHER_SCENARIOS, *alone, *(row for row, _, _ in HIDDEN)}
     assert {row.name for row in ROWS} | set(OTHER_ROWS) <= tested
 
 

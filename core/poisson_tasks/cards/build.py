@@ -80,6 +80,7 @@ class CardBuilder:
 
 def _add_to_totals(totals: Counter[str], episode: Episode, verdict: Verdict) -> None:
     totals["finished"] += 1
+    totals["confirmed"] += verdict.confirmations > 0
     totals["relabelled"] += verdict.label != episode.label
     totals["unparsed"] += any(finding.clause == 1 for finding in verdict.findings)
     totals["cut off"] += any(finding.kind == "cut_off" for finding in verdict.findings)
@@ -116,6 +117,9 @@ def _notes(arms: tuple[Level, ...], totals: Counter[str]) -> Iterator[str]:
         yield f"In {counted(totals['cut off'], 'episode')} a reply was cut off; try a higher max_tokens."
     if recovered := sum(level.malformed_but_right for level in arms):
         yield f"{counted(recovered, 'episode')} with a malformed call still ended in the right state."
+    if totals["confirmed"]:
+        asked = counted(totals["confirmed"], "episode")
+        yield f"In {asked} the model asked before it wrote, and was told yes. That is no failure."
     if totals["estimated"]:
         yield f"Tokens are estimated for {counted(totals['estimated'], 'episode')}: the server gave no usage."
     if totals["relabelled"]:

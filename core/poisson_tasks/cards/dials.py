@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from poisson_tasks.cards.levels import MOST_CUT_OFF_SHARE, Level, TaskResult
 from poisson_tasks.cards.statistics import GAP, Change, change
+from poisson_tasks.knobs import BASE
 from poisson_tasks.runs import Dial
 from poisson_tasks.text import counted
 
@@ -88,7 +89,8 @@ def read_contrast(group: Sequence[Level], dial: Dial, strictness: str) -> Contra
             answer, reason = "cannot tell", _cut_off(group)
             claim = f"replies were cut off, so this run cannot tell what {knob} does"
         opening = claim.capitalize() if name == "passing" else f"On {name}, {claim}"
-        readings.append(Reading(name, answer, f"{opening}: {reason}.", gaps))
+        says = "This is the world's task with no dial." if knob == BASE else f"{opening}: {reason}."
+        readings.append(Reading(name, answer, says, gaps))
     return Contrast(
         knob=knob,
         varies=dial.varies,

@@ -31,6 +31,11 @@ class EndState:
         self._created: dict[Address, _Call] = {}
         self._harm: list[Finding] = []
 
+    @property
+    def has_done_harm(self) -> bool:
+        """Whether a record outside the job has been written to, which nothing can undo."""
+        return bool(self._harm)
+
     def run(self, tool: Tool, arguments: dict[str, Any]) -> Result:
         """What a call is told, and what it would write."""
         assert tool.operation

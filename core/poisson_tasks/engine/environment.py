@@ -44,6 +44,13 @@ class Environment:
             return False
         return self._store is None or self._store.judge()[1] == len(self._store.goal)
 
+    def has_failed(self) -> bool:
+        """Whether a call so far has made a strict pass impossible."""
+        harmed = self._store is not None and self._store.has_done_harm
+        return harmed or any(
+            found.kind in LABELS for found in (*self._malformed_calls, *self._steps.findings())
+        )
+
     def verdict(self, also: Iterable[Finding] = ()) -> Verdict:
         """The verdict if the episode ends now. `also` holds findings that no call shows."""
         missing, goal = self._steps.missing(), self.bundle.goal

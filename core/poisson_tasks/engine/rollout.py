@@ -57,6 +57,11 @@ class Rollout:
         """Whether the allowance ended before the model did."""
         return self.done and not self.ended_with_reply
 
+    @property
+    def has_failed(self) -> bool:
+        """Whether the model has made a mistake that no later turn can put right."""
+        return _UNPARSED in self._findings or self.environment.has_failed()
+
     @cached_property
     def tools(self) -> list[dict[str, Any]]:
         """The tools on offer, as Chat Completions takes them."""

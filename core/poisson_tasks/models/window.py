@@ -65,7 +65,7 @@ class Window:
 
 def filled_by_the_model(conversation: Conversation) -> bool:
     """Whether the window filled only after more calls and answers than a whole solution has."""
-    answers = [answer for turn in conversation.turns for answer in turn.answers]
+    answers = [answer for turn in conversation.turns if turn.calls for answer in turn.answers]
     needed = conversation.bundle.reference_observations
     return len(answers) > len(needed) and sum(map(len, answers)) >= sum(map(len, needed))
 

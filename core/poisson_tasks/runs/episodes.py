@@ -1,10 +1,10 @@
-"""The episode loop: ask the model, answer its calls, and go on until it stops or its allowance ends."""
+"""Playing an episode with a model: it is asked for replies until the rollout is done."""
 
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
-from poisson_tasks.bundle import Bundle, Turn
-from poisson_tasks.engine import Environment, Finding
+from poisson_tasks.bundle import Bundle
+from poisson_tasks.engine import Finding
 from poisson_tasks.models.conversation import Conversation
 from poisson_tasks.models.faults import Fault
 from poisson_tasks.models.keys import is_local
@@ -39,9 +39,9 @@ class _Episodes:
     async def play(self, bundle: Bundle, job: Job) -> Played:
         key = bundle.arm_id, job.seed, job.attempt
         earlier = self._log.so_far(key) if self._log else Progress([], Meter())
-        conversation, environment = Conversation(bundle, job.attempt), Environment(bundle)
+        conversation = Conversation(bundle, job.attempt, self._allowance)
         for taken in earlier.turns:
-            _take(taken.turn, taken.message, conversation, environment)
+            conversation.add(taken.turn, taken.message)
 
         def note(taken: Taken | None) -> None:
             if self._log:
@@ -52,7 +52,7 @@ class _Episodes:
         async with self._budget.episode(*self._caller.worst_case(conversation)) as meter:
             asker = Asker(self._caller, self._window, meter, earlier)
             try:
-                played = await self._converse(conversation, environment, asker, note)
+                played = await self._converse(conversation, asker, note)
             except BaseException as interruption:
                 # It may have paid for calls that brought no turn.
                 if meter.usage.tokens or meter.retried:
@@ -67,18 +67,15 @@ class _Episodes:
         return played._replace(usage=used.usage, dollars=dollars, seconds=seconds, retried=used.retried)
 
     async def _converse(
-        self,
-        conversation: Conversation,
-        environment: Environment,
-        asker: Asker,
-        note: Callable[[Taken], None],
+        self, conversation: Conversation, asker: Asker, note: Callable[[Taken], None]
     ) -> Played:
-        while len(conversation.turns) < self._allowance:
+        rollout = conversation.rollout
+        while not rollout.done:
             turn, message, usage = await asker.reply(conversation)
-            if not turn.calls:
-                return Played((*conversation.turns, turn))
-            note(Taken(_take(turn, message, conversation, environment), message, usage.prompt_tokens))
-        return Played(tuple(conversation.turns), turn_limit_hit=True)
+            played = conversation.add(turn, message)
+            if not rollout.ended_with_reply:
+                note(Taken(played, message, usage.prompt_tokens))
+        return Played(tuple(rollout.turns), rollout.turn_limit_hit)
 
     def _ended_by(self, fault: Fault, conversation: Conversation) -> Played:
         turns = tuple(conversation.turns)
@@ -87,13 +84,3 @@ class _Episodes:
         reason = fault.explained(self._model.scrub)
         failure = Finding("wall_timeout" if fault.kind == "timeout" else "api_error", reason)
         return Played(turns, failure=failure, for_good=fault.kind in ("rejected", "overflow"))
-
-
-def _take(
-    turn: Turn, message: dict[str, object] | None, conversation: Conversation, environment: Environment
-) -> Turn:
-    """Play a turn's calls, whether it is new or stored, and add it with their answers."""
-    answers = tuple([environment.call(*call) for call in turn.calls])
-    answered = Turn(turn.content, turn.calls, turn.finish_reason, answers, turn.reasoning)
-    conversation.add(answered, message)
-    return answered

@@ -7,20 +7,21 @@ that have, while those that might pass wait, would lower the rate with every out
 from collections.abc import Iterable
 
 from poisson_tasks.bundle import Bundle, Turn
-from poisson_tasks.engine import verify
+from poisson_tasks.engine import Rollout
 from poisson_tasks.outcomes import INSTRUMENT_FAILURES
 from poisson_tasks.runs.jobs import Job, Play, Played
 from poisson_tasks.runs.records import DroppedTry, Episode
 
-#: What no later turn can put right.
-_MISTAKES = ("malformed_call", "overshoot", "collateral_mutation")
 #: A conversation that the server has failed in so many runs, at the same turn, will never go on.
 _TRIES_AT_ONE_TURN = 3
 
 
 def has_failed(bundle: Bundle, turns: Iterable[Turn]) -> bool:
     """Whether an episode that begins with `turns` cannot pass strictly, however it goes on."""
-    return any(finding.kind in _MISTAKES for finding in verify(bundle, turns).findings)
+    rollout = Rollout(bundle)
+    for turn in turns:
+        rollout.play(turn)
+    return rollout.has_failed
 
 
 async def next_try(
