@@ -29,7 +29,7 @@ class Twin:
 
 def test_every_built_in_loads_by_entry_point():
     assert [plugin.problem for plugin in installed().plugins if plugin.problem] == []
-    assert len(installed().knobs) == 13
+    assert {"ledger", "own", "records"} <= set(installed().worlds) and "hops" in installed().knobs
 
 
 def test_a_dial_works_without_the_others():

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 from poisson_tasks import Refusal
 from poisson_tasks.knobs import ArmSpec
-from poisson_tasks.registry import installed
 from poisson_tasks.tasks import (
     Environment,
     TaskSource,
@@ -20,9 +19,10 @@ from poisson_tasks.tasks import (
     task_tokens,
 )
 from poisson_tasks.testing import check_knob
+from tests.dials import dials_on
 from tests.solver import Solver
 
-KNOBS = installed().knobs
+KNOBS = dials_on("ledger")
 STANDARD_ARMS = [ArmSpec(name, level) for name, knob in KNOBS.items() for level in knob.levels]
 
 

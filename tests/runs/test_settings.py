@@ -6,7 +6,6 @@ import pytest
 
 from poisson_tasks import Refusal
 from poisson_tasks.knobs import arm_id
-from poisson_tasks.registry import installed
 from poisson_tasks.runs import Settings, load_settings, recipes, run
 from poisson_tasks.settings.writing import mend_settings
 
@@ -104,7 +103,7 @@ def test_paths_are_relative_to_the_file():
 def test_recipes_give_their_arms():
     assert ids() == ["depth:d1", "depth:d3", "depth:d8"]
     assert ids(knob="faults", levels=[0, 4], controls=True) == ["faults:f0", "faults:f4", "faults:f0+len(f4)"]
-    assert len(ids(recipe="profile")) == 2 * len(installed().knobs)
+    assert len(ids(recipe="profile")) == 2 * 13
     card = Settings().changed(measure={"recipe": "card"})
     assert len(card.arms()) * len(card.seeds()) * card.attempts() == 4200
 
