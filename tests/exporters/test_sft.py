@@ -7,7 +7,10 @@ from pathlib import Path
 import pytest
 
 from poisson_tasks.arms import arm_from_id
+from poisson_tasks.export import Export, export
+from poisson_tasks.registry import installed
 from poisson_tasks.tasks import ChatTranscript, generate, read_bundles
+from tests.exporters.talking import ANSWER, FOLLOW_UP, talking_source
 
 SHOP = Path(__file__).parents[2] / "examples" / "shop.yaml"
 ARMS = ["depth:d3", "faults:f4", "history:t600", "landed:x2", "spread:p2"]
@@ -85,3 +88,12 @@ def test_on_own_tools(cli):
     for task, row in zip(read_bundles(Path("exports/sft/answers.jsonl")), rows("openai"), strict=True):
         assert task.world != "ledger"
         assert ChatTranscript(row["messages"]).judge(task).strict_pass
+
+
+def test_a_row_holds_the_users_later_turns_and_the_closing_line(tmp_path):
+    source = talking_source()
+    arm = arm_from_id("talk:t1", registry=source.registry)
+    export(installed().exporters["sft"], Export([arm], [1], tmp_path, source))
+    messages = json.loads((tmp_path / "huggingface.jsonl").read_text())["messages"]
+    assert [said["content"] for said in messages if said["role"] == "user"][1:] == [ANSWER, FOLLOW_UP]
+    assert ChatTranscript(messages).judge(source.generate(arm, 1)).strict_pass

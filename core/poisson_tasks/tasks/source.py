@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from dataclasses import replace as changed
 from functools import cached_property, lru_cache
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -26,6 +27,13 @@ if TYPE_CHECKING:
     from poisson_tasks.own import ToolSet
 
 MAX_SEED = 2**63 - 1
+
+
+def checked_seed(seed: Any) -> int:
+    """`seed` as a plain integer, which it may not be if it comes from NumPy."""
+    if isinstance(seed, bool) or not isinstance(seed, Integral) or not 0 <= int(seed) <= MAX_SEED:
+        raise Refusal(f"a seed is a whole number from 0 to {MAX_SEED}, not {seed!r}")
+    return int(seed)
 
 
 class _Resolved(NamedTuple):
@@ -68,8 +76,7 @@ class TaskSource:
 
     def generate(self, arm: ArmSpec | str, seed: int) -> Bundle:
         """The task, checked against its own reference. An arm that cannot be built is refused."""
-        if type(seed) is not int or not 0 <= seed <= MAX_SEED:
-            raise Refusal(f"a seed is a whole number from 0 to {MAX_SEED}, not {seed!r}")
+        seed = checked_seed(seed)
         world_name = self._world.name if self._world else None
         resolved, given = _resolved(arm, world_name, self.registry or installed()), self._given
         try:

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from poisson_tasks import hookimpl
-from poisson_tasks.bundle import Bundle, call_messages
 from poisson_tasks.export import Export, Exporter
 from poisson_tasks.jsontext import encode, loads
+from poisson_tasks.tasks import Bundle, Rollout
 
 Message = dict[str, Any]
 
@@ -29,7 +29,7 @@ class Sft(Exporter):
             (folder / "answers.jsonl").open("wb") as answers,
         ):
             for task in job.tasks():
-                given, solution = task.messages(), list(_solution(task))
+                given, solution = task.messages(), _solution(task)
                 tools = [tool.definition() for tool in task.tools]
                 row = {"messages": list(_for_templates([*given, *solution])), "tools": tools}
                 hugging_face.write(encode(row | {"given_messages": len(given)}) + b"\n")
@@ -41,13 +41,12 @@ class Sft(Exporter):
         return [f'datasets.load_dataset("json", data_files={rows!r}, split="train")']
 
 
-def _solution(task: Bundle) -> Iterator[Message]:
+def _solution(task: Bundle) -> list[Message]:
     """The reference as messages. A call that fails is in it, and so is the call that repeats it."""
-    *calling, closing = task.reference_turns
-    for number, turn in enumerate(calling):
-        # Nine letters and digits, as Mistral's template demands.
-        yield from call_messages(f"call{number:05}", turn.calls[0], turn.answers[0])
-    yield {"role": "assistant", "content": closing.content}
+    rollout = Rollout(task)
+    for turn in task.reference_turns:
+        rollout.play(turn)
+    return rollout.messages[len(task.messages()) :]
 
 
 def _unweighted(message: Message) -> Message:
