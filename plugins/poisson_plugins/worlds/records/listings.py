@@ -2,14 +2,14 @@
 
 from typing import Any, Literal
 
-from poisson_plugins.worlds.records.domain import NAME, STATE
-from poisson_plugins.worlds.records.stream import Stream
+from poisson_plugins.worlds.jobs.domain import NAME, STATE
+from poisson_plugins.worlds.jobs.stream import Stream
 from poisson_plugins.worlds.records.style import Style
-from poisson_plugins.worlds.records.tables import Layout
+from poisson_plugins.worlds.records.tables import DrawnLayout
 from poisson_tasks.bundle import Filter, Operation, Paging, Schema
 from poisson_tasks.draws import Draws
 
-LARGEST_PAGE = 50
+_LARGEST_PAGE = 50
 
 _PAGING: tuple[tuple[Literal["page", "offset", "cursor"], str, str], ...] = (
     ("page", "page", "per_page"),
@@ -32,18 +32,18 @@ class Listings:
         stream = Stream(draws, "listings")
         kind, argument, size_argument = stream.pick(_PAGING)
         size = stream.pick((10, 10, 15, 20))
-        self._paging = Paging(kind, style.name(argument), size, style.name(size_argument), LARGEST_PAGE)
+        self._paging = Paging(kind, style.name(argument), size, style.name(size_argument), _LARGEST_PAGE)
         self._search = stream.pick(("query", "q", "search", "name_contains"))
         self._items = stream.pick(("data", "items", "results", ""))
         self._is_summary = stream.chance(50)
 
-    def listing(self, layout: Layout) -> tuple[str, dict[str, Schema], Operation]:
+    def listing(self, layout: DrawnLayout) -> tuple[str, dict[str, Schema], Operation]:
         """The description, the properties and the operation of an entity's listing."""
         entity, paging = layout.entity, self._paging
         is_unfiltered = entity.key == self._unfiltered
         filters, properties = ({}, {}) if is_unfiltered else self._filters(layout)
         properties[paging.argument] = self._page_schema()
-        properties[paging.size_argument] = {"type": "integer", "description": f"At most {LARGEST_PAGE}"}
+        properties[paging.size_argument] = {"type": "integer", "description": f"At most {_LARGEST_PAGE}"}
         says = f"List {entity.nouns}, {paging.size} at a time."
         if len(filters) > 1:
             says += " Filters are optional, and combine."
@@ -58,7 +58,7 @@ class Listings:
         operation = Operation("list", entity.noun, filters=filters, paging=paging, shows=shows, answer=answer)
         return says, properties, operation
 
-    def _filters(self, layout: Layout) -> tuple[dict[str, Filter], dict[str, Schema]]:
+    def _filters(self, layout: DrawnLayout) -> tuple[dict[str, Filter], dict[str, Schema]]:
         entity, style = layout.entity, self._style
         filters: dict[str, Filter] = {}
         properties: dict[str, Schema] = {}

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from poisson_plugins.worlds.records.domain import (
+from poisson_plugins.worlds.jobs.domain import (
     DOMAIN_FORMAT_VERSION,
     Action,
     Domain,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from poisson_plugins.worlds.records.domain import (
+from poisson_plugins.worlds.jobs.domain import (
     IT,
     KINDS,
     NAME,
@@ -15,7 +15,7 @@ from poisson_plugins.worlds.records.domain import (
     Field,
     placeholders,
 )
-from poisson_plugins.worlds.records.values import FEWEST_VALUES, pool
+from poisson_plugins.worlds.jobs.values import FEWEST_VALUES, pool
 from poisson_tasks.errors import suggest
 
 Keys = tuple[str, ...]

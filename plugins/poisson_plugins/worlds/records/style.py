@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable
-from datetime import date, timedelta
+from datetime import timedelta
 from typing import Any, NamedTuple
 
-from poisson_plugins.worlds.records.domain import Entity, Field
-from poisson_plugins.worlds.records.stream import Stream
-from poisson_plugins.worlds.records.values import has_decimals
+from poisson_plugins.worlds.jobs.api import draw_today
+from poisson_plugins.worlds.jobs.domain import Entity, Field
+from poisson_plugins.worlds.jobs.stream import Stream
+from poisson_plugins.worlds.jobs.values import has_decimals
 from poisson_tasks.bundle import Idiom, Meaning, Schema
 
 
@@ -59,8 +60,6 @@ _ERRORS = (
     '{"title":"$status","status":$code,"detail":$message}',
     "Error $code: $text",
 )
-_FIRST_MONDAY = date(2026, 1, 5)
-_WEEKS = 150
 _MEANINGS: dict[str, Meaning] = {"money": "number", "number": "number", "code": "text", "text": "text"}
 _MEANINGS |= {"tags": "set", "email": "text", "phone": "digits"}
 
@@ -70,7 +69,7 @@ class Style:
 
     def __init__(self, stream: Stream) -> None:
         pick = stream.pick
-        self.today = _FIRST_MONDAY + timedelta(weeks=stream.number() % _WEEKS, days=stream.number() % 5)
+        self.today = draw_today(stream)
         self.currency, self.dates = pick(_CURRENCIES), pick(_DATE_FORMS)
         self.money = pick(("number", "minor units", "text"))
         self.is_camel = stream.chance(40)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from poisson_plugins.worlds.records.domain import Domain
+from poisson_plugins.worlds.jobs.domain import Domain
 from poisson_plugins.worlds.records.reading import built_in
 
 #: Copies of the data that a tool may work on in place of the real thing: a name, and where that is.

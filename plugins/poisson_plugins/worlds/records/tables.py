@@ -2,22 +2,22 @@
 
 from typing import Any
 
-from poisson_plugins.worlds.records.domain import NAME, STATE, Entity
-from poisson_plugins.worlds.records.planting import Row
-from poisson_plugins.worlds.records.scenario import Scenario
+from poisson_plugins.worlds.jobs.api import Layout
+from poisson_plugins.worlds.jobs.domain import NAME, STATE, Entity
+from poisson_plugins.worlds.jobs.planting import Row
+from poisson_plugins.worlds.jobs.scenario import Scenario
 from poisson_plugins.worlds.records.style import Style, meaning_of
 from poisson_tasks import bundle
 from poisson_tasks.draws import Draws
 
 
-class Layout:
-    """How the API shows the records of one entity."""
+class DrawnLayout(Layout):
+    """How a drawn API shows the records of one entity."""
 
     def __init__(self, entity: Entity, style: Style) -> None:
         self.entity, self.style = entity, style
         self.key = style.key_name(entity)
-        #: The API's name for each field, by the domain's.
-        self.names: dict[str, str] = {NAME: NAME} if entity.name else {}
+        self.names = {NAME: NAME} if entity.name else {}
         self._writers: dict[str, Any] = {NAME: " ".join, STATE: style.choice}
         for name, field in entity.fields.items():
             self.names[name], self._writers[name] = style.field_name(name, field), style.writer(field)
@@ -25,13 +25,8 @@ class Layout:
             self.names[STATE] = style.state
 
     def value(self, name: str, drawn: Any) -> Any:
-        """A drawn value of a field, as the API writes it."""
         writer = self._writers[name]
         return drawn if writer is None or drawn is None else writer(drawn)
-
-    def values(self, drawn: dict[str, Any]) -> bundle.Record:
-        """Drawn values under the API's names."""
-        return {self.names[name]: self.value(name, value) for name, value in drawn.items()}
 
     def defaults(self) -> bundle.Record:
         """A new record before it is given any value."""
@@ -66,7 +61,9 @@ class Layout:
         return bundle.Entity(self.key, records, new_key, style.has_numeric_keys, meanings, references)
 
 
-def stored_entities(scenario: Scenario, layouts: dict[str, Layout], draws: Draws) -> dict[str, bundle.Entity]:
+def stored_entities(
+    scenario: Scenario, layouts: dict[str, DrawnLayout], draws: Draws
+) -> dict[str, bundle.Entity]:
     """Give every row its key, and return the store's entities by their nouns."""
     for key, rows in scenario.tables.items():
         # The wanted row draws first, so that its key does not depend on the length of the listing.
@@ -75,7 +72,7 @@ def stored_entities(scenario: Scenario, layouts: dict[str, Layout], draws: Draws
     return {nouns[key]: layouts[key].table(rows, nouns) for key, rows in scenario.tables.items()}
 
 
-def _give_keys(rows: list[Row], layout: Layout, draws: Draws) -> None:
+def _give_keys(rows: list[Row], layout: DrawnLayout, draws: Draws) -> None:
     prefix, digits, is_hex = layout.style.key_form(layout.entity)
     lowest, count = (16 if is_hex else 10) ** (digits - 1), len(rows)
     name, drawn = f"keys-{layout.entity.key}", count

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from poisson_plugins.worlds.records.chains import ON, TO_DO, WAITS_FOR, draw_chain, with_to_dos
-from poisson_plugins.worlds.records.domain import NAME, STATE, Domain, Entity
-from poisson_plugins.worlds.records.jobs import Chore, Repertoire, repertoire_of
-from poisson_plugins.worlds.records.planting import Row, Stop, plant_path, plant_table
-from poisson_plugins.worlds.records.stream import Stream
-from poisson_plugins.worlds.records.values import draw_name, draw_value, name_parts, pool
+from poisson_plugins.worlds.jobs.chains import ON, TO_DO, WAITS_FOR, draw_chain, with_to_dos
+from poisson_plugins.worlds.jobs.chores import Chore, Repertoire, repertoire_of
+from poisson_plugins.worlds.jobs.domain import NAME, STATE, Domain, Entity
+from poisson_plugins.worlds.jobs.planting import Row, Stop, plant_path, plant_table
+from poisson_plugins.worlds.jobs.stream import Stream
+from poisson_plugins.worlds.jobs.values import draw_name, draw_value, name_parts, pool
 from poisson_tasks import Refusal
 from poisson_tasks.draws import Draws
 from poisson_tasks.knobs import Plan

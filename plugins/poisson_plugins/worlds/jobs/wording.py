@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from poisson_plugins.worlds.records import english, voices
-from poisson_plugins.worlds.records.chains import WAITS_FOR
-from poisson_plugins.worlds.records.domain import IT, NAME, VALUE, Entity
-from poisson_plugins.worlds.records.english import filled, sentence
-from poisson_plugins.worlds.records.planting import Row, Stop
-from poisson_plugins.worlds.records.scenario import Scenario, Write
-from poisson_plugins.worlds.records.stream import Stream
-from poisson_plugins.worlds.records.style import Style
+from poisson_plugins.worlds.jobs import english, voices
+from poisson_plugins.worlds.jobs.api import Api
+from poisson_plugins.worlds.jobs.chains import WAITS_FOR
+from poisson_plugins.worlds.jobs.domain import IT, NAME, VALUE, Entity
+from poisson_plugins.worlds.jobs.english import filled, sentence
+from poisson_plugins.worlds.jobs.planting import Row, Stop
+from poisson_plugins.worlds.jobs.scenario import Scenario, Write
+from poisson_plugins.worlds.jobs.stream import Stream
 from poisson_tasks.draws import Draws
 
 #: A longer description gets a sentence of its own, and the request says "that invoice".
@@ -24,10 +24,10 @@ _FEWEST_TO_NUMBER = 3
 class Wording:
     """The words of one task. The voice is the same at every level; `hops` decides what is described."""
 
-    def __init__(self, scenario: Scenario, style: Style, draws: Draws, hops: int) -> None:
-        self._scenario, self._style, self._draws, self._hops = scenario, style, draws, hops
+    def __init__(self, scenario: Scenario, api: Api, draws: Draws, hops: int) -> None:
+        self._scenario, self._api, self._draws, self._hops = scenario, api, draws, hops
         voice = Stream(draws, "voice")
-        self._month_first, self._twelve_hours = style.currency.code == "USD", voice.chance(60)
+        self._month_first, self._twelve_hours = api.currency == "$", voice.chance(60)
         self.system_prompt = voice.pick(voices.SYSTEM_PROMPTS).format(scenario.domain.business)
         self.yes = voice.pick(voices.YESES)
         self._today, self._today_first = voice.pick(voices.TODAY), voice.chance(60)
@@ -39,7 +39,7 @@ class Wording:
 
     def spans(self, subject: str | None = None) -> dict[str, str]:
         """The request. `subject` stands in for the description of the record that the job is on."""
-        today, comma = self._style.today, "," * self._month_first
+        today, comma = self._api.today, "," * self._month_first
         spelled = english.day_and_month(today, self._month_first)
         dated = self._today.format(
             f"{english.WEEKDAYS[today.weekday()]}{comma} {spelled}{comma} {today.year}"
@@ -131,17 +131,17 @@ class Wording:
     def _value(self, entity: Entity, name: str, value: Any, stream: Stream) -> str:
         if name == NAME:
             return " ".join(value)
-        field, style = entity.fields[name], self._style
+        field = entity.fields[name]
         if field.ref:
             other = self._scenario.entities[field.ref]
             own = self._scenario.own_fields(other)
             return self._own(other, own, value) if self._hops else self.by_id(other, value)
         if field.date:
-            return english.say_date(style.today, value, stream, self._month_first)
+            return english.say_date(self._api.today, value, stream, self._month_first)
         if field.time:
             return english.say_time(value, self._twelve_hours)
         if field.money:
-            return english.say_money(value, style.currency.sign)
+            return english.say_money(value, self._api.currency)
         if field.number:
             return english.say_number(value)
         return f'"{value}"' if field.text else english.either(value, "and") if field.tags else str(value)

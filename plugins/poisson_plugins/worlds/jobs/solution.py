@@ -3,15 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from poisson_plugins.worlds.records.api import ToolKey
-from poisson_plugins.worlds.records.domain import STATE, Entity
-from poisson_plugins.worlds.records.listings import LARGEST_PAGE
-from poisson_plugins.worlds.records.planting import Row, Stop
-from poisson_plugins.worlds.records.scenario import Scenario, Write
-from poisson_plugins.worlds.records.tables import Layout
-from poisson_plugins.worlds.records.wording import stops_used
+from poisson_plugins.worlds.jobs.api import Api, ToolKey
+from poisson_plugins.worlds.jobs.domain import Entity
+from poisson_plugins.worlds.jobs.planting import Row, Stop
+from poisson_plugins.worlds.jobs.scenario import Scenario, Write
+from poisson_plugins.worlds.jobs.wording import stops_used
 from poisson_tasks import Refusal
-from poisson_tasks.bundle import EVENTS, Answer, Call, Change, Role, Step, Store, Tool
+from poisson_tasks.bundle import EVENTS, Answer, Call, Change, Role, Step, Tool
 from poisson_tasks.engine import Database, page_argument
 from poisson_tasks.jsontext import dumps
 from poisson_tasks.knobs import HOP
@@ -27,11 +25,9 @@ def tool_key(write: Write) -> ToolKey:
 class Solution:
     """Works a scenario out, call by call, on a copy of its store."""
 
-    def __init__(
-        self, scenario: Scenario, layouts: dict[str, Layout], store: Store, tool: Callable[[ToolKey], Tool]
-    ) -> None:
-        self._scenario, self._layouts, self._tool = scenario, layouts, tool
-        self._database = Database(store)
+    def __init__(self, scenario: Scenario, api: Api, tool: Callable[[ToolKey], Tool]) -> None:
+        self._scenario, self._api, self._tool = scenario, api, tool
+        self._database = Database(api.store)
         self._changes: dict[tuple[str, Any], Change] = {}
         self._known: list[Row] = []
         #: For each row that the job creates, a listing that has it.
@@ -66,43 +62,46 @@ class Solution:
         rows, wanted = self._scenario.tables[entity.key], [row.values[field] for field in fields]
         if sum([other.values[field] for field in fields] == wanted for other in rows) != 1:
             raise Refusal(f"its request would not pick out one {entity.noun}; give that more values")
-        tool, layout = self._tool((entity.key, "list")), self._layouts[entity.key]
+        tool, layout = self._tool((entity.key, "list")), self._api.layouts[entity.key]
         operation = tool.operation
-        assert operation and operation.paging
-        arguments = self._filters(tool, layout.values({field: row.values[field] for field in fields}))
-        paging, size = operation.paging, operation.paging.size
-        if not operation.filters:
-            arguments[paging.size_argument] = size = LARGEST_PAGE
-        mark = dumps({layout.key: row.key})[:-1] + ","
+        assert operation
+        arguments = self._api.search(entity, row, {field: row.values[field] for field in fields})
+        paging = operation.paging
+        size = paging.size if paging else len(rows)
+        if paging and paging.size_argument and not operation.filters:
+            arguments[paging.size_argument] = size = paging.largest
+        mark = dumps({layout.key.rpartition(".")[2]: row.key})[1:-1]
         for start in range(0, len(rows), size):
-            page = arguments | ({paging.argument: page_argument(paging, start, size)} if start else {})
+            turn = {paging.argument: page_argument(paging, start, size)} if paging and start else {}
+            page = arguments | turn
             self._add(f"{name}.{start // size + 1}", tool, page, "aid")
             if len(rows) <= start + size or mark in self._database.run(operation, page).answer.text:
                 return
 
     def _write(self, name: str, write: Write) -> None:
-        (verb, entity, detail), tool = write.chore, self._tool(tool_key(write))
-        layout, operation = self._layouts[entity.key], tool.operation
+        entity, tool = write.chore.entity, self._tool(tool_key(write))
+        layout, operation = self._api.layouts[entity.key], tool.operation
         assert operation
-        arguments = self._arguments(tool, write.row, write.values)
-        writes = self._database.run(operation, arguments).writes
+        arguments = self._api.arguments(tool_key(write), write.row, write.values)
+        answer, writes = self._database.run(operation, arguments)
+        if not writes:
+            raise Refusal(f"its own call of {tool.name} is refused: {answer.text}")
         self._database.commit(writes)
-        values = layout.values(write.values)
-        if verb == "create":
-            write.row.key = next(record[layout.key] for record in writes.values() if record)
+        record = next(iter(writes.values())) or {}
+        if operation.verb == "create":
+            write.row.key = record[layout.key]
             self._known.append(write.row)
-            self._want(Change("create", entity.noun, write.row.key, layout.defaults() | values))
-        elif verb == "delete":
+            values = {field: value for field, value in record.items() if field != layout.key}
+            self._want(Change("create", entity.noun, write.row.key, values))
+        elif operation.verb == "delete":
             self._want_gone(writes)
         else:
-            if verb == "act":
-                state = entity.actions[detail].to
-                values |= layout.values({STATE: state}) if state else {EVENTS: [detail]}
-            self._want(Change("update", entity.noun, write.row.key, values))
+            fields = [*layout.values(write.values), *operation.sets, *[EVENTS] * bool(operation.event)]
+            self._want(Change("update", entity.noun, write.row.key, {f: record.get(f) for f in fields}))
         self._add(name, tool, arguments, "goal")
-        if verb == "create":
-            listing = self._tool((entity.key, "list"))
-            self._showing[write.row] = Call(listing.name, self._filters(listing, values))
+        if operation.verb == "create" and self._api.has(listing := (entity.key, "list")):
+            search = self._api.search(entity, write.row, write.values)
+            self._showing[write.row] = Call(self._tool(listing).name, search)
         if write.row in self._showing:
             self.read_backs[name] = self._showing[write.row]
 
@@ -131,29 +130,15 @@ class Solution:
         listed = self._scenario.tables[subject.entity.key]
         for row in (row for row in subject.near_misses if row.key is not None and row in listed):
             if write.chore.verb == "create":
-                arguments = self._arguments(tool, row, write.values | {write.chore.detail: row})
+                arguments = self._api.arguments(
+                    tool_key(write), row, write.values | {write.chore.detail: row}
+                )
             else:
-                arguments = self._arguments(tool, row, write.values)
+                arguments = self._api.arguments(tool_key(write), row, write.values)
             changes_it = any(row.values.get(name) != value for name, value in write.values.items())
             if changes_it or write.chore.verb != "update":
                 self._add("near-miss", tool, arguments, "stray")
                 return
-
-    def _arguments(self, tool: Tool, row: Row, values: dict[str, Any]) -> dict[str, Any]:
-        operation = tool.operation
-        assert operation
-        layout = self._layouts[operation.entity.replace(" ", "_")]
-        arguments: dict[str, Any] = {operation.key: row.key} if operation.key else {}
-        for field, value in layout.values(values).items():
-            *wrappers, last = operation.inputs[field]
-            (arguments.setdefault(wrappers[0], {}) if wrappers else arguments)[last] = value
-        return arguments
-
-    @staticmethod
-    def _filters(listing: Tool, values: dict[str, Any]) -> dict[str, Any]:
-        assert listing.operation
-        filters = listing.operation.filters
-        return {name: values[wanted.field] for name, wanted in filters.items() if wanted.field in values}
 
     def _add(self, name: str, tool: Tool, arguments: dict[str, Any], role: Role) -> None:
         self.steps.append(Step(name, tool.name, arguments, _FROM_THE_STORE, role, live=True))

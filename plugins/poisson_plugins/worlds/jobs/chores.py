@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from poisson_plugins.worlds.records.domain import Domain, Entity
-from poisson_plugins.worlds.records.stream import Stream
+from poisson_plugins.worlds.jobs.domain import Domain, Entity
+from poisson_plugins.worlds.jobs.stream import Stream
 from poisson_tasks import Refusal
 from poisson_tasks.text import counted
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import islice, repeat
 
-from poisson_plugins.worlds.records.domain import Entity, Field
-from poisson_plugins.worlds.records.jobs import Chore, Repertoire
-from poisson_plugins.worlds.records.stream import Stream
+from poisson_plugins.worlds.jobs.chores import Chore, Repertoire
+from poisson_plugins.worlds.jobs.domain import Entity, Field
+from poisson_plugins.worlds.jobs.stream import Stream
 
 TO_DO = "to_do"
 #: The fields of a to-do that hold the record that it is on, and the to-do that it waits for.

@@ -9,9 +9,9 @@ from functools import cache
 from string import ascii_uppercase, digits
 from typing import Any, Final
 
-from poisson_plugins.worlds.records.domain import Entity, Field
-from poisson_plugins.worlds.records.names import MAIL_HOSTS, NAME_PARTS, PHONE_PATTERNS
-from poisson_plugins.worlds.records.stream import Stream
+from poisson_plugins.worlds.jobs.domain import Entity, Field
+from poisson_plugins.worlds.jobs.names import MAIL_HOSTS, NAME_PARTS, PHONE_PATTERNS
+from poisson_plugins.worlds.jobs.stream import Stream
 
 #: A wanted value, and two others for the records that nearly match.
 FEWEST_VALUES: Final = 3

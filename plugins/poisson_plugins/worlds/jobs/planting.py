@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from itertools import cycle
 from typing import Any
 
-from poisson_plugins.worlds.records.domain import NAME, Entity
-from poisson_plugins.worlds.records.jobs import Link, Path
-from poisson_plugins.worlds.records.stream import Stream
-from poisson_plugins.worlds.records.values import draw_name, draw_value, name_parts
+from poisson_plugins.worlds.jobs.chores import Link, Path
+from poisson_plugins.worlds.jobs.domain import NAME, Entity
+from poisson_plugins.worlds.jobs.stream import Stream
+from poisson_plugins.worlds.jobs.values import draw_name, draw_value, name_parts
 
 BEFORE, WANTED, AFTER = -1, 0, 1
 _SIDES = (BEFORE, AFTER)

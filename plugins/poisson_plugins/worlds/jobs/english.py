@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 
-from poisson_plugins.worlds.records.domain import PLACEHOLDER
-from poisson_plugins.worlds.records.stream import Stream
+from poisson_plugins.worlds.jobs.domain import PLACEHOLDER
+from poisson_plugins.worlds.jobs.stream import Stream
 
 # Spelled out here, since strftime follows the locale.
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
