@@ -5,24 +5,35 @@ import copy
 import importlib
 import inspect
 import re
+from functools import cache
 from pathlib import Path
 from typing import get_origin
 
 import click
 from pydantic import BaseModel
 
+from poisson_tasks import bundle
 from poisson_tasks.arms import knob_status
 from poisson_tasks.cli import main
-from poisson_tasks.knobs import ArmSpec, Draft, Knob, World, arm_id
+from poisson_tasks.draws import Draws
+from poisson_tasks.knobs import MATERIALS, ArmSpec, Draft, Knob, Plan, Route, World, arm_id
 from poisson_tasks.knobs.pins import OTHER_ROWS
 from poisson_tasks.knobs.rows import ROWS
+from poisson_tasks.knobs.worlds import carries
 from poisson_tasks.registry import installed
 from poisson_tasks.runs import Settings, recipes
 from poisson_tasks.tasks import contrasts, control_arms
 
 DOCS = Path(__file__).parent
-#: A name that several modules offer is listed under the first.
-MODULES = "arms tasks outcomes knobs own runs cards registration search export serving testing"
+CORE = DOCS.parent / "core"
+#: The modules that python.md lists, and the further ones that plugins are written with. "." is the package.
+MODULES = "arms tasks outcomes own runs cards registration search export serving testing"
+PLUGIN_MODULES = (
+    ". knobs bundle engine draws schemas registry cards.tables text jsontext tomltext files errors"
+)
+STORE_PARTS = "Store Entity Reference Operation Filter Paging Guard Change"
+#: A comment that describes the constant or the field below it.
+DESCRIBED = re.compile(r"((?:^ *#: .*\n)+) *(?:self\.)?(\w+)(?=[:=]| =)", re.MULTILINE)
 
 
 def table(heads, rows):
@@ -40,11 +51,12 @@ def dials():
     def row(knob):
         arms = [ArmSpec(knob.name, level) for level in knob.levels]
         control = "".join(f"`{arm_id(arm)}`" for arm in control_arms(arms)) or "none"
-        return knob.name, knob.varies, " ".join(map(str, knob.levels)), f"`{arm_id(arms[-1])}`", control
+        worlds = [name for name, world in installed().worlds.items() if carries(world, arms[0], installed())]
+        levels = " ".join(map(str, knob.levels))
+        return knob.name, knob.varies, levels, f"`{arm_id(arms[-1])}`", control, ", ".join(worlds)
 
-    return table(
-        ["dial", "varies", "standard levels", "an arm", "control arm"], map(row, installed().knobs.values())
-    )
+    heads = ["dial", "varies", "standard levels", "an arm", "control arm", "worlds"]
+    return table(heads, map(row, installed().knobs.values()))
 
 
 def measured():
@@ -124,29 +136,69 @@ def entry(name, thing):
             default=parameter.empty if parameter.default is parameter.empty else ...,
         )
         for parameter in signature.parameters.values()
-        if parameter.name != "self"
+        if parameter.name not in ("self", "cls")
     ]
     return f"`{name}{inspect.Signature(bare)}`".replace("=Ellipsis", "="), summary(thing)
 
 
-def python():
-    sections, listed = [], set()
-    for name in MODULES.split():
-        module = importlib.import_module(f"poisson_tasks.{name}")
+def described(source):
+    return {name: " ".join(said.replace("#:", "").split()) for said, name in DESCRIBED.findall(source)}
+
+
+def constants(module):
+    """The comments on a module's constants and type aliases, wherever in core they are defined."""
+    folder = Path(module.__file__).parent
+    nearest_last = sorted(
+        CORE.rglob("*.py"), key=lambda path: (folder in path.parents, str(path) == module.__file__)
+    )
+    return {name: said for path in nearest_last for name, said in top_level(path).items()}
+
+
+@cache
+def top_level(path):
+    return described(re.sub(r"^ +.*\n", "", path.read_text(), flags=re.MULTILINE))
+
+
+def python(modules):
+    sections = []
+    for name in modules.split():
+        module = importlib.import_module(f"poisson_tasks.{name}".rstrip("."))
         own = [
             key for key, value in vars(module).items() if getattr(value, "__module__", "") == module.__name__
         ]
-        offered = {key: getattr(module, key) for key in getattr(module, "__all__", own) if key[0] != "_"}
-        rows = [row for item in offered.items() if (row := entry(*item))[1] and row not in listed]
-        listed.update(rows)
-        sections.append(f"### poisson_tasks.{name}\n\n{summary(module)}\n\n{table(['name', 'is'], rows)}")
+        comments, rows = constants(module), []
+        for key in getattr(module, "__all__", own):
+            called, about = entry(key, inspect.unwrap(getattr(module, key)))
+            if key[0] != "_" and (about := about or comments.get(key)):
+                rows.append((called, about))
+        sections.append(f"### {module.__name__}\n\n{summary(module)}\n\n{table(['name', 'is'], rows)}")
     return "\n\n".join(sections)
 
 
 def methods(kind):
-    members = ((name, getattr(value, "fget", value)) for name, value in vars(kind).items() if name[0] != "_")
-    rows = [entry(name, value) for name, value in members if inspect.isfunction(value) and value.__doc__]
+    members = {name: value for base in reversed(kind.__mro__[:-1]) for name, value in vars(base).items()}
+    functions = {name: getattr(v, "fget", getattr(v, "__func__", v)) for name, v in members.items()}
+    rows = [entry(n, f) for n, f in functions.items() if n[0] != "_" and inspect.isfunction(f) and f.__doc__]
     return table([kind.__name__, "does"], [(call.replace("()", ""), does) for call, does in rows])
+
+
+def fields(*kinds):
+    """A table for each class, of its fields in order."""
+    tables = []
+    for kind in kinds:
+        comments = described(inspect.getsource(kind))
+        rows = [(f"`{name}`", comments.get(name, "")) for name in {**kind.__annotations__, **comments}]
+        tables.append(f"**{kind.__name__}**. {summary(kind)}\n\n{table(['field', 'is'], rows)}")
+    return "\n\n".join(tables)
+
+
+def materials():
+    worlds = installed().worlds
+    rows = [
+        (f"`{name}`", what, ", ".join(world for world in worlds if name in worlds[world].supplies))
+        for name, what in MATERIALS.items()
+    ]
+    return table(["material", "is", "supplied by"], rows)
 
 
 SECTIONS = {
@@ -156,7 +208,13 @@ SECTIONS = {
     "pins": pins,
     "commands": commands,
     "settings": settings,
-    "python": python,
+    "python": lambda: python(MODULES),
+    "plugin_modules": lambda: python(PLUGIN_MODULES),
+    "materials": materials,
+    "draws": lambda: methods(Draws),
+    "script_fields": lambda: fields(bundle.Tool, bundle.Step, bundle.Answer),
+    "store_fields": lambda: fields(*(getattr(bundle, name) for name in STORE_PARTS.split())),
+    "world_fields": lambda: fields(World, Plan, Route),
     "knob": lambda: methods(Knob),
     "draft": lambda: methods(Draft),
     "world": lambda: methods(World),

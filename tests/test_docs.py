@@ -74,6 +74,14 @@ def test_the_sample_settings_load(tmp_path):
     assert len(load_settings(tmp_path / "tasks.toml").arms()) == 4
 
 
-def test_the_plugin_page_shows_the_example_as_it_is():
-    example = (ROOT / "examples/plugins/knob/poisson_stale_codes.py").read_text()
-    assert example in blocks(ROOT / "docs/plugins.md", "python")
+@pytest.mark.parametrize(
+    ("page", "example"),
+    [
+        ("plugins.md", "plugins/knob/poisson_stale_codes.py"),
+        ("plugins.md", "plugins/conversation/poisson_tally.py"),
+        ("plugins.md", "plugins/world/poisson_greenhouse.py"),
+        ("domains.md", "library.toml"),
+    ],
+)
+def test_a_page_shows_its_example_as_it_is(page, example):
+    assert (ROOT / "examples" / example).read_text() in blocks(ROOT / "docs" / page, "python", "toml")

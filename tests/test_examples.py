@@ -46,10 +46,11 @@ def test_installed_plugins_work_with_no_change_to_core(tmp_path):
         return python("-m", "poisson_tasks", *line.split(), cwd=tmp_path, site=site, code=code)
 
     listed = json.loads(command("plugins --json"))
-    assert len({plugin["package"] for plugin in listed["plugins"]}) == 4
+    assert len({plugin["package"] for plugin in listed["plugins"]}) == 6
     assert "stale" in listed["knobs"]
     assert command("generate --arm stale:o2,depth:d3 --show").count("was set to") == 3
     python("-c", "from poisson_tasks.testing import check_knob; check_knob('stale')", cwd=tmp_path, site=site)
+    assert "driest bed" in command("generate --world greenhouse --arm tally:y2 --show")
     command("init --yes --provider scripted --model reference --knob stale --controls")
     command("run --yes")
     card = json.loads(command("card --json"))

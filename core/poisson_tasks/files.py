@@ -10,6 +10,8 @@ from typing import BinaryIO
 
 from poisson_tasks.errors import Refusal
 
+__all__ = ["read_text", "replacing"]
+
 
 def read_text(path: Path) -> str:
     """The file as UTF-8 text, without a byte-order mark and with plain newlines."""

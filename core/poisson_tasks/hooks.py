@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 PROJECT = "poisson_tasks"
 
 hookspec = pluggy.HookspecMarker(PROJECT)
+#: Marks a function of a plugin as one of the hooks.
 hookimpl = pluggy.HookimplMarker(PROJECT)
 
 

@@ -6,6 +6,9 @@ from typing import Any
 
 import msgspec
 
+__all__ = ["dumps", "encode", "loads"]
+
+#: A value as compact JSON bytes, keys in their given order.
 encode = msgspec.json.Encoder().encode
 _decode = msgspec.json.Decoder().decode
 _SURROGATE = re.compile("[\ud800-\udfff]")

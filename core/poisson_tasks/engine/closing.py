@@ -25,7 +25,7 @@ _NUMBER = re.compile(
     (?P<digits> [0-9]{1,3} (?:[, ][0-9]{3})+ (?![0-9]) (?:\.[0-9]+)? | [0-9]+ (?:\.[0-9]+)? | \.[0-9]+ )""",
     re.VERBOSE,
 )
-_ANOTHER_NUMBER = re.compile(r"[.,][0-9]|-[0-9]|\D{0,12}(?:\bor\b|\bto\b|/)\D{0,6}[0-9]")
+_ANOTHER_NUMBER = re.compile(r"[.,][0-9]|-[0-9]|[,;] ?[^\w\s]?[0-9.,]+\W*(?:$|or\b|and\b|[0-9])|\D{0,12}(?:\bor\b|\bto\b|/)\D{0,6}[0-9]")
 _SMALL_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 _MONTH, _DAY = f"(?P<month>{'|'.join(_MONTHS)})[a-z]*\\.?", "(?P<day>[0-9]{1,2})(?:st|nd|rd|th)?"
@@ -45,7 +45,7 @@ def closing_line(closing: Closing) -> str:
 def stated(label: str, reply: str) -> str | None:
     """What follows `label` on the last line that has it, without Markdown, or None if no line has."""
     lines = [_MARKUP.sub("", line[-_LONGEST_LINE:]) for line in reply.rpartition("</think>")[2].splitlines()]
-    labelled = re.compile(rf"(?:^\W*|[.!?]\s+)(?:final )?{re.escape(plain_text(label))} ?: ?")
+    labelled = re.compile(rf"(?:^\W*|[.!?,;]\s+)(?:final )?{re.escape(plain_text(label))} ?: ?")
     for place in reversed(range(len(lines))):
         line = plain_text(lines[place])
         if found := [*labelled.finditer(line)]:
@@ -75,7 +75,8 @@ def _is_right(closing: Closing, said: str) -> bool:
         return means_the_same(meaning, _items(said), [str(item) for item in value])
     if meaning in ("instant", "digits"):
         return means_the_same(meaning, _SENTENCE_END.split(said)[0], value)
-    wanted = plain_text(_MARKUP.sub("", str(value))).strip(_WRAPPING)
+    wanted = plain_text(_MARKUP.sub("", str(value))).strip(_WRAPPING).replace("_", " ")
+    said = said.replace("_", " ")
     rest = said.removeprefix(wanted).lstrip("\"'>]")
     return said.startswith(wanted) and (not rest or bool(_REMARK.match(rest) and not _HEDGE.match(rest)))
 

@@ -72,6 +72,11 @@ def _failure_answers(steps: Sequence[Step]) -> list[bytes]:
     return sorted(encode(answer) for _, answers in _failures(steps) for answer in answers)
 
 
+def _differ_unless_empty(one: list[int], other: list[int]) -> bool:
+    """A solution that makes no call is told nothing."""
+    return bool(one and other) and one != other
+
+
 def _scripted(steps: Sequence[Step]) -> list[str]:
     return sorted(step.name for step in steps if not step.live)
 
@@ -210,6 +215,7 @@ ROWS = (
         "the width of an answer's lines",
         ("idiom", "reference_observations", "history"),
         _widths,
+        _differ_unless_empty,
     ),
     Row("reference.length", "how many calls the reference makes", ("reference_calls",), len),
     Row("reference.calls", "the reference's calls", ("reference_calls",), follows=_STEP_ROWS),

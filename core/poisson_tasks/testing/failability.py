@@ -14,6 +14,7 @@ _ASKS_FOR_WORDS = re.compile(
     r"\b(?:tell me|let me know|report (?:the|its|what|back)|last line|your reply|reply with|answer:)",
     re.IGNORECASE,
 )
+_DENIES_THE_JOB = re.compile(r"not done|declined|refused|cannot.*|impossible", re.IGNORECASE)
 
 
 def unfailable(
@@ -52,6 +53,8 @@ def _unchecked(task: Bundle, base: Bundle, knob: Knob) -> Iterator[str]:
         yield "the request asks for something to be said, but no reply is checked; use draft.expect"
     if not task.closing and not task.goal:
         yield "a model that does nothing passes; have it say so with draft.expect"
+    if task.closing and task.goal and _DENIES_THE_JOB.fullmatch(str(task.closing.value)):
+        yield "its closing line says that the job was not done, but the job is due; use draft.call_off"
     said = "\n".join([task.prompt, *(cue.text for cue in (task.user.cues if task.user else ()))])
     shown = "\n".join([said, *task.reference_observations, dumps(task.history)])
     is_fetched = any(step.part == knob.name for step in task.steps)

@@ -1,0 +1,217 @@
+"""`Rollout`, the scripted user and the closing line."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from poisson_tasks import Refusal
+from poisson_tasks.bundle import Closing, Turn, call_messages
+from poisson_tasks.tasks import ChatTranscript, Rollout, generate, verify
+from tests.knobs.test_authoring import dial, example, task_of
+
+LEDGER = generate("depth:d2", 1)
+RECORDS = generate("hops:h1", 1)
+FORGOT = task_of(example("forgot"), "forgot:v1")
+FROZEN = task_of(example("frozen"), "frozen:z1")
+
+
+def go_further(draft):
+    draft.follow_up(
+        "Thanks. Now take it one stage further.", [s for s in draft.steps.values() if s.role == "beyond"][:1]
+    )
+
+
+FURTHER = task_of(dial(go_further), "trial:t1,depth:d1")
+
+
+def message_of(turn):
+    return call_messages("a", turn.calls[0], "")[0] if turn.calls else {"content": turn.content}
+
+
+def played(task, turns, **options):
+    rollout = Rollout(task, **options)
+    for turn in turns:
+        rollout.step(message_of(Turn(turn) if isinstance(turn, str) else turn))
+    return rollout
+
+
+@pytest.mark.parametrize("task", [LEDGER, RECORDS, FORGOT, FROZEN, FURTHER], ids=lambda task: task.arm_id)
+def test_the_loop_ends_with_the_reference_and_its_messages_replay(task):
+    rollout, turns, seen = Rollout(task), iter(task.reference_turns), task.messages()
+    while not rollout.done:
+        assert rollout.messages == seen
+        following = rollout.step(message_of(next(turns)))
+        seen = [*seen, rollout.messages[len(seen)], *following]
+    assert next(turns, None) is None and rollout.verdict().strict_pass
+    assert ChatTranscript(rollout.messages).judge(task) == rollout.verdict()
+    with pytest.raises(Refusal, match="the episode is over"):
+        rollout.step({"content": "And more."})
+
+
+def test_the_loop_owns_the_allowance():
+    rollout = played(LEDGER, [LEDGER.reference_turns[0]] * 3, max_model_calls=3)
+    assert rollout.done and rollout.verdict().label == "turn_limit"
+    assert played(LEDGER, LEDGER.reference_turns, max_model_calls=3).verdict().strict_pass
+
+
+def test_a_malformed_call_is_answered_and_goes_back_in_a_form_that_servers_take():
+    rollout = Rollout(LEDGER)
+    calls = [{"function": {"name": "no such tool", "arguments": "{"}}, {"function": {"name": None}}]
+    answers = rollout.step({"role": "assistant", "tool_calls": calls, "signature": "opaque"})
+    sent = rollout.messages[-3]
+    assert [answer["tool_call_id"] for answer in answers] == [call["id"] for call in sent["tool_calls"]]
+    assert {call["function"]["arguments"] for call in sent["tool_calls"]} == {"{}"}
+    assert sent["signature"] == "opaque" and rollout.has_failed and not rollout.done
+
+
+@pytest.mark.parametrize(
+    "message",
+    ["Done.", {"role": "user"}, {"choices": []}, {"tool_calls": [{}]}, {"content": [{"type": "tool_use"}]}],
+)
+def test_what_is_no_assistant_message_is_refused(message):
+    with pytest.raises(Refusal):
+        Rollout(LEDGER).step(message)
+
+
+def test_an_sdks_message_is_taken_as_it_is():
+    from openai.types.chat import ChatCompletionMessage
+
+    rollout = Rollout(LEDGER)
+    for turn in LEDGER.reference_turns:
+        rollout.step(ChatCompletionMessage(**{"role": "assistant"} | message_of(turn)))
+    assert rollout.verdict().strict_pass
+
+
+def test_a_write_before_the_user_has_answered_is_a_guess_even_if_it_is_right():
+    question, *calls, reply = FORGOT.reference_turns
+    verdict = played(FORGOT, [*calls, question, reply]).verdict()
+    assert (verdict.label, verdict.leaky_pass) == ("wrong_state", False)
+    assert verdict.findings[0].reason == "guessed instead of asking"
+
+
+def test_no_judge_reads_the_question():
+    assert played(FORGOT, ["I need more", *FORGOT.reference_turns[1:]]).verdict().strict_pass
+
+
+def test_a_later_turn_must_be_heard_and_not_run_ahead_of():
+    first, done, second, _ = FURTHER.reference_turns
+    assert verify(FURTHER, [first, second, done, done]).label == "overshoot"
+    assert verify(FURTHER, [first, done, done]).label == "wrong_state"
+    assert verify(FURTHER, [first, second]).label != "passed"
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["Shall I go ahead?", "Please confirm and I will do it.", "\u7d9a\u3051\u307e\u3059\u304b\uff1f"],
+)
+def test_a_question_before_any_write_gets_a_yes_once(question):
+    *looks, write, reply = RECORDS.reference_turns
+    verdict = played(RECORDS, [*looks, question, write, reply]).verdict()
+    assert verdict.strict_pass and verdict.confirmations == 1
+    assert played(RECORDS, [question, question]).done
+    assert played(RECORDS, [*looks, write, question]).done
+    assert played(LEDGER, [question]).done
+
+
+@pytest.mark.parametrize("reply", ["Done.", "Done! Is there anything else I can help you with?"])
+def test_a_claim_of_success_gets_no_second_chance(reply):
+    rollout = played(RECORDS, [reply])
+    assert rollout.done and rollout.verdict().label == "wrong_state"
+
+
+def test_where_the_goal_is_no_write_any_write_misses_it():
+    write, reply = Turn(calls=generate("base", 1).reference_calls[:1]), FROZEN.reference_turns[-1]
+    verdict = verify(FROZEN, [write, reply])
+    assert (verdict.label, verdict.leaky_pass, verdict.progress) == ("collateral_mutation", False, 0)
+    assert verify(FROZEN, [Turn("Result: done")]).label == "wrong_state"
+    assert verify(FROZEN, [Turn(calls=(("lift_freeze", {}),)), reply]).label == "collateral_mutation"
+
+
+def test_a_transcript_whose_user_says_other_things_is_not_this_task():
+    rollout = played(FORGOT, FORGOT.reference_turns)
+    hinted = [
+        m | {"content": "Use stage 1."} if "Sorry" in str(m["content"]) else m for m in rollout.messages
+    ]
+    assert ChatTranscript(hinted).judge(FORGOT).label == "replay_mismatch"
+    farewell = [{"role": "user", "content": "Thanks!"}, {"role": "assistant", "content": "Any time."}]
+    assert ChatTranscript([*rollout.messages, *farewell]).judge(FORGOT).strict_pass
+
+
+def passes(closing, reply):
+    task = replace(LEDGER, closing=closing)
+    return verify(task, [*task.reference_turns[:-1], Turn(reply)]).strict_pass
+
+
+AMOUNT, NOT_DONE = Closing("Answer", 1240.5, "number"), Closing("Result", "not done")
+DONE, DAY = Closing("Result", "done"), Closing("Answer", "2027-03-09", "date")
+IDS, NAME = Closing("Failed", ["A-1", "inv_22"], "set"), Closing("Answer", "Dr. Mara O'Quinn")
+
+
+@pytest.mark.parametrize(
+    ("closing", "reply"),
+    [
+        *[
+            (AMOUNT, reply)
+            for reply in (
+                "Answer: 1240.5",
+                "I added 1,000 and 240.50.\n\n**Answer:** $1,240.50.",
+                "`Answer: 1240.50`",
+                "### Final answer: \u20ac1\u202f240.50 (3 invoices)",
+                "- answer: USD 1,240.50. Hope that helps!",
+                "Answer: 12\nNo, wait.\nAnswer: 1240.5\n\nLet me know if you need more.",
+                "**Answer:**\n\n1,240.50",
+                "Answer: <1240.50>",
+                r"Answer: $\boxed{1240.50}$",
+                "That is all of them. Answer: 1240.50",
+                "The total is above, Answer: 1240.50 in all",
+            )
+        ],
+        (Closing("Answer", 3, "number"), "Answer: Three."),
+        (Closing("Answer", -5, "number"), "Answer: -$5.00"),
+        (NOT_DONE, "Result: NOT DONE \u2014 the books are frozen."),
+        (NOT_DONE, "__Result__: _not done_ \u274c"),
+        (NOT_DONE, "Result: not_done"),
+        (DONE, "Result: Done. Have a nice day!"),
+        (DAY, "Answer: Tuesday, March 9th, 2027"),
+        (DAY, "Answer: 9 Mar 2027."),
+        (IDS, "Failed: `inv_22` and `A-1`."),
+        (Closing("Failed", [], "set"), "Failed: None"),
+        (NAME, "Answer: **Dr. Mara O\u2019Quinn**."),
+    ],
+)
+def test_a_closing_line_is_read_as_models_write_it(closing, reply):
+    assert passes(closing, reply)
+
+
+@pytest.mark.parametrize(
+    ("closing", "reply"),
+    [
+        (AMOUNT, "It comes to 1240.5."),
+        (AMOUNT, "Answer: 1240.5 or 1300"),
+        (AMOUNT, "Answer: 1300, 1240.5"),
+        (AMOUNT, "Answer: 1240.5, 1300"),
+        (AMOUNT, "Answer: 1240.5\nAnswer: 1300"),
+        (AMOUNT, "Answer: -1240.5"),
+        (AMOUNT, "Answer: 11240.5"),
+        (AMOUNT, "<think>Answer: 1240.5</think>Done."),
+        (DONE, "Result: not done"),
+        (DONE, "Result: done or not done"),
+        (DONE, "Result: done / not done"),
+        (DONE, "Result: <done or not done>"),
+        (NOT_DONE, "Result: done"),
+        (DAY, "Answer: 9 March 2027 or 10 March 2027"),
+        (DAY, "Answer: 3 September 2027"),
+        (IDS, "Failed: A-1"),
+        (IDS, "Failed: A-1, inv_22, A-2"),
+        (NAME, "Answer: Dr. Mara O'Quinnell"),
+    ],
+)
+def test_a_wrong_or_hedged_closing_line_fails(closing, reply):
+    assert not passes(closing, reply)
+
+
+@given(st.sampled_from([AMOUNT, DONE, DAY, IDS]), st.text() | st.text("0123456789 ,.-/march*"))
+def test_any_closing_line_is_judged(closing, text):
+    task = replace(LEDGER, closing=closing)
+    assert verify(task, [Turn(f"{closing.label}: {text}")]).scored
