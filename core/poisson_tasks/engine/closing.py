@@ -25,7 +25,9 @@ _NUMBER = re.compile(
     (?P<digits> [0-9]{1,3} (?:[, ][0-9]{3})+ (?![0-9]) (?:\.[0-9]+)? | [0-9]+ (?:\.[0-9]+)? | \.[0-9]+ )""",
     re.VERBOSE,
 )
-_ANOTHER_NUMBER = re.compile(r"[.,][0-9]|-[0-9]|[,;] ?[^\w\s]?[0-9.,]+\W*(?:$|or\b|and\b|[0-9])|\D{0,12}(?:\bor\b|\bto\b|/)\D{0,6}[0-9]")
+_ANOTHER_NUMBER = re.compile(
+    r"[.,][0-9]|-[0-9]|[,;] ?[^\w\s]?[0-9.,]+\W*(?:$|or\b|and\b|[0-9])|\D{0,12}(?:\bor\b|\bto\b|/)\D{0,6}[0-9]"
+)
 _SMALL_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 _MONTH, _DAY = f"(?P<month>{'|'.join(_MONTHS)})[a-z]*\\.?", "(?P<day>[0-9]{1,2})(?:st|nd|rd|th)?"
