@@ -167,7 +167,7 @@ def python(modules):
             key for key, value in vars(module).items() if getattr(value, "__module__", "") == module.__name__
         ]
         comments, rows = constants(module), []
-        for key in getattr(module, "__all__", own):
+        for key in getattr(module, "__all__", [*top_level(Path(module.__file__)), *own]):
             called, about = entry(key, inspect.unwrap(getattr(module, key)))
             if key[0] != "_" and (about := about or comments.get(key)):
                 rows.append((called, about))

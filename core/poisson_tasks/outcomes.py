@@ -4,6 +4,8 @@ from typing import Literal
 
 from poisson_tasks.errors import Refusal, suggest
 
+__all__ = ["HARM", "INSTRUMENT_FAILURES", "LABELS", "Label", "describe"]
+
 #: One of the ten labels.
 Label = Literal[
     "verifier_error",

@@ -8,7 +8,7 @@ import pytest
 from poisson_tasks import Refusal
 from poisson_tasks.bundle import Call, Tool, Turn
 from poisson_tasks.knobs import Knob, strings
-from poisson_tasks.tasks import generate, verify
+from poisson_tasks.tasks import generate, self_check, verify
 from poisson_tasks.testing import check_knob, check_world, registry_with
 
 EXAMPLES = Path(__file__).parents[2] / "examples/plugins"
@@ -98,6 +98,16 @@ def test_a_wrong_answer_of_the_dials_own_must_earn_its_label():
 
     with pytest.raises(AssertionError, match="its wrong answer chatty earns passed"):
         check_knob(dial(chatty))
+
+
+def test_a_shortcut_is_played_when_the_task_is_generated():
+    def declare(draft):
+        draft.shortcut("do nothing", lambda turns: [])
+        draft.shortcut("be terse", lambda turns: [*turns[:-1], Turn("Ok.")])
+
+    task = task_of(dial(declare))
+    assert task.shortcuts == {"do nothing": False, "be terse": True}
+    assert task.negative_controls["do nothing"].label == "wrong_state" and not self_check(task)
 
 
 def test_a_copy_of_a_step_can_take_other_arguments():

@@ -190,6 +190,7 @@ ON_A_STORE = {
     "user.*": talking(Cue("A hint.", "two"), Cue("B", "one"), Cue("C", "three")),
     "user-order": talking(Cue("A", "two"), Cue("B", "one")),
     "user-yes": lambda task: replace(task, user=replace(task.user, yes="Yes, the second one.")),
+    "shortcuts": lambda task: replace(task, shortcuts={"guess": True}),
     "closing-line": lambda task: replace(task, closing=Closing("Answer", 1)),
     "reference.replies": lambda task: replace(task, reference_replies=()),
 }

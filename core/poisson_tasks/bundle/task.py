@@ -88,6 +88,8 @@ class Bundle(Struct, frozen=True, kw_only=True):
     user: User | UnsetType = UNSET
     closing: Closing | UnsetType = UNSET
     reference_replies: tuple[Spoken, ...] | UnsetType = UNSET
+    #: Whether each shortcut that its dials declare passes it. One that fails is among its wrong answers.
+    shortcuts: dict[str, bool] | UnsetType = UNSET
 
     @property
     def prompt(self) -> str:

@@ -3,6 +3,7 @@
 from poisson_tasks.cards.card import Card, Gate
 from poisson_tasks.errors import Refusal
 
+#: Where a gate names arms, the key of a failure of the run as a whole.
 WHOLE_RUN = "run"
 
 

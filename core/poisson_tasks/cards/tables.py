@@ -16,6 +16,7 @@ from poisson_tasks.text import brief, counted
 #: Stands for whatever was not measured, which is never shown as zero.
 MISSING: Final = "-"
 
+#: What a reader needs to know of the rates.
 LEGEND: Final = (
     "Strict: reached the goal, changed nothing else, and stopped. Leaky: reached the goal. "
     "Brackets hold 95% intervals."

@@ -25,8 +25,12 @@ _NUMBER = re.compile(
     (?P<digits> [0-9]{1,3} (?:[, ][0-9]{3})+ (?![0-9]) (?:\.[0-9]+)? | [0-9]+ (?:\.[0-9]+)? | \.[0-9]+ )""",
     re.VERBOSE,
 )
+#: What may not follow the number: more digits, a list of numbers, or an alternative.
 _ANOTHER_NUMBER = re.compile(
-    r"[.,][0-9]|-[0-9]|[,;] ?[^\w\s]?[0-9.,]+\W*(?:$|or\b|and\b|[0-9])|\D{0,12}(?:\bor\b|\bto\b|/)\D{0,6}[0-9]"
+    r"""[.,-][0-9]
+    | [,;] [ ]? [^\w\s]? [0-9.,]++ \W* (?:$ | or\b | and\b | [0-9])
+    | \D{0,12} (?:\bor\b | \bto\b | /) \D{0,6} [0-9]""",
+    re.VERBOSE,
 )
 _SMALL_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905

@@ -32,6 +32,7 @@ class Dialogue:
         self.reply = route.reply
         self.is_called_off = False
         self.mistakes: dict[str, tuple[Label, Mistake]] = {}
+        self.shortcuts: dict[str, Mistake] = {}
         self._questions: list[Cue] = []
         self._follow_ups: list[Cue] = []
 
@@ -84,6 +85,10 @@ class Dialogue:
     def wrong(self, name: str, label: Label, mistake: Mistake) -> None:
         """Ship a wrong answer that must earn `label`. `mistake` makes its turns from the reference's."""
         self.mistakes[name] = label, mistake
+
+    def shortcut(self, name: str, policy: Mistake) -> None:
+        """Declare a way to play without understanding, which may pass by chance. A card shows how often."""
+        self.shortcuts[name] = policy
 
     def change(self, step: Step, **changes: Any) -> Step:
         """Change fields of a step, and return it as it now is."""

@@ -54,6 +54,8 @@ class Plan:
     hops: int | None = None
     #: The rows among which the record must be found, in a world that has a listing of its own.
     rows: int | None = None
+    #: By material, how much of it this level asks for, where the world lays it as part of the job.
+    amounts: dict[str, int] = field(default_factory=dict)
     #: The block's size, unless a dial fixes it.
     usual_block_size: int = 16
     fixed_block_size: int | None = None

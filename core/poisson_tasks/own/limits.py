@@ -10,6 +10,7 @@ MAX_BYTES: Final = 64 * MB
 MAX_NESTING: Final = 160
 #: The text that the aliases of one YAML file stand for.
 MAX_ALIASED: Final = 16 * MB
+#: The most tools that a file may hold.
 MAX_TOOLS: Final = 20_000
 #: The schemas within one tool's arguments, or within its answer.
 MAX_PARTS: Final = 50_000

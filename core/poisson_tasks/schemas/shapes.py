@@ -13,6 +13,7 @@ from typing import Any
 from poisson_tasks.bundle import Schema
 from poisson_tasks.schemas.checking import checker, fits
 
+#: The types of JSON Schema that hold one plain value.
 SCALARS = ("string", "integer", "number", "boolean")
 
 _MOST_FORMS = 128

@@ -21,7 +21,7 @@ from poisson_tasks.registry import Registry, installed
 from poisson_tasks.tasks.block import arrange
 from poisson_tasks.tasks.finishing import finish
 from poisson_tasks.tasks.padding import pad
-from poisson_tasks.tasks.wrong_answers import wrong_answers
+from poisson_tasks.tasks.wrong_answers import with_shortcuts, wrong_answers
 
 if TYPE_CHECKING:
     from poisson_tasks.own import ToolSet
@@ -84,6 +84,7 @@ class TaskSource:
         except Refusal as refusal:
             raise Refusal(f"{resolved.id} cannot be built: {refusal}") from None
         bundle = replace(bundle, negative_controls=wrong_answers(bundle, draft.mistakes))
+        bundle = with_shortcuts(bundle, draft.shortcuts) if draft.shortcuts else bundle
         return replace(bundle, task_id=bundle.content_id())
 
     def obstacle(self, arm: ArmSpec | str, seed: int) -> str | None:

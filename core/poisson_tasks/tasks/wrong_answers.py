@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from poisson_tasks.bundle import CLOSING_REPLY, Bundle, Call, Role, Spoken, Step, Turn, WrongAnswer
-from poisson_tasks.engine import closing_line
+from msgspec.structs import replace
+
+from poisson_tasks.bundle import CLOSING_REPLY, FORMAT_VERSIONS, Bundle, Call, Role, Spoken, Step, Turn, WrongAnswer
+from poisson_tasks.engine import closing_line, verify
 from poisson_tasks.knobs.dialogue import Mistake
 from poisson_tasks.outcomes import Label
 from poisson_tasks.schemas import fits
@@ -26,6 +28,18 @@ def wrong_answers(bundle: Bundle, mistakes: Mapping[str, tuple[Label, Mistake]])
     for name, (label, mistake) in mistakes.items():
         wrong[name] = WrongAnswer.of(label, mistake(bundle.reference_turns))
     return wrong
+
+
+def with_shortcuts(bundle: Bundle, policies: Mapping[str, Mistake]) -> Bundle:
+    """`bundle` with each shortcut played: whether it passes and, if not, as a wrong answer."""
+    passes, wrong = {}, dict(bundle.negative_controls)
+    for name, policy in policies.items():
+        episode = WrongAnswer.of("passed", policy(bundle.reference_turns))
+        label = verify(bundle, episode.turns).strict_label
+        passes[name] = label == "passed"
+        if label != "passed":
+            wrong[name] = replace(episode, label=label)
+    return replace(bundle, format_version=FORMAT_VERSIONS[-1], shortcuts=passes, negative_controls=wrong)
 
 
 def _wrong_calls(bundle: Bundle) -> Iterator[tuple[str, WrongAnswer]]:
