@@ -205,7 +205,7 @@ def test_a_leak_on_a_store_is_caught_in_its_row(row):
 
 
 def test_every_row_has_a_test():
-    alone = ("control.gap", "history-order", "everything-else")
+    alone = ("scenario.job", "control.gap", "history-order", "everything-else")
     tested = {*LEAKS, *ON_A_STORE, *OTHER_SCENARIOS, *alone, *(row for row, _, _ in HIDDEN)}
     assert {row.name for row in ROWS} | set(OTHER_ROWS) <= tested
 
@@ -225,6 +225,11 @@ def test_a_leaky_dial_is_caught_by_the_row(row):
 @pytest.mark.parametrize("row", OTHER_SCENARIOS)
 def test_arms_of_another_scenario_are_caught_by_the_row(row):
     assert row in broken_rows(generate("depth:d1", 1), generate(*OTHER_SCENARIOS[row]))
+
+
+def test_arms_that_pose_different_jobs_are_caught():
+    other_job = replace(generate("depth:d2", 1), job="cancel_order#2")
+    assert broken_rows(generate("depth:d1", 1), other_job) == ["scenario.job"]
 
 
 def test_a_control_of_the_wrong_length_is_caught():

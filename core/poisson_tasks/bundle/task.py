@@ -90,6 +90,11 @@ class Bundle(Struct, frozen=True, kw_only=True):
     reference_replies: tuple[Spoken, ...] | UnsetType = UNSET
     #: Whether each shortcut that its dials declare passes it. One that fails is among its wrong answers.
     shortcuts: dict[str, bool] | UnsetType = UNSET
+    #: On own tools, the `family` of the tool that the request is for.
+    asks_for: str | UnsetType = UNSET
+    #: On own tools, as in "cancel_order#2". Tasks of one arm and job pose the same problem, whatever their
+    #: seeds, and whichever tools have been renamed, added or described anew between them.
+    job: str | UnsetType = UNSET
 
     @property
     def prompt(self) -> str:

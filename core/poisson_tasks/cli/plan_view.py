@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from poisson_tasks import runs
 from poisson_tasks.arms import unmeasured_note
 from poisson_tasks.cli.session import wrapped
+from poisson_tasks.runs.coverage import coverage_lines
 from poisson_tasks.runs.folder import MANIFEST
 from poisson_tasks.text import brief, counted
 
@@ -46,6 +47,7 @@ def plan_lines(plan: "Plan", standing: Standing) -> list[str]:
         ("decoding", decoding),
         ("replies", f"get more room if they need it, up to {ceiling:,} tokens" if ceiling else None),
         ("tools", manifest.tool_set) if manifest.tool_set else ("world", manifest.world_name),
+        *coverage_lines(manifest),
         ("study", manifest.registration),
         ("arms", "  ".join(arms)),
         ("tasks", None if manifest.purpose else f"{tasks}; {plan.player.concurrency:,} at once"),
@@ -67,6 +69,8 @@ def plan_data(plan: "Plan", standing: Standing) -> dict[str, Any]:
     shown = ("provider", "model", "endpoint", "decoding", "arms", "seeds", "attempts", "max_model_calls")
     return {name: getattr(manifest, name) for name in shown} | {
         "reply_ceiling": manifest.reply_ceiling or None,
+        "not_asked": manifest.not_asked or {},
+        "guessed_effects": manifest.guessed_effects or {},
         "episodes": plan.episodes,
         "calls": plan.calls._asdict(),
         "estimate": plan.estimate,

@@ -92,7 +92,7 @@ def _check_level(knob: Knob, level: int) -> None:
 
 def plan_of(dials: Dials) -> Plan:
     """The route that `dials` ask for."""
-    plan = Plan()
+    plan = Plan(is_base=not dials)
     for knob, level in dials:
         knob.plan(plan, level)
     return plan

@@ -27,7 +27,7 @@ class Dialogue:
         self.solution: list[str | Turn] = [s.name for s in route.steps if s.role in ("goal", "aid")]
         #: What the user says when the model asks before it writes. Empty it to have that end the episode.
         self.yes = route.yes
-        self.closing: Closing | None = None
+        self.closing = route.closing
         #: The reference's last reply, without any closing line.
         self.reply = route.reply
         self.is_called_off = False

@@ -6,7 +6,6 @@ from typing import Any
 from msgspec.structs import replace
 
 from poisson_tasks.bundle import Answer, Call, Exchange, Schema, Step, Tool
-from poisson_tasks.draws import Draws
 from poisson_tasks.errors import Refusal
 from poisson_tasks.knobs.dialogue import Dialogue
 from poisson_tasks.knobs.world import RESERVED_READS, Fact, Plan, Read, Spare, World
@@ -29,10 +28,11 @@ def variant(tool: Tool, suffix: str, note: str) -> Tool:
 class Draft(Dialogue):
     """A task while dials edit it. Draw only from `draws`, under names that hold no level."""
 
-    def __init__(self, world: World, plan: Plan, draws: Draws) -> None:
+    def __init__(self, world: World, plan: Plan) -> None:
         route = world.lay(plan)
         super().__init__(route)
-        self.world, self.plan, self.draws = world, plan, draws
+        self.world, self.plan, self.draws = world, plan, world.draws
+        self.asks_for, self.job = route.asks_for, route.job
         self.system_prompt = route.system_prompt
         self.idiom = route.idiom
         self.store = route.store

@@ -130,6 +130,7 @@ ROWS = (
     Row("scenario.seed", "the seed", ("seed",)),
     Row("scenario.split", "the split", ("split",)),
     Row("scenario.world", "the world, and its domain or tool set", ("world",)),
+    Row("scenario.job", "the job on own tools, and the tool that it asks for", ("job", "asks_for")),
     Row("scenario.generator", "the generator's version", ("generator_version",)),
     Row("scenario.strictness", "which verdict counts", ("strictness",)),
     Row("system-prompt", "the system prompt", ("system_prompt",)),

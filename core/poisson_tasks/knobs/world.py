@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Final, Literal, NamedTuple
 
-from poisson_tasks.bundle import CLOSING_REPLY, Call, Idiom, Schema, Step, Store, Tool
+from poisson_tasks.bundle import CLOSING_REPLY, Call, Closing, Idiom, Schema, Step, Store, Tool
 from poisson_tasks.draws import Draws
 from poisson_tasks.errors import Refusal
 
@@ -42,6 +42,8 @@ MATERIALS: Final = {
 class Plan:
     """The route that the dials ask for, before the world lays it."""
 
+    #: Whether no dial takes part, as in the arm `base`.
+    is_base: bool = False
     #: The calls to the goal, over all records. None is the world's base task.
     calls: int | None = None
     #: How many separate chains share those calls. Every chain starts at the first stage.
@@ -86,6 +88,22 @@ class Route(NamedTuple):
     yes: str = ""
     #: The last reply of the reference solution.
     reply: str = CLOSING_REPLY
+    #: The line that the last reply must have, if the request is a question.
+    closing: Closing | None = None
+    #: What the task's fields of these names hold, if anything.
+    asks_for: str = ""
+    job: str = ""
+
+
+class Coverage(NamedTuple):
+    """Which of a team's tools the arm `base` asks for. Tools go by their authors' names."""
+
+    #: Any so many seeds in a row ask for each of these once.
+    asked: tuple[str, ...]
+    #: The reason, for each of the others.
+    not_asked: dict[str, str]
+    #: "read" or "write", for each tool whose effect was guessed.
+    guessed_effects: dict[str, str]
 
 
 class Fact(NamedTuple):
@@ -161,6 +179,11 @@ class World:
     @classmethod
     def flow_fault(cls, tools: Any, flow: Any) -> str | None:
         """In a world that takes tools, why its tasks cannot use a flow between them, or None if they can."""
+        return None
+
+    @classmethod
+    def coverage(cls, tools: Any) -> Coverage | None:
+        """In a world that takes tools, which of them its tasks ask for."""
         return None
 
     def lay(self, plan: Plan) -> Route:

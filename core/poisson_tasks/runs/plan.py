@@ -20,6 +20,7 @@ from poisson_tasks.models.conversation import Conversation
 from poisson_tasks.models.model import Model, model_of
 from poisson_tasks.models.prices import Price
 from poisson_tasks.registry import Registry, installed
+from poisson_tasks.runs.coverage import coverage_fields
 from poisson_tasks.runs.estimate import Expectation, cap_for, expectation_of
 from poisson_tasks.runs.jobs import Job, Player
 from poisson_tasks.runs.records import Amount, Dial, Manifest
@@ -124,6 +125,7 @@ def make_plan(
         registration_id=registration[1] if registration else None,
         **described,
         **_provenance(source),
+        **coverage_fields(world.coverage(source.tools), survey.asked),
     )
     tasks = len(arms) * len(manifest.seeds)
     episodes = episodes or tasks * manifest.attempts
@@ -165,6 +167,7 @@ class _Survey:
         self.largest: dict[str, tuple[int, Bundle]] = {}
         #: One of each tool that an arm offers, by the arm's id and the tool's name in reports.
         self.tools: dict[tuple[str, str], Tool] = {}
+        self.asked: set[str] = set()
         self.longest = self.calls = self.most_tools = 0
         for bundles in checked_tasks(source, arms, settings.seeds()):
             for bundle in bundles:
@@ -173,6 +176,7 @@ class _Survey:
                     self.largest[bundle.arm_id] = len(line), bundle
                 self.digest.update(bundle.task_id.encode())
                 self.tools |= {(bundle.arm_id, tool.family or tool.name): tool for tool in bundle.tools}
+                self.asked.add(bundle.asks_for or "")
                 self.most_tools = max(self.most_tools, len(bundle.tools))
                 self.longest = max(self.longest, bundle.reference_length)
                 self.calls += bundle.reference_length + 1

@@ -126,6 +126,10 @@ class Manifest(Struct, frozen=True, kw_only=True):
     #: The world's name, and a hash of the user's file for it.
     world: str | UnsetType = UNSET
     world_file_id: str | UnsetType = UNSET
+    #: On own tools, each tool that no task asks for, with the reason.
+    not_asked: dict[str, str] | UnsetType = UNSET
+    #: On own tools, "read" or "write" for each tool whose effect nobody has stated.
+    guessed_effects: dict[str, str] | UnsetType = UNSET
 
     @property
     def world_name(self) -> str:
@@ -144,4 +148,14 @@ class Manifest(Struct, frozen=True, kw_only=True):
 
 
 #: What may differ within one run. `tasks_id` covers the world.
-_INCIDENTAL = ("name", "started", "plugins", "dials", "specs", "world", "reply_ceiling")
+_INCIDENTAL = (
+    "name",
+    "started",
+    "plugins",
+    "dials",
+    "specs",
+    "world",
+    "reply_ceiling",
+    "not_asked",
+    "guessed_effects",
+)

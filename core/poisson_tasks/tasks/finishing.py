@@ -43,6 +43,8 @@ def finish(draft: Draft, arm: ArmSpec, arm_id: str, seed: int) -> Bundle:
         user=User(cues, draft.yes) if cues or draft.yes else UNSET,
         closing=draft.closing or UNSET,
         reference_replies=tuple(replies) if says_more else UNSET,
+        asks_for=draft.asks_for or UNSET,
+        job=draft.job or UNSET,
     )
     return _solved(bundle)
 

@@ -125,7 +125,7 @@ class TaskSource:
         return pad(bundle, draft, registry.knobs[arm.knob].pads, tokens), draft
 
     def _draft(self, resolved: _Resolved, given: Any, draws: Draws) -> Draft:
-        draft = Draft(resolved.world.for_task(draws, given), plan_of(resolved.dials), draws)
+        draft = Draft(resolved.world.for_task(draws, given), plan_of(resolved.dials))
         if self.system_prompt is not None:
             draft.system_prompt = self.system_prompt
         for stage in ("steps", "block", "context"):
