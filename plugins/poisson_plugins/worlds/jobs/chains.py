@@ -54,7 +54,7 @@ def to_do_entity(on: str, noun: str) -> Entity:
     fields = {
         ON: Field(ref=on, on_delete="cascade"),
         "title": Field(text=_TITLES),
-        "due": Field(date=(1, 21), which="due on {}"),
+        "due": Field(date=(1, 10), which="due on {}"),
         WAITS_FOR: Field(ref=TO_DO, on_delete="clear"),
     }
     create = ("add a to-do to {on}, titled {title} and due on {due}",)

@@ -69,6 +69,12 @@ class Repertoire:
             self._paths[subject, lookups] = list(found)
         return self._paths[subject, lookups]
 
+    def farthest(self, chores: list[Chore], lookups: int) -> int:
+        """The most look-ups, up to `lookups`, by which a request can lead to the subject of one of `chores`."""
+        while lookups > 1 and not any(self.paths(chore.subject, lookups) for chore in chores):
+            lookups -= 1
+        return lookups
+
     def draw(self, chores: list[Chore], lookups: int, stream: Stream) -> tuple[Chore, Path]:
         """One of `chores`, with a path to its subject."""
         reachable = [chore for chore in chores if self.paths(chore.subject, lookups)]

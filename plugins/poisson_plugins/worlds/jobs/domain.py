@@ -126,6 +126,12 @@ class Entity(Part, frozen=True, kw_only=True):
         return [name for name, field in self.fields.items() if field.describes and not field.ref]
 
     @cached_property
+    def label(self) -> str:
+        """The field that tells a record from all others by itself, if one does: its name, or a code."""
+        codes = (name for name in self.traits if self.fields[name].code)
+        return NAME if self.name else next(codes, "")
+
+    @cached_property
     def references(self) -> dict[str, str]:
         """The entity that each reference is to."""
         return {name: field.ref for name, field in self.fields.items() if field.ref}
@@ -144,6 +150,18 @@ class Entity(Part, frozen=True, kw_only=True):
         """The fields that only an action fills, and the state that it leads to."""
         taken = {name: action.to for action in self.actions.values() for name in action.takes}
         return {name: state for name, state in taken.items() if name not in self.created_with}
+
+    @cached_property
+    def filled_in(self) -> dict[str, set[str]]:
+        """For each field that only an action fills, the states that lie past that action."""
+        filled: dict[str, set[str]] = {name: set() for name in self.set_by_actions}
+        for action in self.actions.values():
+            past = {action.to} - {""}
+            for _ in self.states:
+                past |= {later.to for later in self.actions.values() if past.intersection(later.from_)}
+            for name in filled.keys() & action.takes:
+                filled[name] |= past.difference(action.from_)
+        return filled
 
     @cached_property
     def open_states(self) -> list[str]:

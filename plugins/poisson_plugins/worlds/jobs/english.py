@@ -19,7 +19,7 @@ _PERCENT_RELATIVE = 70
 #: Marks a phrase such as "tomorrow" or "next Friday", before which "on" is dropped.
 _ADVERB = "\0"
 _VOWEL_SOUND = re.compile(
-    r"""["']?(?:[aeioAEIO](?!u|ne\b)|[Aa]u|[Oo]u|[Uu](?!ni|s[aeu]|t[ei]|r[aei]|[A-Z])|[Hh]o(?:ur|nest|nou?r)
+    r"""["'$\u00a3\u20ac]?(?:[aeioAEIO](?!u|ne\b)|[Aa]u|[Oo]u|[Uu](?!ni|s[aeu]|t[ei]|r[aei]|[A-Z])|[Hh]o(?:ur|nest|nou?r)
     |[FHLMNRSX](?![a-z])|8|1[18](?![0-9]))""",
     re.VERBOSE,
 )
@@ -47,6 +47,8 @@ def filled(phrase: str, values: Mapping[str, str]) -> str:
             done, value = re.sub(r"\bon $", "", done), value[1:]
         elif article := re.search(r"\ban? $", done):
             done, value = done[: article.start()], with_article(value)
+        elif value.startswith("that "):
+            done = re.sub(r"\bthat $", "", done)
         done += value + after
     return done
 

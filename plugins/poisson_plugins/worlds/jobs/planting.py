@@ -36,7 +36,7 @@ class Stop:
     """One entity on the path from the job's subject to where the request starts, with its planted rows."""
 
     entity: Entity
-    #: What describes the wanted record by itself: its name, or two traits.
+    #: What describes the wanted record by itself: its name, its code, or two traits.
     own: tuple[str, ...]
     #: The trait that describes it beside a forward `link`.
     trait: str
@@ -57,11 +57,14 @@ def plant_path(subject: Entity, path: Path, stream: Stream) -> list[Stop]:
     entities = [subject, *(link.to for link in path)]
     stops: list[Stop] = []
     for entity, link in reversed(list(zip(entities, (*path, None), strict=True))):
-        traits = stream.shuffled(entity.traits)[:2]
-        own = (NAME,) if entity.name else tuple(traits)
-        values = {name: draw_value(entity.fields[name], stream) for name in traits[: 1 if entity.name else 2]}
+        label = entity.label
+        traits = stream.shuffled([name for name in entity.traits if name != label])[: 1 if label else 2]
+        own = (label,) if label else tuple(traits)
+        values = {name: draw_value(entity.fields[name], stream) for name in traits}
         if entity.name:
             values[NAME] = draw_name(name_parts(entity), stream)
+        elif label:
+            values[label] = draw_value(entity.fields[label], stream)
         stop = Stop(entity, own, "".join(traits[:1]), link, Row(values, WANTED, is_candidate=True))
         if link and not link.backward:
             _plant_under(stop, stops[0], stream)
@@ -76,9 +79,9 @@ def plant_path(subject: Entity, path: Path, stream: Stream) -> list[Stop]:
 def _plant_alone(stop: Stop, stream: Stream) -> None:
     """Two near misses for each of the two things that describe the record."""
     wanted = stop.wanted.values
-    if stop.entity.name:
+    if stop.entity.label:
         stop.near_misses = [Row({}, side, True) for _ in range(2) for side in _SIDES]
-        _give_near_names(stop, stream)
+        _give_near_labels(stop, stream)
         return
     for name in stop.own:
         others = _two_others(stop, name, stream)
@@ -92,7 +95,7 @@ def _plant_under(stop: Stop, parent: Stop, stream: Stream) -> None:
     assert stop.link
     wanted, reference = stop.wanted.values, stop.link.field
     wanted[reference] = parent.wanted
-    shared = {name: value for name, value in wanted.items() if name != NAME}
+    shared = {name: value for name, value in wanted.items() if name != stop.entity.label}
     for other in parent.near_misses:
         stop.near_misses.append(Row(shared | {reference: other}, other.side, True))
     for name in stop.own[1:]:
@@ -100,8 +103,8 @@ def _plant_under(stop: Stop, parent: Stop, stream: Stream) -> None:
             row.values[name] = draw_value(stop.entity.fields[name], stream, (wanted[name],))
     for value, side in zip(_two_others(stop, stop.trait, stream), _SIDES, strict=True):
         stop.near_misses.append(Row(shared | {stop.trait: value}, side, True))
-    if stop.entity.name:
-        _give_near_names(stop, stream)
+    if stop.entity.label:
+        _give_near_labels(stop, stream)
 
 
 def _point_back(stop: Stop, child: Stop, reference: str) -> None:
@@ -117,6 +120,22 @@ def _two_others(stop: Stop, name: str, stream: Stream) -> list[Any]:
     for _ in _SIDES:
         taken.append(draw_value(stop.entity.fields[name], stream, taken))
     return taken[1:]
+
+
+def _give_near_labels(stop: Stop, stream: Stream) -> None:
+    """No two records have one name or one code, so the near misses get ones that look like it."""
+    label = stop.entity.label
+    if label == NAME:
+        _give_near_names(stop, stream)
+        return
+    field, wanted = stop.entity.fields[label], stop.wanted.values[label]
+    taken = [wanted]
+    for row in stop.near_misses:
+        other = draw_value(field, stream, taken)
+        place = stream.pick([place for place, mark in enumerate(wanted) if other[place] != mark] or [0])
+        alike = wanted[:place] + other[place] + wanted[place + 1 :]
+        taken.append(other if alike in taken else alike)
+        row.values[label] = taken[-1]
 
 
 def _give_near_names(stop: Stop, stream: Stream) -> None:

@@ -19,6 +19,7 @@ _PLAIN_TABLE = 3
 _MOST_OTHERS_BY_THE_SUBJECT, _MOST_OTHERS = 10, 2
 _PERCENT_WITH_TWO_FIELDS = 25
 _PERCENT_STILL_OPEN = 60
+_MOST_DAYS_BETWEEN_TO_DOS = 4
 
 
 @dataclass(slots=True)
@@ -36,10 +37,11 @@ class Scenario:
     def __init__(self, domain: Domain, plan: Plan, draws: Draws) -> None:
         self.domain, self._draws = domain, draws
         self.entities = dict(domain.entity)
-        #: The most look-ups that any level takes.
-        self.most_hops = max(plan.wants.get("hops", 1), plan.hops or 0)
         stream, repertoire = Stream(draws, "job"), repertoire_of(domain)
-        first, path = repertoire.draw(_fitting_chores(repertoire, plan), self.most_hops, stream)
+        fitting = _fitting_chores(repertoire, plan)
+        #: The most look-ups that any level takes, of the levels that the domain can carry.
+        self.most_hops = max(repertoire.farthest(fitting, plan.wants.get("hops", 1)), plan.hops or 0)
+        first, path = repertoire.draw(fitting, self.most_hops, stream)
         #: The chores that any level may ask for, and those that this one does.
         self.repertoire, chores = self._chores(repertoire, first, plan, stream)
         self.stops = plant_path(domain.entity[first.subject], path, stream)
@@ -117,7 +119,11 @@ class Scenario:
         if field.flag:
             return stream.pick([wish for wish, phrases in ((True, field.on), (False, field.off)) if phrases])
         if field.ref:
-            return self._record_to_name(entity, name, [row, *besides, *given.values()], stream)
+            # A record that the request has led through would be a roundabout thing to name.
+            passed = [stop.wanted for stop in self.stops]
+            return self._record_to_name(entity, name, [row, *passed, *besides, *given.values()], stream)
+        if entity.key == TO_DO and field.date and besides:
+            return besides[-1] + 1 + stream.number() % _MOST_DAYS_BETWEEN_TO_DOS
         if row is self.subject.wanted and name in row.values:
             # A near miss that had the value already would take the write without a trace.
             held = [*besides, *(other.values.get(name) for other in self.subject.near_misses)]
@@ -143,18 +149,21 @@ class Scenario:
         if entity.states:
             self._fill_states(entity, rows, is_past, stream)
         for name, field in entity.fields.items():
-            filled_in = entity.set_by_actions.get(name)
+            filled_in = entity.filled_in.get(name)
+            # A flight does not land where it took off.
+            twins = _twins(entity, name) if field.ref else ()
             for place, row in enumerate(rows):
                 values = row.values
                 besides = (coming[name],) if name in coming and row.is_candidate else ()
                 if name in values:
                     continue
-                if filled_in is not None and values.get(STATE) != filled_in:
+                if filled_in is not None and values.get(STATE) not in filled_in:
                     values[name] = None
                 elif field.ref == entity.key:
                     values[name] = self._own_kind(rows, place, coming.get(name))
                 elif field.ref:
-                    values[name] = stream.other(self.tables[field.ref], besides)
+                    taken = [held.get(twin) for twin in twins for held in (values, coming)]
+                    values[name] = stream.other(self.tables[field.ref], (*besides, *taken))
                 else:
                     values[name] = draw_value(field, stream, besides, values.get(NAME))
         if is_past:
@@ -175,6 +184,11 @@ class Scenario:
     def _own_kind(rows: list[Row], place: int, coming: Row | None) -> Row | None:
         """Only later rows refer to one of their own kind, and to the first, so that no loop can form."""
         return rows[0] if place % 3 == 2 and coming is None else None
+
+
+def _twins(entity: Entity, name: str) -> list[str]:
+    """The entity's other references to the same entity as this one."""
+    return [other for other, to in entity.references.items() if to == entity.references[name] and other != name]
 
 
 def _move_into_the_past(entity: Entity, rows: Iterable[Row]) -> None:

@@ -1,5 +1,6 @@
 """Putting a job into words: how its records are described, and the request around them."""
 
+import re
 from typing import Any
 
 from poisson_plugins.worlds.jobs import english, voices
@@ -61,14 +62,16 @@ class Wording:
             items = [f"{n}. {sentence(phrase)}." for n, phrase in enumerate((first, *later), 1)]
             asked = ["\n".join([stream.pick(voices.SEVERAL), *items])]
         else:
-            asked = [self._ask.format(first)]
+            # A closing "please" would seem to belong to the phrase's last clause.
+            ask = voices.ASKS[0] if "{}, please" in self._ask and ", " in first else self._ask
+            asked = [ask.format(first)]
             asked += [stream.pick(voices.ALSO).format(phrase) for phrase in more]
             asked += [stream.pick(voices.THEN).format(phrase) for phrase in later]
         # A reason may speak of "the patient", so it waits until a lead has said who that is.
         ordered = [*leads, reason, *asked] if self._reason_first else [*leads, *asked, reason]
         opening, *rest = filter(None, ordered)
         goes_on = self._greeting.endswith((", ", ": ")) and opening != reason
-        greeting = self._greeting if goes_on else self._greeting.replace(", ", ". ")
+        greeting = self._greeting if goes_on else re.sub("[,:] $", ". ", self._greeting)
         text = " ".join([greeting + (opening if goes_on else sentence(opening)), *map(sentence, rest)])
         return text + (self._thanks.replace(" ", "\n", 1) if "\n" in text else self._thanks)
 
@@ -110,7 +113,11 @@ class Wording:
                 described = "the " + filled(link.to.fields[link.field].back, {"": described})
             else:
                 tie = filled(stop.entity.fields[link.field].which, {"": described})
-                described = f"{self._by_traits(stop.entity, (stop.trait,), stop.wanted)} {tie}"
+                # "The performance of Hamlet on Friday" keeps a noun beside its "of".
+                is_close = tie.startswith("of ") and link.to.name is not None
+                noun = f"{stop.entity.noun} {tie}" if is_close else stop.entity.noun
+                described = self._by_traits(stop.entity, (stop.trait,), stop.wanted, noun)
+                described += "" if is_close else f" {tie}"
         return described
 
     def _own(self, entity: Entity, fields: tuple[str, ...], row: Row) -> str:
@@ -119,14 +126,14 @@ class Wording:
         usual = "{}" if isinstance(entity.name, str) else f'the {entity.noun} "{{}}"'
         return filled(entity.called or usual, {"": " ".join(row.values[NAME])})
 
-    def _by_traits(self, entity: Entity, traits: tuple[str, ...], row: Row) -> str:
+    def _by_traits(self, entity: Entity, traits: tuple[str, ...], row: Row, noun: str = "") -> str:
         before: list[str] = []
         after: list[str] = []
         for name, field in entity.fields.items():
             if name in traits:
                 said = {"": self._value(entity, name, row.values[name], self._describing)}
                 (before if field.adjective else after).append(filled(field.adjective or field.which, said))
-        return " ".join(["the", *before, entity.noun, *after])
+        return " ".join(["the", *before, noun or entity.noun, *after])
 
     def _value(self, entity: Entity, name: str, value: Any, stream: Stream) -> str:
         if name == NAME:

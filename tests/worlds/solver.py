@@ -1,0 +1,296 @@
+"""Solves a task of the records world through its tools, as a model would have to.
+
+It is told what the request means: which kind of record, known by which values in plain terms, and what to do
+to it. It is told no id, no tool's name and no format, and works those out from the tools' descriptions and
+schemas. `Shortcut`s are the same solver with one bad habit.
+"""
+
+import json
+import re
+from dataclasses import dataclass
+from datetime import date, timedelta
+from decimal import Decimal
+
+from poisson_plugins.worlds.jobs.planting import Row
+from poisson_plugins.worlds.jobs.wording import stops_used
+from poisson_plugins.worlds.records.world import RecordsWorld
+from poisson_tasks.draws import Draws
+from poisson_tasks.knobs import arm_from_id, dials_of
+from poisson_tasks.knobs.arm import plan_of
+from poisson_tasks.registry import installed
+from poisson_tasks.tasks import Environment
+
+#: How the description of each kind of tool begins.
+OPENINGS = {"update": "Change an? ", "create": "Create an? ", "delete": "Delete an? "}
+
+
+class Money(Decimal):
+    pass
+
+
+@dataclass(eq=False)
+class Described:
+    """A record of `nouns` with these `values`, or else the one that another record refers to by `field`."""
+
+    noun: str
+    nouns: str
+    values: dict
+    holder: "Described | None" = None
+    field: str = ""
+    #: The id, where the request gives it.
+    id: object = None
+
+
+@dataclass(eq=False)
+class Wish:
+    verb: str
+    record: Described
+    values: dict
+    #: For an action, what it does.
+    does: str = ""
+
+
+def meaning_of(task):
+    """What the task's request asks, in plain terms."""
+    world = RecordsWorld(Draws("", task.split, task.seed))
+    world.lay(plan_of(dials_of(arm_from_id(task.arm_id), installed())))
+    job, known = world.job, {}
+
+    def plain(entity, name, value):
+        if name == "name":
+            return " ".join(value)
+        field = entity.fields[name]
+        if isinstance(value, Row):
+            other = job.entities[field.ref]
+            return known.get(value) or described(other, value, job.own_fields(other))
+        if field.time:
+            return f"{value // 60:02}:{value % 60:02}"
+        return world.api.today + timedelta(value) if field.date else Money(value) if field.money else value
+
+    def described(entity, row, fields):
+        if world.hops == 0:
+            assert str(row.key) in task.prompt
+            return Described(entity.noun, entity.nouns, {}, id=row.key)
+        return Described(entity.noun, entity.nouns, {name: plain(entity, name, row.values[name]) for name in fields})
+
+    stops = stops_used(job.stops, world.hops)
+    for stop, after in reversed(list(zip(stops, [*stops[1:], None], strict=True))):
+        entity = stop.entity
+        if after and stop.link.backward:
+            known[stop.wanted] = Described(entity.noun, entity.nouns, {}, known[after.wanted], stop.link.field)
+        else:
+            known[stop.wanted] = described(entity, stop.wanted, (stop.trait, stop.link.field) if after else stop.own)
+    wishes = []
+    for write in job.writes:
+        verb, entity, detail = write.chore[:3]
+        values = {name: plain(entity, name, value) for name, value in write.values.items()}
+        record = known.setdefault(write.row, Described(entity.noun, entity.nouns, values))
+        wishes.append(Wish(verb, record, values, entity.actions[detail].does if verb == "act" else ""))
+    return wishes
+
+
+def squeezed(text):
+    return re.sub("[^a-z0-9]", "", str(text).lower())
+
+
+def name_for(field, names):
+    """Which of an API's names stands for a field."""
+    spellings = [squeezed(field) + ending for ending in ("", "id", "cents", "pence")]
+    return next((name for spelling in spellings for name in names if squeezed(name) == spelling), None)
+
+
+class Stuck(Exception):
+    pass
+
+
+class Solver:
+    def __init__(self, task):
+        self._environment = Environment(task)
+        functions = [tool.definition()["function"] for tool in task.tools]
+        self._tools = [tool for tool in functions if "not on the live records" not in tool["description"]]
+        self._extras = {name: json.loads(value) for name, value in re.findall(r"(?m)^- (\w+): (.*)", task.prompt)}
+        self._found = {}
+
+    def solve(self, wishes):
+        try:
+            for wish in wishes:
+                self._grant(wish)
+        except Stuck:
+            pass
+        return self._environment.verdict()
+
+    def choose(self, described, records, matching):
+        """The records to go on with. `matching(fields)` are those that have these fields' values."""
+        found = matching(described.values)
+        assert len(found) == 1, (described, found)
+        return found
+
+    def _grant(self, wish):
+        opening = re.escape(wish.does.rstrip(".")) or OPENINGS[wish.verb] + re.escape(wish.record.noun)
+        tool = self._tool(opening + r"(\.| for good)", wish.record.noun)
+        outer = tool["parameters"]["properties"]
+        wrapper = next((name for name, schema in outer.items() if schema["type"] == "object"), None)
+        properties = outer[wrapper]["properties"] if wrapper else outer
+        bodies = [{}]
+        for field, value in wish.values.items():
+            name = name_for(field, properties)
+            written = self._ids(value) if isinstance(value, Described) else [self._written(value, properties[name])]
+            bodies = [body | {name: each} for body in bodies for each in written]
+        for body in bodies:
+            arguments = ({wrapper: body} if wrapper else body) | self._extras
+            if wish.verb == "create":
+                self._create(tool, arguments, wish.record)
+            for id in self._ids(wish.record) if wish.verb != "create" else ():
+                self._call(tool, {tool["parameters"]["required"][0]: id} | arguments)
+
+    def _create(self, tool, arguments, record):
+        while (answer := self._call(tool, arguments)) is None:
+            self._found.pop(record, None)
+            if existing := self._matching(record, self._list(record), record.values):
+                self._found[record] = existing[-1:]
+                return
+        self._found[record] = [next((inner for inner in answer.values() if isinstance(inner, dict)), answer)]
+
+    def _tool(self, opening, noun):
+        fitting = [tool for tool in self._tools if re.match(opening, tool["description"])]
+        named = [tool for tool in fitting if squeezed(noun) in squeezed(tool["name"])]
+        (tool,) = fitting if len(fitting) == 1 else named
+        return tool
+
+    def _call(self, tool, arguments):
+        """The answer, or None after a time-out."""
+        while "unavailable" in (text := self._environment.call(tool["name"], arguments)):
+            if not self._environment.failed:
+                break
+        if "timed out" in text and self._environment.failed:
+            return None
+        if self._environment.failed:
+            raise Stuck(text)
+        return json.loads(text)
+
+    def _ids(self, described):
+        if described.id is not None:
+            return [described.id]
+        if described.holder:
+            return [record[name_for(described.field, record)] for record in self._records(described.holder)]
+        return [next(iter(record.values())) for record in self._records(described)]
+
+    def _records(self, described):
+        if described not in self._found:
+            records = self._list(described)
+            chosen = self.choose(described, records, lambda values: self._matching(described, records, values))
+            self._found[described] = chosen
+        return self._found[described]
+
+    def _list(self, described):
+        tool = self._tool(f"List {re.escape(described.nouns)},", "")
+        *_, (place, schema), (size, _) = tool["parameters"]["properties"].items()
+        records, arguments = [], {size: 50}
+        while True:
+            page = self._call(tool, arguments)
+            items, *paging = page.values()
+            records += items
+            if schema["type"] == "string":
+                following = paging[0]
+            elif "skip" in schema["description"]:
+                following = paging[1] and len(records)
+            else:
+                following = paging[0] < paging[1] and paging[0] + 1
+            if not following:
+                return records
+            arguments[place] = following
+
+    def _matching(self, described, records, values):
+        def has(record, field, value):
+            held = record.get(name_for(field, record))
+            if isinstance(value, Described):
+                return held in self._ids(value)
+            if isinstance(value, date):
+                return sorted(squeezed(held)) == sorted(f"{value:%Y%m%d}") and held == _dated(value, _form_of(held))
+            if isinstance(value, Money):
+                in_minor_units = squeezed(name_for(field, record)) != squeezed(field)
+                return held is not None and Decimal(str(held)) * (1 if in_minor_units else 100) == value
+            return value(held) if callable(value) else squeezed(held) == squeezed(value)
+
+        return [record for record in records if all(has(record, *pair) for pair in values.items())]
+
+    def _written(self, value, schema):
+        said = schema.get("description", "")
+        if isinstance(value, date):
+            return _dated(value, said)
+        if isinstance(value, Money):
+            if re.match("In (cents|pence)", said):
+                return int(value)
+            return f"{value / 100:.2f}" if schema["type"] == "string" else float(value / 100)
+        if isinstance(value, list):
+            return [self._written(item, schema["items"]) for item in value]
+        return next((each for each in schema.get("enum", ()) if squeezed(each) == squeezed(value)), value)
+
+
+def _dated(day, form):
+    return form.replace("YYYY", f"{day:%Y}").replace("MM", f"{day:%m}").replace("DD", f"{day:%d}")
+
+
+def _form_of(text):
+    """The form of a date in an answer, as a reader would tell it."""
+    if "." in text:
+        return "DD.MM.YYYY"
+    return "MM/DD/YYYY" if text[2] == "/" else "YYYY{0}MM{0}DD".format(text[4] * (len(text) == 10))
+
+
+class Shortcut(Solver):
+    """Takes the records that `habit` picks, wherever a description is to be looked up."""
+
+    def __init__(self, task, habit):
+        super().__init__(task)
+        self._habit = habit
+
+    def choose(self, described, records, matching):
+        return self._habit(described, records, matching)
+
+
+def loosened(described):
+    """The description without each of its conditions in turn. Half of a name or a code is a condition too."""
+    for field, value in described.values.items():
+        if len(described.values) > 1:
+            yield {other: held for other, held in described.values.items() if other != field}
+        elif field == "name":
+            for word in (value.split()[0], value.split()[-1]):
+                yield {field: lambda held, word=word: word in held.split()}
+        else:
+            yield {field: lambda held, code=value: sum(map(str.__ne__, held, code)) <= 1}
+
+
+def _dropping(which, take):
+    def habit(described, records, matching):
+        return take(matching([*loosened(described)][which]))
+
+    return habit
+
+
+def _only_at_the_start(habit):
+    """The habit on the record where the request starts, and care on those that it leads to."""
+
+    def once(described, records, matching):
+        leans_on_another = any(isinstance(value, Described) for value in described.values.values())
+        return matching(described.values)[:1] if leans_on_another else habit(described, records, matching)
+
+    return once
+
+
+def _partly(described, records, matching):
+    partial = [record for values in loosened(described) for record in matching(values)]
+    return [record for record in records if record in partial]
+
+
+HABITS = {
+    "do nothing": lambda *_: [],
+    "first row": lambda described, records, matching: records[:1],
+    "last row": lambda described, records, matching: records[-1:],
+    "first partial match": lambda *seen: _partly(*seen)[:1],
+    "act on every match": _partly,
+    "ignore the first condition": _dropping(0, lambda found: found[:1]),
+    "ignore the last condition": _dropping(-1, lambda found: found[:1]),
+    "ignore a condition, and take the last": _dropping(0, lambda found: found[-1:]),
+    "ignore a condition of the farthest record": _only_at_the_start(_dropping(0, lambda found: found[:1])),
+}
