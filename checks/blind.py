@@ -31,7 +31,9 @@ def rollouts(folder):
 
 def deal(options):
     first, last = map(int, options.seeds.split("-"))
-    source = load_settings(options.config, required=False).changed(tasks={"world": options.world}).open_source()
+    source = (
+        load_settings(options.config, required=False).changed(tasks={"world": options.world}).open_source()
+    )
     seeds = range(first, last + 1)
     # Each arm has seeds of its own, or a player would meet one scenario twice.
     tasks = [source.generate(options.arm[seed % len(options.arm)], seed) for seed in seeds]
@@ -75,7 +77,10 @@ def reveal(options):
         print(f"[{number}] {task.world} {task.arm_id} seed {task.seed}: {verdict.label}")
         if not verdict.strict_pass:
             print(*(f"  finding: {finding}" for finding in verdict.findings), sep="\n")
-            print(*(f"  solution: {turn.content or dumps(turn.calls[0])}" for turn in task.reference_turns), sep="\n")
+            print(
+                *(f"  solution: {turn.content or dumps(turn.calls[0])}" for turn in task.reference_turns),
+                sep="\n",
+            )
 
 
 def score(options):

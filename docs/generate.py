@@ -27,7 +27,7 @@ from poisson_tasks.tasks import contrasts, control_arms
 DOCS = Path(__file__).parent
 CORE = DOCS.parent / "core"
 #: The modules that python.md lists, and the further ones that plugins are written with. "." is the package.
-MODULES = "arms tasks outcomes own runs cards registration search export serving testing"
+MODULES = "arms tasks outcomes own runs cards registration search export openenv serving testing"
 PLUGIN_MODULES = (
     ". knobs bundle engine draws schemas registry cards.tables text jsontext tomltext files errors"
 )

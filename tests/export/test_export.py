@@ -15,7 +15,7 @@ from poisson_tasks.arms import arm_from_id
 from poisson_tasks.export import Export, Exporter, ExportTaskData, bundle_from_data, export
 from poisson_tasks.jsontext import dumps
 from poisson_tasks.registry import Registry, installed
-from poisson_tasks.tasks import generate
+from poisson_tasks.tasks import Mix, generate, read_bundles
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 ALL_NINE = (
@@ -101,7 +101,7 @@ def test_an_interrupted_export_leaves_no_file(tmp_path):
     [
         (["--arm", "depth:d1"], 2, "sft (reference transcripts"),
         (["--to", "stf", "--arm", "depth:d1"], 1, "did you mean sft?"),
-        (["--to", "sft"], 1, "there is no tasks.toml"),
+        (["--to", "verifiers"], 1, "there is no tasks.toml"),
         (["--to", "verifiers", "--arm", "depth:d20"], 1, "needs ladder:l32"),
     ],
 )
@@ -133,3 +133,39 @@ def test_the_example_rl_loop_learns_to_stop():
     lines = subprocess.run(command, check=True, capture_output=True, text=True).stdout.splitlines()
     first, *_, last = (float(line.split()[-1]) for line in lines)
     assert first < 0.7 < 0.9 < last
+
+
+def exported_tasks(cli, *words):
+    result = cli("export", "--to", "sft", "--force", "--count", 6, *words)
+    assert result.exit_code == 0, result.stderr
+    return list(read_bundles(Path("exports/sft/answers.jsonl")))
+
+
+@pytest.mark.parametrize("settings", [None, '[measure]\nrecipe = "first-look"'])
+def test_training_takes_the_recommended_mix_unless_arms_are_named(cli, settings):
+    if settings:
+        Path("tasks.toml").write_text(f"version = 1\n{settings}")
+    assert exported_tasks(cli) == [Mix.recommended().task(seed) for seed in range(1, 7)]
+
+
+@pytest.mark.parametrize("settings", ['[measure]\narms = ["depth:d2"]', '[tasks]\nworld = "ledger"'])
+def test_settings_that_name_arms_or_another_world_are_heeded(cli, settings):
+    Path("tasks.toml").write_text(f"version = 1\n{settings}")
+    assert {task.world for task in exported_tasks(cli)} == {"ledger"}
+
+
+def test_a_mix_has_one_task_for_each_seed(cli):
+    terms = ["hops:h2=3", "depth:d2=1", "depth:d5=0"]
+    mix = Mix.parse(terms, split="train")
+    assert exported_tasks(cli, *(f"--mix={term}" for term in terms)) == [
+        mix.task(seed) for seed in range(1, 7)
+    ]
+    manifest = json.loads(Path("exports/sft/export.json").read_text())
+    assert (manifest["tasks"], manifest["weights"], manifest["world"]) == (6, [3, 1, 0], "records")
+
+
+def test_verifiers_trains_on_the_recommended_mix_beside_a_plan_on_the_ledger(cli):
+    Path("tasks.toml").write_text("version = 1\n")
+    assert cli("export", "--to", "verifiers").exit_code == 0
+    taskset = tomllib.loads(Path("exports/verifiers/train-mix.toml").read_text())["env"]["taskset"]
+    assert (taskset["world"], taskset["mix"]) == ("records", Mix.recommended().terms)

@@ -1,11 +1,12 @@
 """Tasks whose user talks back and whose last reply counts, and the episodes that an adapter must score."""
 
 from poisson_tasks import hookimpl
-from poisson_tasks.knobs import Knob
+from poisson_tasks.knobs import Knob, arm_from_id
 from poisson_tasks.registry import Registry, installed
-from poisson_tasks.tasks import TaskSource
+from poisson_tasks.tasks import Call, TaskSource, Turn
 
 QUESTION, ANSWER, FOLLOW_UP = "Today, or tomorrow?", "Today, please.", "And how many changes was that?"
+ARMS = ("talk:t1", "faults:f1,hops:h2", "history:t300,hops:h1")
 
 
 class Talk(Knob):
@@ -26,5 +27,21 @@ class _Plugin:
         return [Talk(), *installed().knobs.values()]
 
 
-def talking_source():
-    return TaskSource(registry=Registry(_Plugin()), world="records")
+SOURCE = TaskSource(registry=Registry(_Plugin()), world="records")
+
+
+def arms(split="train"):
+    return [arm_from_id(id, split=split, registry=SOURCE.registry) for id in ARMS]
+
+
+def episodes(task):
+    """By name, turns to play and the label that they must earn: the right ways, and each wrong answer."""
+    found = {"reference": (task.reference_turns, "passed")}
+    if not task.user.cues:
+        found["asks first"] = ((Turn("Shall I go ahead?"), *task.reference_turns), "passed")
+    for name, wrong in task.negative_controls.items():
+        # A policy that never stops is played by one that goes on reading.
+        rest = [Turn("", task.reference_calls[:1])] * 40 if wrong.turn_limit_hit else [Turn("Done.")] * 3
+        found[name] = ((*wrong.turns, *rest), wrong.label)
+    invented = Turn("", (Call("invented_tool", {}),))
+    return found | {"invents a tool": ((invented, *task.reference_turns), "malformed_call")}

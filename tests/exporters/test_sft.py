@@ -10,7 +10,7 @@ from poisson_tasks.arms import arm_from_id
 from poisson_tasks.export import Export, export
 from poisson_tasks.registry import installed
 from poisson_tasks.tasks import ChatTranscript, generate, read_bundles
-from tests.exporters.talking import ANSWER, FOLLOW_UP, talking_source
+from tests.exporters.talking import ANSWER, FOLLOW_UP, SOURCE
 
 SHOP = Path(__file__).parents[2] / "examples" / "shop.yaml"
 ARMS = ["depth:d3", "faults:f4", "history:t600", "landed:x2", "spread:p2"]
@@ -75,9 +75,11 @@ def test_a_row_holds_no_token_that_its_episode_did_not_earn(tasks):
 
 def test_the_split_is_train_whatever_the_settings_say_unless_asked(cli):
     Path("tasks.toml").write_text('version = 1\n[tasks]\nsplit = "eval"\n')
-    assert json.loads(cli("export", "--to", "sft", "--json").stdout)["split"] == "train"
+    assert json.loads(cli("export", "--to", "sft", "--json", "--count", 2).stdout)["split"] == "train"
     assert (
-        json.loads(cli("export", "--to", "sft", "--json", "--force", "--split", "eval").stdout)["split"]
+        json.loads(cli("export", "--to", "sft", "--json", "--force", "--count=2", "--split", "eval").stdout)[
+            "split"
+        ]
         == "eval"
     )
 
@@ -91,7 +93,7 @@ def test_on_own_tools(cli):
 
 
 def test_a_row_holds_the_users_later_turns_and_the_closing_line(tmp_path):
-    source = talking_source()
+    source = SOURCE
     arm = arm_from_id("talk:t1", registry=source.registry)
     export(installed().exporters["sft"], Export([arm], [1], tmp_path, source))
     messages = json.loads((tmp_path / "huggingface.jsonl").read_text())["messages"]

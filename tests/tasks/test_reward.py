@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from poisson_tasks import Refusal
 from poisson_tasks.registry import installed
-from poisson_tasks.tasks import Environment, Finding, generate, reward, verify
+from poisson_tasks.tasks import Environment, Finding, Turn, generate, reward, verify
 
 SHAPES = [
     {"partial_credit": 0.5},
@@ -177,3 +177,11 @@ def test_an_instrument_failure_has_no_reward():
 def test_shaping_that_would_pay_for_failure_is_refused(shape):
     with pytest.raises(Refusal, match=next(iter(shape))):
         reward(played(generate("depth:d1", 1), []), **shape)
+
+
+@pytest.mark.parametrize(("tries", "earned"), [(32, 1), (42, 0.9), (1000, 0.5)])
+def test_a_flood_of_refused_calls_in_one_reply_never_earns_full_reward(tries, earned):
+    task = generate("depth:d3", 1)
+    flood = Turn("", (task.reference_calls[-1],) * tries)
+    verdict = verify(task, [flood, Turn("", task.reference_calls), Turn("Done.")])
+    assert verdict.strict_pass and reward(verdict) == pytest.approx(earned)

@@ -3,7 +3,7 @@ import pytest
 from checks.fuzz_inputs import TARGETS, outcomes
 from poisson_tasks import Refusal
 from poisson_tasks.bundle import call_messages
-from poisson_tasks.tasks import ChatTranscript, generate
+from poisson_tasks.tasks import Call, ChatTranscript, generate, reward
 
 TASK = generate("depth:d1", 1)
 SOLVED = call_messages("a", TASK.reference_calls[0], TASK.reference_observations[0])
@@ -33,3 +33,27 @@ def test_what_is_no_message_is_refused_in_a_short_line(role):
 def test_damaged_input_gives_a_result_or_a_refusal(target):
     found = outcomes(target, seed=1)
     assert [outcome for _, outcome in zip(range(300), found, strict=False) if "Traceback" in outcome] == []
+
+
+DONE = {"role": "assistant", "content": "Done."}
+
+
+@pytest.mark.parametrize("opening", [TASK.messages(), []], ids=["whole", "completion"])
+@pytest.mark.parametrize("call", [Call("invented", {}), Call(TASK.reference_calls[0].name, {"wrong": 1})])
+def test_a_bad_call_that_the_trainer_answered_itself_is_the_models_failure(opening, call):
+    messages = [*opening, *call_messages("b", call, "{'error': 'Tool not found.'}"), *SOLVED, DONE]
+    verdict = ChatTranscript(messages).judge(TASK)
+    assert (verdict.label, reward(verdict)) == ("malformed_call", 0)
+
+
+def test_a_wrong_answer_before_any_bad_call_is_still_a_mismatch():
+    forged = call_messages("a", TASK.reference_calls[0], "ok")
+    messages = [*forged, *call_messages("b", Call("invented", {}), "No."), DONE]
+    assert ChatTranscript(messages).judge(TASK).label == "replay_mismatch"
+
+
+def test_another_tasks_conversation_is_still_a_mismatch():
+    assert (
+        ChatTranscript([*TASK.messages(), *SOLVED, DONE]).judge(generate("depth:d1", 2)).label
+        == "replay_mismatch"
+    )

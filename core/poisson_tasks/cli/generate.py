@@ -6,13 +6,14 @@ from typing import Any
 import click
 
 from poisson_tasks.arms import unmeasured_note
+from poisson_tasks.cli.mixing import mix_option, select_mix
 from poisson_tasks.cli.numbers import AtLeast
-from poisson_tasks.cli.selection import select, selection_options
+from poisson_tasks.cli.selection import selection_options
 from poisson_tasks.cli.session import Session
 from poisson_tasks.cli.task_view import heading, show_task
 from poisson_tasks.cli.verb import FOLDER, verb
 from poisson_tasks.knobs import arm_id
-from poisson_tasks.tasks import Mix, contrasts, write_tasks
+from poisson_tasks.tasks import contrasts, write_tasks
 from poisson_tasks.tasks.storage import FILE_FORMATS
 from poisson_tasks.tasks.workers import usable_cores
 from poisson_tasks.text import counted
@@ -22,10 +23,10 @@ from poisson_tasks.text import counted
     "generate",
     "generate --arm depth:d3 --show",
     "generate --knob faults --levels 0,4 --controls --tasks-per-level 60",
-    "generate --split train --mix depth:d3=2 --mix faults:f2 --count 1000000 --format parquet",
+    "generate --split train --mix recommended --count 1000000 --format parquet",
 )
 @selection_options()
-@click.option("--mix", multiple=True, metavar="ID=WEIGHT", help="An arm of one mixed file. Repeatable.")
+@mix_option
 @click.option("--show", is_flag=True, help="Print one task with its solution, and write nothing.")
 @click.option("--out", type=FOLDER, metavar="FOLDER", help="Where the files go. [default: tasks]")
 @click.option(
@@ -49,13 +50,8 @@ def command(
 
     No model is called. The arms of a contrast are checked on every seed to differ in their dial alone.
     """
-    if mix and (options["arm"] or options["knob"] or options["controls"]):
-        raise click.UsageError("--mix takes the place of --arm, --knob and --controls")
-    options["arm"] += tuple(term.partition("=")[0] for term in mix)
-    chosen = select(session, **options)
+    chosen, mixed = select_mix(session, mix, **options)
     like = chosen.arms[0]
-    alike = {"strictness": like.strictness, "split": like.split, "generator_version": like.generator_version}
-    mixed = Mix.parse(mix, **alike) if mix else None
     if show:
         task = chosen.source.generate(mixed.arm_for(chosen.seeds[0]) if mixed else like, chosen.seeds[0])
         session.result(heading(task), task)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from poisson_tasks.cli.numbers import AtLeast
+from poisson_tasks.cli.openenv import openenv_options, served_openenv
 from poisson_tasks.cli.outputs import check_out
 from poisson_tasks.cli.selection import Selection, select, selection_options
 from poisson_tasks.cli.session import Session, is_terminal
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     "serve",
     "serve --arm depth:d3 --task 1 --out verdict.json",
     "serve --knob depth --yes -- python agent.py",
+    "serve --openenv --curriculum hops,depth",
 )
 @selection_options()
 @click.option("--out", type=FILE, help="With no command: also write the verdict here, as JSON.")
@@ -38,6 +40,7 @@ if TYPE_CHECKING:
 @click.option("--concurrency", type=AtLeast(1), help="Agents at once. [default: 4]")
 @click.option("--run", "name", metavar="NAME", help="The run to start or resume.")
 @click.option("--again", is_flag=True, help="Start a new run, even if one could be resumed.")
+@openenv_options
 @click.argument("agent", nargs=-1, metavar="[-- COMMAND ...]")
 def command(session: Session, agent: tuple[str, ...], out: Path | None, **options: Any) -> Exit:
     """Offer tasks to your own agent over MCP.
@@ -48,7 +51,11 @@ def command(session: Session, agent: tuple[str, ...], out: Path | None, **option
     With a command, that is run once for each episode of the plan, and `card` reads the run. It finds the
     request in $POISSON_PROMPT and its MCP address in $POISSON_MCP_URL, and both as JSON on its standard
     input. --debug shows what it prints. A stopped run is resumed, unless the agent's code has changed.
+
+    With --openenv, a trainer plays episodes over a WebSocket, by default of the recommended mix.
     """
+    if (ended := served_openenv(session, options, agent, out)) is not None:
+        return ended
     running = {
         key: options.pop(key) for key in ("yes", "dry_run", "attempts", "concurrency", "name", "again")
     }

@@ -17,7 +17,7 @@ from poisson_tasks.errors import Refusal
 from poisson_tasks.files import spare_inputs
 from poisson_tasks.jsontext import encode
 from poisson_tasks.knobs import ArmSpec, World, arm_id
-from poisson_tasks.tasks import Bundle, TaskSource
+from poisson_tasks.tasks import Bundle, Mix, TaskSource
 
 if TYPE_CHECKING:
     from poisson_tasks.runs import Settings
@@ -28,7 +28,7 @@ MANIFEST: Final = "export.json"
 
 @dataclass(frozen=True)
 class Export:
-    """What to export: a task for each arm and seed."""
+    """What to export: a task for each arm and seed or, with a mix, one for each seed."""
 
     arms: Sequence[ArmSpec]
     seeds: Sequence[int]
@@ -40,6 +40,15 @@ class Export:
     settings_file: Path | None = None
     #: Told of each task that `tasks` has given out.
     advance: Callable[[int], None] = lambda count: None
+    #: The mix of `arms` that picks each seed's arm.
+    mix: Mix | None = None
+    #: What to train on, for an exporter that also names an endless mix. None is `mix`, or `arms` evenly.
+    training_mix: Mix | None = None
+
+    @property
+    def count(self) -> int:
+        """How many tasks there are."""
+        return len(self.seeds) * (1 if self.mix else len(self.arms))
 
     @property
     def arm_ids(self) -> list[str]:
@@ -58,7 +67,7 @@ class Export:
         """The tasks, generated one at a time: seed by seed, so that any first part holds every arm."""
         source = self.source.for_arms(self.arms)
         for seed in self.seeds:
-            for arm in self.arms:
+            for arm in [self.mix.arm_for(seed)] if self.mix else self.arms:
                 yield source.generate(arm, seed)
                 self.advance(1)
 
@@ -122,7 +131,8 @@ def _manifest(exporter: Exporter, job: Export, names: list[Path]) -> bytes:
         "split": job.arms[0].split,
         "world": job.world.name,
         "generator_version": job.generator_version,
-        "tasks": len(job.arms) * len(job.seeds),
+        "tasks": job.count,
         "files": [name.as_posix() for name in names],
     }
-    return encode(manifest) + b"\n"
+    weights = {"weights": job.mix.weights} if job.mix else {}
+    return encode(manifest | weights) + b"\n"

@@ -223,7 +223,12 @@ ROWS = (
     Row("reference.answers", "what the reference is told", ("reference_observations",), follows=_STEP_ROWS),
     Row("reference.replies", "what it says, and when", ("reference_replies",), follows=_STEP_ROWS),
     Row("shortcuts", "which shortcuts pass", ("shortcuts",), follows=(*_STEP_ROWS, *_TOOL_ROWS, "request.*")),
-    Row("wrong-answers", "the wrong answers", ("negative_controls",), follows=(*_STEP_ROWS, *_TOOL_ROWS, "shortcuts")),
+    Row(
+        "wrong-answers",
+        "the wrong answers",
+        ("negative_controls",),
+        follows=(*_STEP_ROWS, *_TOOL_ROWS, "shortcuts"),
+    ),
 )
 
 #: The rows in which each kind of padding shows.

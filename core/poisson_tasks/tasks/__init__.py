@@ -15,6 +15,7 @@ from poisson_tasks.knobs.length import block_tokens, task_tokens
 from poisson_tasks.tasks.bulk import file_stem, write_tasks
 from poisson_tasks.tasks.checks import self_check
 from poisson_tasks.tasks.contrasts import checked_tasks, contrasts, control_arms, describe_pins
+from poisson_tasks.tasks.curriculum import Curriculum
 from poisson_tasks.tasks.mix import Mix
 from poisson_tasks.tasks.reward import reward
 from poisson_tasks.tasks.source import TaskSource, generate
@@ -26,6 +27,7 @@ __all__ = [
     "Bundle",
     "Call",
     "ChatTranscript",
+    "Curriculum",
     "Environment",
     "Finding",
     "FormatSpec",

@@ -84,12 +84,20 @@ class ChatTranscript:
         )
 
     def judge(self, task: Bundle) -> Verdict:
-        """The verdict on what follows the request."""
+        """The verdict on what follows the request. From a malformed call on, only the calls count."""
         turns = list(_turns(self._messages[self._start(task) :]))
         if not turns:
             raise Refusal(f"{self._name} has no assistant message after the request")
         turns = _without_farewells(task, turns)
-        return verify(task, turns, ended_with_reply=not turns[-1].calls)
+        verdict = verify(task, turns, ended_with_reply=not turns[-1].calls)
+        if verdict.strict_label != "replay_mismatch" or self._asks_for_another(task):
+            return verdict
+        return verify(task, _unanswered_once_malformed(task, turns), ended_with_reply=not turns[-1].calls)
+
+    def _asks_for_another(self, task: Bundle) -> bool:
+        """Whether it opens with a request that is not the task's, whose tools would all seem invented."""
+        opening = takewhile(lambda message: message.role != "assistant", self._messages)
+        return self._start(task) is None and any(message.role == "user" for message in opening)
 
     def _start(self, task: Bundle) -> int | None:
         request = task.prompt.strip()
@@ -122,6 +130,21 @@ def _answers(reply: _Said, following: list[_Said]) -> tuple[str, ...]:
     if len(by_id) == len(results) and all(id in reply.ids for id in by_id):
         results = [by_id[id] for id in takewhile(by_id.__contains__, reply.ids)]
     return tuple(result.turn.content for result in results)
+
+
+def _unanswered_once_malformed(task: Bundle, turns: list[Turn]) -> list[Turn]:
+    """`turns` without what they were told from the first malformed call on.
+
+    A trainer may answer such a call itself, in its own words. Later answers can then differ too, since the
+    task never counted that call.
+    """
+    unanswered = [replace(turn, answers=()) for turn in turns]
+    rollout = Rollout(task, len(turns))
+    for place, turn in enumerate(unanswered):
+        rollout.play(turn)
+        if rollout.verdict_if_it_stops().strict_label == "malformed_call":
+            return [*turns[:place], *unanswered[place:]]
+    return turns
 
 
 def _without_farewells(task: Bundle, turns: list[Turn]) -> list[Turn]:

@@ -5,7 +5,17 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from poisson_tasks.bundle import CLOSING_REPLY, FORMAT_VERSIONS, Bundle, Call, Role, Spoken, Step, Turn, WrongAnswer
+from poisson_tasks.bundle import (
+    CLOSING_REPLY,
+    FORMAT_VERSIONS,
+    Bundle,
+    Call,
+    Role,
+    Spoken,
+    Step,
+    Turn,
+    WrongAnswer,
+)
 from poisson_tasks.engine import closing_line, verify
 from poisson_tasks.knobs.dialogue import Mistake
 from poisson_tasks.outcomes import Label

@@ -14,7 +14,7 @@ from poisson_tasks import Refusal, hookimpl
 from poisson_tasks.export import Export, Exporter
 from poisson_tasks.registry import installed
 from poisson_tasks.runs import Target
-from poisson_tasks.tasks import file_stem
+from poisson_tasks.tasks import TaskSource, file_stem
 
 TASKSET_ID = "poisson-tasks"
 
@@ -33,10 +33,11 @@ class Verifiers(Exporter):
         shared, endpoint, ids = _shared(job), _Endpoint(job), job.arm_ids
         seeds, split = list(job.seeds), job.arms[0].split
         tasksets = {file_stem(id): {"arm": id, "split": split, "seeds": seeds} for id in ids}
-        tasksets[_MIX] = {"mix": [f"{id}=1" for id in ids], "split": "train"}
+        tasksets = {stem: taskset | shared for stem, taskset in tasksets.items()}
+        tasksets[_MIX] = _training(job, shared)
         commands = [f"# {note}" for note in endpoint.notes]
         for stem, taskset in tasksets.items():
-            env = {"taskset": {"id": TASKSET_ID} | taskset | shared, "agent": endpoint.agent}
+            env = {"taskset": {"id": TASKSET_ID} | taskset, "agent": endpoint.agent}
             config = {"push": False} | endpoint.config | {"env": env}
             (folder / f"{stem}.toml").write_text(tomlkit.dumps(config), encoding="utf-8")
             words = ["vf-eval", "@", str(job.out / f"{stem}.toml"), "--no-push"]
@@ -68,6 +69,15 @@ def _shared(job: Export) -> dict[str, Any]:
     if job.settings and job.settings.limits.max_model_calls:
         shared["task"] = {"max_model_calls": job.settings.limits.max_model_calls}
     return shared
+
+
+def _training(job: Export, shared: dict[str, Any]) -> dict[str, Any]:
+    """The endless taskset. A mix other than the plan's may be set in another world."""
+    if job.training_mix:
+        world = TaskSource(registry=job.source.registry).world_for(job.training_mix.arms)
+        shared = shared | {"world": world.name, "generator_version": world.versions[-1]}
+    mix = job.training_mix or job.mix
+    return {"mix": mix.terms if mix else [f"{id}=1" for id in job.arm_ids], "split": "train"} | shared
 
 
 class _Endpoint:

@@ -26,7 +26,7 @@ class ExportTasksetConfig(vf.TasksetConfig):
     arm: Any = None
     """An arm's id, such as depth:d3, or the fields of an `ArmSpec`."""
     mix: list[str] = []
-    """In place of `arm`, arms with weights, such as depth:d3=2 faults:f2. The seed decides the arm."""
+    """In place of `arm`, "recommended", or arms with weights such as hops:h2=2. The seed decides the arm."""
     seeds: list[NonNegativeInt] = []
     """The seeds. Without any, an arm has 1 to 10, and a mix counts up for ever."""
     first_seed: NonNegativeInt = 1
@@ -61,7 +61,7 @@ class ExportTasksetConfig(vf.TasksetConfig):
     def arms(self) -> Mix:
         """The arm or arms, with their weights."""
         if bool(self.arm) == bool(self.mix):
-            raise Refusal("give either --env.taskset.arm depth:d3 or --env.taskset.mix depth:d3=2 faults:f2")
+            raise Refusal("give either --env.taskset.arm depth:d3 or --env.taskset.mix recommended")
         version = self.generator_version
         if self.mix:
             return Mix.parse(self.mix, split=self.split or "train", generator_version=version)
