@@ -5,6 +5,7 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from poisson_tasks.errors import Refusal
@@ -30,15 +31,16 @@ def map_on_cores(
     if workers == 1:
         yield from map(function, inputs)
         return
-    from concurrent.futures import ProcessPoolExecutor
+    from concurrent.futures import Future, ProcessPoolExecutor
     from multiprocessing import get_context
 
     pool = ProcessPoolExecutor(workers, get_context("spawn"), _start_worker, (function,))
+    submit, result_of = _uninterrupted()(pool.submit), _uninterrupted()(Future.result)
     try:
-        futures = (pool.submit(_apply, item) for item in inputs)
-        yield from (future.result() for future in _ahead(futures, _AHEAD * workers))
+        yield from map(result_of, _ahead((submit(_apply, item) for item in inputs), _AHEAD * workers))
     finally:
-        pool.shutdown(cancel_futures=True)
+        with _uninterrupted():
+            pool.shutdown(cancel_futures=True)
 
 
 def map_on_ray(
@@ -72,6 +74,23 @@ def _ahead(started: Iterable[Out], count: int) -> Iterator[Out]:
         if len(waiting) > count:
             yield waiting.popleft()
     yield from waiting
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Put Ctrl-C off until the block ends. Inside the pool it can leave a lock held, and shutdown hangs."""
+    handler = signal.getsignal(signal.SIGINT)
+    if not callable(handler) or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    received: list[int] = []
+    signal.signal(signal.SIGINT, lambda number, frame: received.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if received:
+            signal.raise_signal(signal.SIGINT)
 
 
 def _start_worker(function: Callable[[Any], Any]) -> None:
