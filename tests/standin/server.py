@@ -21,11 +21,23 @@ class StandIn:
     `script(request)`, which may be async, returns a `Reply`, a `Raw` response, or None for the usual reply.
     `tasks` are bundles. With a `key`, any other is refused. `requests` are kept unless `record` is false.
     `tokens` is the usage reported so far, and `most_at_once` the most calls that were in hand together.
+    A `biller` from `billing` gives each reply the usage that its provider would, and keeps the bill.
     """
 
     def __init__(
-        self, script=None, *, tasks=(), delay=0, key=None, models=("stand-in",), record=True, port=0, tls=None
+        self,
+        script=None,
+        *,
+        tasks=(),
+        delay=0,
+        key=None,
+        models=("stand-in",),
+        record=True,
+        port=0,
+        tls=None,
+        biller=None,
     ):
+        self.biller = biller
         self.script, self.delay, self.key, self.models = script, delay, key, models
         self.requests = []
         self.calls = self.tokens = self.most_at_once = self.at_once = 0
@@ -91,6 +103,8 @@ class StandIn:
                 reply = replace(reply, usage=(request.size // 4, 20))
             self.tokens += sum(reply.usage)
             reply = Raw(dialect[1](request, reply))
+            if self.biller:
+                return await self.biller.bill(request, reply, self.delay)
         if self.delay:
             await asyncio.sleep(self.delay)
         return reply

@@ -40,6 +40,7 @@ OPTIONS = (
     Option("--base-url", "model", "base_url", "URL", "The endpoint. [default: the provider's]"),
     Option("--api-key-env", "model", "api_key_env", "VARIABLE", "The key's variable; '' for no key."),
     Option("--price", "model", "price", "I,C,O", "Dollars a million input, cached and output tokens."),
+    Option("--service-tier", "model", "service_tier", "flex|default", "OpenAI's flex is half price."),
     Option("--recipe", "measure", "recipe", "NAME", "A ready-made plan, such as profile or hard."),
     Option("--knob", "measure", "knob", "NAME", "A dial to vary, in place of a recipe."),
     Option("--levels", "measure", "levels", None, "Its levels, such as 1,3,8.", NUMBERS),

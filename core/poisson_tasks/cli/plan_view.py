@@ -74,6 +74,7 @@ def plan_data(plan: "Plan", standing: Standing) -> dict[str, Any]:
         "episodes": plan.episodes,
         "calls": plan.calls._asdict(),
         "estimate": plan.estimate,
+        "estimate_uncached": plan.uncached,
         "estimated_from": _sources(plan),
         "price_from": plan.price and plan.price.source,
         "cap": plan.cap,
@@ -88,14 +89,27 @@ def plan_data(plan: "Plan", standing: Standing) -> dict[str, Any]:
 def _cost(plan: "Plan") -> list[tuple[str, str]]:
     if plan.estimate.tokens is None:
         return [("cost", "none: a script plays, not a model" if plan.manifest.scripted else "not known here")]
-    if plan.price is None:
-        price = "not known, so the cap is in tokens"
-    else:
-        rates = plan.price.tiers[0]
-        each = f"${rates.input * 1e6:g} in, ${rates.cached * 1e6:g} cached, ${rates.output * 1e6:g} out"
-        price = f"{each} a million tokens, from {plan.price.source}"
     estimate = f"about {plan.estimate}, going by {', and by '.join(_sources(plan))}"
-    return [("cost", estimate), ("price", price), ("cap", str(plan.cap))]
+    if plan.estimate != plan.uncached:
+        estimate += f"; without prompt caching, {runs.Amount(None, plan.uncached.dollars)}"
+    return [("cost", estimate), ("price", _price(plan)), ("cap", str(plan.cap))]
+
+
+def _price(plan: "Plan") -> str:
+    tariff = plan.tariff
+    if tariff.expected is None:
+        price = "not known" if tariff.routed else "not known, so the cap is in tokens"
+    else:
+        rates = tariff.expected.tiers[0]
+        shown = {"in": rates.input, "cached": rates.cached, "out": rates.output}
+        shown |= {"to cache": rates.cache_write} if tariff.cache_minimum else {}
+        each = ", ".join(f"${rate * 1e6:g} {name}" for name, rate in shown.items())
+        price = f"{each} a million tokens, from {tariff.expected.source}"
+    if tariff.routed:
+        price += "; calls count at the cost that is reported"
+    if plan.cap.dollars is not None and (highest := tariff.highest_price()):
+        price += f", and no host is used that takes over ${highest[0]:g} in or ${highest[1]:g} out"
+    return price
 
 
 def _sources(plan: "Plan") -> list[str]:

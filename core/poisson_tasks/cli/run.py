@@ -30,6 +30,7 @@ run_options = options(
     click.option("--spend-cap", type=float, metavar="DOLLARS", help="The most to spend, resumptions too."),
     click.option("--token-cap", type=int, metavar="N", help="The most tokens to use, resumptions too."),
     click.option("--concurrency", type=int, metavar="N", help="Episodes at once."),
+    click.option("--service-tier", metavar="flex|default", help="OpenAI's flex is slower, at half price."),
     click.option("--run", "name", metavar="NAME", help="The run to start or resume, in runs/NAME."),
     click.option("--again", is_flag=True, help="Start a new run, even if this plan has one."),
 )
@@ -70,7 +71,7 @@ def command(
 
 
 def limited(session: Session, limits: dict[str, Any]) -> "Settings":
-    """The settings, with the keys of `[limits]` that options give. They are checked as `init`'s are."""
+    """The settings, with the keys that options give. They are checked as `init`'s are."""
     return runs.load_settings(session.config).changed(**settings_from(limits, Path()).data())
 
 

@@ -27,6 +27,10 @@ class Conversation:
         """The bytes of the tools and messages as JSON."""
         return len(self._json)
 
+    def preamble(self) -> bytes:
+        """The tools and the system prompt as JSON: the part of a prompt that other tasks may share."""
+        return encode([self.tools, [said for said in self.messages[:1] if said["role"] == "system"]])
+
     def count_tokens(self) -> int:
         """The tokens of the tools and messages as JSON, in o200k_base: near what a server would count."""
         return count_any(self._json.decode())

@@ -79,6 +79,8 @@ def fault_of(status: int, body: str, headers: Mapping[str, str] | None = None) -
         return Fault("overflow", said, "raise the server's context window")
     if says(_NO_TOOLS):
         return Fault("fatal", said, "serve a model that calls tools, with the server's tool parser on")
+    if status in (404, 503) and says("max.price"):
+        return Fault("fatal", said, "no host is as cheap as the cap assumes, so give the model's price")
     if status in (404, 405):
         return Fault("fatal", said, "check the model's name and base_url")
     if 400 <= status < 500 and status not in (408, 409, 425):

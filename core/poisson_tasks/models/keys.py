@@ -26,7 +26,8 @@ def target_of(settings: "Settings", provider: Provider) -> Target:
     variable = provider.key_variable if model.api_key_env is None else model.api_key_env
     key = os.environ.get(variable, "").strip() if variable else ""
     base_url = base_url and provider.endpoint(base_url)
-    return Target(name, base_url, settings.decoding.model_dump(exclude_none=True), variable, key)
+    decoding = settings.decoding.model_dump(exclude_none=True)
+    return Target(name, base_url, decoding, variable, key, service_tier=model.service_tier)
 
 
 def check_key(target: Target) -> None:

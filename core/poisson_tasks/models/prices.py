@@ -33,14 +33,19 @@ class Price:
         self.tiers = sorted(tiers, key=lambda rates: rates.above)
 
     @classmethod
-    def per_million(cls, input: float, cached: float | None, output: float) -> "Price":
+    def per_million(cls, input: float, cached: float | None, output: float, cache_write: float) -> "Price":
         """A price that the user gave."""
         input, output, cached = input / 1e6, output / 1e6, (input if cached is None else cached) / 1e6
-        return cls("the settings", Rates(input, cached, output, input, output))
+        return cls("the settings", Rates(input, cached, output, cache_write / 1e6, output))
+
+    def times(self, factor: float) -> "Price":
+        """This price with every rate multiplied."""
+        tiers = (Rates._make([*(factor * rate for rate in rates[:-1]), rates.above]) for rates in self.tiers)
+        return Price(self.source, *tiers)
 
     def of(self, usage: Usage) -> float:
         """What one call costs. Each token is priced once."""
-        rates = self._within(usage.prompt_tokens)[-1]
+        rates = self._tier(usage.prompt_tokens)
         return (
             (usage.prompt_tokens - usage.cached_tokens - usage.cache_write_tokens) * rates.input
             + usage.cached_tokens * rates.cached
@@ -54,11 +59,12 @@ class Price:
         return max(
             prompt_tokens * max(rates.input, rates.cached, rates.cache_write)
             + completion_tokens * max(rates.output, rates.reasoning)
-            for rates in self._within(prompt_tokens)
+            for rates in self.tiers
+            if prompt_tokens > rates.above
         )
 
-    def _within(self, prompt_tokens: int) -> list[Rates]:
-        return [rates for rates in self.tiers if prompt_tokens > rates.above]
+    def _tier(self, prompt_tokens: int) -> Rates:
+        return [rates for rates in self.tiers if prompt_tokens > rates.above][-1]
 
 
 @cache
@@ -76,20 +82,27 @@ def listing(names: Iterable[str]) -> dict[str, Any]:
     return {}
 
 
-def listed_price(entry: dict[str, Any]) -> Price | None:
-    """The price in a table entry. The table gives 0 for many a model whose price it does not know."""
+def listed_price(entry: dict[str, Any], service_tier: str = "", write_premium: float = 1) -> Price | None:
+    """The price in a table entry. The table gives 0 for many a model whose price it does not know.
+
+    `write_premium` is what a cache write costs, as a multiple of a prompt token, if the entry does not say.
+    """
     for change in entry.get("scheduled_pricing", ()):
         entry = entry | change if change["effective_at"] <= _now() else entry
+    served = f"_{service_tier}" if service_tier else ""
+    if served and not entry.get(f"input_cost_per_token{served}"):
+        return None
     tiers = [
-        _rates(tier, "", int(tier["range"][0]) or -1)
+        _rates(tier, "", served, int(tier["range"][0]) or -1, write_premium)
         for tier in entry.get("tiered_pricing", ())
         if "range" in tier
     ]
     if not tiers:
         steps = [(found[1], int(found[2]) * 1000) for found in map(_TIER.fullmatch, entry) if found]
-        tiers = [_rates(entry, suffix, above) for suffix, above in (("", -1), *steps)]
+        tiers = [_rates(entry, suffix, served, above, write_premium) for suffix, above in (("", -1), *steps)]
     known = tiers[0].input and tiers[0].output and tiers[0].above < 0
-    return Price("litellm's table", *tiers) if known else None
+    source = f"litellm's table, on the {service_tier} tier" if served else "litellm's table"
+    return Price(source, *tiers) if known else None
 
 
 def retirement(model: str, entry: dict[str, Any]) -> str | None:
@@ -100,13 +113,15 @@ def retirement(model: str, entry: dict[str, Any]) -> str | None:
     return f"litellm's table lists {model} as retired on {date}{successor}"
 
 
-def _rates(entry: dict[str, Any], suffix: str, above: int) -> Rates:
+def _rates(entry: dict[str, Any], suffix: str, served: str, above: int, write_premium: float) -> Rates:
     def rate(name: str, otherwise: float) -> float:
-        return float(entry.get(name + suffix) or entry.get(name) or otherwise)
+        # A rate that the service tier does not list is taken to be the standard one.
+        names = name + suffix + served, name + suffix, name + served, name
+        return float(next(filter(None, map(entry.get, names)), otherwise))
 
     input, output = rate("input_cost_per_token", 0), rate("output_cost_per_token", 0)
     cached = rate("cache_read_input_token_cost", input)
-    written = rate("cache_creation_input_token_cost", input)
+    written = rate("cache_creation_input_token_cost", input * write_premium)
     reasoning = entry.get("output_cost_per_reasoning_token", 0)
     return Rates(input, cached, output, written, max(output, reasoning), above)
 

@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from poisson_tasks.bundle import Tool
@@ -35,10 +35,25 @@ class Target:
     most_tools: int = 0
     #: Where the user set no max_tokens, the most that `Conversation.max_tokens` may rise to.
     reply_ceiling: int | None = None
+    #: The service tier to ask for, if any.
+    service_tier: str | None = None
+    #: Under a cap in dollars, the most that a router may let a million prompt and reply tokens cost.
+    highest_price: tuple[float, float] | None = None
 
     def limited(self, max_tokens: int | None) -> Target:
         """The target with one call's limit on the reply, as `Conversation.max_tokens` gives it."""
         return replace(self, decoding=self.decoding | {"max_tokens": max_tokens}) if max_tokens else self
+
+
+class Billing(NamedTuple):
+    """How a provider charges for one model, beyond a price for each token."""
+
+    #: Whether each call asks for its prompt to be cached, at a premium on what is written.
+    caches: bool = False
+    #: Whether it sends `Target.service_tier`.
+    has_tiers: bool = False
+    #: Whether it routes calls among hosts with prices of their own, and sends `Target.highest_price`.
+    routes: bool = False
 
 
 class Provider(ABC):
@@ -80,6 +95,10 @@ class Provider(ABC):
     def notes(self, target: Target, tools: Sequence[Tool]) -> list[str]:
         """Sentences for the plan, such as on what the server cannot be shown of the run's `tools`."""
         return []
+
+    def billing(self, target: Target) -> Billing:
+        """What the estimate and the cap must allow for."""
+        return Billing()
 
     def listed_as(self, model: str) -> list[str]:
         """The names that litellm's table of prices may know `model` by."""

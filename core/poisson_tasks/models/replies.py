@@ -9,7 +9,7 @@ from poisson_tasks.jsontext import dumps
 from poisson_tasks.models.conversation import Conversation, count_any
 from poisson_tasks.models.faults import Fault, fault_of
 from poisson_tasks.models.unparsed import ends_unparsed
-from poisson_tasks.models.usage import Usage
+from poisson_tasks.models.usage import Charge, Usage
 
 _USUAL_ENDINGS = ("stop", "tool_calls", "length")
 _MODELS_ENDINGS = (
@@ -38,6 +38,7 @@ class Reply(NamedTuple):
     turn: Turn
     message: dict[str, Any]
     usage: Usage
+    charge: Charge = Charge()
 
 
 def read_reply(response: Any, scrub: Callable[[str], str] = str) -> Reply:
@@ -55,6 +56,7 @@ def read_reply(response: Any, scrub: Callable[[str], str] = str) -> Reply:
         content = _text(message.get("content") or message.get("refusal"))
         reasoning = _text(message.get("reasoning_content") or message.get("reasoning"))
         usage = _usage(response.get("usage"))
+        charge = Charge(_reported_cost(response.get("usage")), response.get("service_tier"))
     except (LookupError, TypeError, AttributeError, RecursionError):
         raise Fault("server", "the response holds no reply", billed=True) from None
     ending = ("length" if ending.lower() in _CUT_OFF else scrub(ending)) if isinstance(ending, str) else None
@@ -63,7 +65,7 @@ def read_reply(response: Any, scrub: Callable[[str], str] = str) -> Reply:
             raise Fault("rejected", "the provider's content filter withheld the reply", billed=True)
         if _is_lost(content, reasoning, ending):
             raise _broke_off(ending)
-    return Reply(Turn(scrub(content), calls, ending, (), scrub(reasoning)), message, usage)
+    return Reply(Turn(scrub(content), calls, ending, (), scrub(reasoning)), message, usage, charge)
 
 
 def _fault_in(holder: dict[str, Any]) -> Fault:
@@ -167,6 +169,17 @@ def _usage(usage: Any) -> Usage:
     written = _count(details, "cache_write_tokens") or _count(details, "cache_creation_tokens")
     reasoning = min(completion, _count(usage.get("completion_tokens_details"), "reasoning_tokens"))
     return Usage(prompt, completion, cached, reasoning, False, min(prompt - cached, written))
+
+
+def _reported_cost(usage: Any) -> float | None:
+    """OpenRouter's `cost`. On a key of the user's own that is only its fee, and the host bills the rest."""
+    if not isinstance(usage, dict) or "cost" not in usage:
+        return None
+    parts = [usage["cost"]]
+    if usage.get("is_byok"):
+        details = usage.get("cost_details")
+        parts.append(details.get("upstream_inference_cost") if isinstance(details, dict) else None)
+    return float(sum(parts)) if all(type(part) in (int, float) and part >= 0 for part in parts) else None
 
 
 def _count(holder: Any, name: str) -> int:

@@ -1,4 +1,6 @@
-"""The tokens that model calls take."""
+"""The tokens that model calls take, and what a server says of their cost."""
+
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -29,3 +31,10 @@ class Usage(Struct, frozen=True, omit_defaults=True):
             self.estimated or other.estimated,
             self.cache_write_tokens + other.cache_write_tokens,
         )
+
+
+class Charge(NamedTuple):
+    """What a server said of how it billed one call. None is what it did not say."""
+
+    dollars: float | None = None
+    service_tier: str | None = None

@@ -7,7 +7,7 @@ used, so that reading a run costs no pydantic or asyncio.
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from poisson_tasks.models.provider import Client, Provider, Target
+from poisson_tasks.models.provider import Billing, Client, Provider, Target
 
 if TYPE_CHECKING:
     from poisson_tasks.models.conversation import Conversation
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Amount",
+    "Billing",
     "Client",
     "Conversation",
     "Dial",

@@ -27,6 +27,8 @@ class Meter:
     seconds: float = 0.0
     #: How many calls were made again, by what was wrong with them.
     retried: dict[str, int] = field(default_factory=dict)
+    #: Whether `dollars` leaves out a call whose cost is unknown.
+    unpriced: bool = False
 
     def count_retry(self, reason: str) -> None:
         """Note that a call is made again."""
@@ -36,9 +38,8 @@ class Meter:
         if self == _UNUSED:
             return other
         retried = dict(Counter(self.retried) + Counter(other.retried))
-        return Meter(
-            self.usage + other.usage, self.dollars + other.dollars, self.seconds + other.seconds, retried
-        )
+        sums = self.usage + other.usage, self.dollars + other.dollars, self.seconds + other.seconds
+        return Meter(*sums, retried, self.unpriced or other.unpriced)
 
 
 _UNUSED = Meter()
@@ -48,7 +49,7 @@ class Budget:
     """What a run has spent over all its resumptions, against `cap`. `note` writes a total down."""
 
     def __init__(self, cap: Amount, spent: Amount, episode: Amount, note: Callable[[Amount], None]) -> None:
-        self._cap = cap
+        self.cap = cap
         self._most_tokens = math.inf if cap.tokens is None else cap.tokens
         self._most_dollars = math.inf if cap.dollars is None else cap.dollars
         self._priced = spent.dollars is not None
@@ -109,7 +110,7 @@ class Budget:
     def reached(self, tokens: int, dollars: float) -> str:
         """Why a call that may take so much stops the run. It names no total, which smaller calls may move."""
         if self._tokens + tokens > self._most_tokens:
-            option, cap, call = "token", Amount(self._cap.tokens), Amount(tokens)
+            option, cap, call = "token", Amount(self.cap.tokens), Amount(tokens)
         else:
-            option, cap, call = "spend", Amount(None, self._cap.dollars), Amount(None, dollars)
+            option, cap, call = "spend", Amount(None, self.cap.dollars), Amount(None, dollars)
         return f"the cap of {cap} is reached, since a call may take {call}; raise --{option}-cap"

@@ -52,7 +52,7 @@ class Caller:
             conversation.size + _HIDDEN_TOKENS,
             max(conversation.max_tokens or 0, self.room.least),
         )
-        price = self._model.price
+        price = self._model.tariff.ceiling
         return prompt + completion, price.at_most(prompt, completion) if price else 0.0
 
     def short_of_room(self, conversation: Conversation, room: int) -> Stop:
@@ -142,13 +142,14 @@ class Caller:
             # Until the server says what a call took, it counts as its worst case.
             tokens, dollars = worst_tokens, worst_dollars
             reply = await self._send(conversation, meter)
-            usage, price = usage_of(reply, conversation), self._model.price
-            cost = price.of(usage) if price else 0.0
+            usage = usage_of(reply, conversation)
+            cost = self._model.tariff.cost(usage, reply.charge)
             meter.usage += usage
-            meter.dollars += cost
+            meter.dollars += cost or 0.0
+            meter.unpriced |= cost is None
             # A reply that the server kept back may have been of any length.
             if reply.message:
-                tokens, dollars = usage.tokens, cost
+                tokens, dollars = usage.tokens, worst_dollars if cost is None else cost
             return reply
         except Fault as fault:
             tokens, dollars = (tokens, dollars) if fault.billed else (0, 0.0)

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from dataclasses import replace
 
 from poisson_tasks.bundle import Bundle
 from poisson_tasks.engine import Finding
@@ -15,6 +16,7 @@ from poisson_tasks.runs.budget import Budget, Meter
 from poisson_tasks.runs.calls import Caller
 from poisson_tasks.runs.jobs import Job, Play, Played
 from poisson_tasks.runs.progress import Progress, ProgressLog, Taken
+from poisson_tasks.runs.warming import Warming
 
 
 @asynccontextmanager
@@ -22,7 +24,8 @@ async def playing(
     model: Model, budget: Budget, allowance: int, log: ProgressLog | None = None
 ) -> AsyncIterator[Play]:
     """Connect to `model`, and give the function that plays an episode with it, from where `log` has it."""
-    async with model.provider.connect(model.target) as client:
+    highest_price = None if budget.cap.dollars is None else model.tariff.highest_price()
+    async with model.provider.connect(replace(model.target, highest_price=highest_price)) as client:
         yield _Episodes(model, Caller(model, client, budget), budget, allowance, log).play
 
 
@@ -35,6 +38,7 @@ class _Episodes:
         self._log = None if model.provider.scripted else log
         url = model.target.base_url or ""
         self._window = Window(model.context_window, url.startswith("http:") or is_local(url))
+        self._warming = Warming() if model.tariff.cache_minimum else None
 
     async def play(self, bundle: Bundle, job: Job) -> Played:
         key = bundle.arm_id, job.seed, job.attempt
@@ -63,7 +67,8 @@ class _Episodes:
         if self._model.provider.scripted:
             return played
         used = earlier.used + meter
-        dollars, seconds = used.dollars if self._model.price else None, round(used.seconds, 4)
+        priced = self._model.price or (used.usage.tokens and not used.unpriced)
+        dollars, seconds = used.dollars if priced else None, round(used.seconds, 4)
         return played._replace(usage=used.usage, dollars=dollars, seconds=seconds, retried=used.retried)
 
     async def _converse(
@@ -71,7 +76,11 @@ class _Episodes:
     ) -> Played:
         rollout = conversation.rollout
         while not rollout.done:
-            turn, message, usage = await asker.reply(conversation)
+            if self._warming and not rollout.turns:
+                async with self._warming.turn_of(conversation):
+                    turn, message, usage, _ = await asker.reply(conversation)
+            else:
+                turn, message, usage, _ = await asker.reply(conversation)
             played = conversation.add(turn, message)
             if not rollout.ended_with_reply:
                 note(Taken(played, message, usage.prompt_tokens))

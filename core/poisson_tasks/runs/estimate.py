@@ -1,24 +1,18 @@
-"""What a plan is expected to take, and the caps that follow from that."""
+"""What an episode is expected to take, going by its task's reference solution."""
 
-import math
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from poisson_tasks.bundle import Bundle
 from poisson_tasks.models.conversation import Conversation
 from poisson_tasks.models.prices import Price
 from poisson_tasks.models.usage import Usage
-from poisson_tasks.runs.records import Amount
-
-if TYPE_CHECKING:
-    from poisson_tasks.settings.sections import LimitsSection
 
 # Near enough to tokens for an estimate, without the half second that the tokenizer takes to load.
 _PIECES = re.compile(r"[A-Za-z]{1,12}|[0-9]{1,3}|[!-/:-@\[-`{-~]{1,4}|[^\x00-\x7f]")
 _ASSUMED_REPLY_TOKENS = 200
 _SURPLUS_CALLS = 1.25
-_MILLION = 10**6
 
 
 class Expectation(NamedTuple):
@@ -29,31 +23,62 @@ class Expectation(NamedTuple):
     completion_tokens: float
     source: str
 
-    def dollars(self, price: Price) -> float:
-        """Its cost, if nothing is cached."""
-        each = Usage(round(self.prompt_tokens / self.calls), round(self.completion_tokens / self.calls))
-        return self.calls * price.of(each)
+    def dollars(self, price: Price, caching: "Caching | None" = None) -> float:
+        """Its cost, with so much of its prompts cached, or else none."""
+        prompt, completion = (
+            round(self.prompt_tokens / self.calls),
+            round(self.completion_tokens / self.calls),
+        )
+        read, written = (int(prompt * share) for share in caching or (0, 0))
+        return self.calls * price.of(Usage(prompt, completion, read, cache_write_tokens=written))
+
+
+class Caching(NamedTuple):
+    """The shares of an arm's prompt tokens that are read from the provider's cache, and written to it."""
+
+    read: float
+    written: float
 
 
 def expectation_of(sample: Sequence[Bundle], allowance: int, max_tokens: int | None) -> Expectation:
     """A guess from an arm's reference solutions, for a model that makes a few calls too many."""
     calls = prompts = 0.0
     for bundle in sample:
-        conversation, sizes = Conversation(bundle), []
-        opening = len(_PIECES.findall(conversation.request().decode())) / conversation.size
-        for turn in bundle.reference_turns:
-            sizes.append(conversation.size)
-            conversation.add(turn)
+        sizes = _prompt_tokens(bundle)
         made = min(allowance, _SURPLUS_CALLS * len(sizes))
         calls += made / len(sample)
-        prompts += made * opening * sum(sizes) / len(sizes) / len(sample)
+        prompts += made * sum(sizes) / len(sizes) / len(sample)
     reply = min(max_tokens or _ASSUMED_REPLY_TOKENS, _ASSUMED_REPLY_TOKENS)
     source = f"the reference solutions, with a quarter more calls and {reply} tokens a reply"
     return Expectation(calls, prompts, calls * reply, source)
 
 
-def cap_for(estimate: Amount, limits: "LimitsSection") -> Amount:
-    """The user's caps, with a default in dollars where the price is known, and else in tokens."""
-    if estimate.dollars is not None:
-        return Amount(limits.token_cap, limits.spend_cap or max(1, math.ceil(2 * estimate.dollars)))
-    return Amount(limits.token_cap or _MILLION * max(3, math.ceil(4 * (estimate.tokens or 0) / _MILLION)))
+def caching_of(sample: Sequence[Bundle], minimum: int, known: set[bytes]) -> Caching:
+    """How an arm's reference solutions would use a cache that takes prompts from `minimum` tokens.
+
+    `known` has the tools and system prompts that earlier arms have cached, and gains this arm's.
+    """
+    read = written = total = 0.0
+    for bundle in sample:
+        preamble = Conversation(bundle).preamble()
+        before: float = _rough_tokens(preamble) if preamble in known else 0
+        known.add(preamble)
+        for size in _prompt_tokens(bundle):
+            found = min(before, size) if before >= minimum else 0
+            read, total, before = read + found, total + size, size
+            written += size - found if size >= minimum else 0
+    return Caching(read / total, written / total)
+
+
+def _prompt_tokens(bundle: Bundle) -> list[float]:
+    """The length of each prompt of the reference solution."""
+    conversation, sizes = Conversation(bundle), []
+    tokens_a_byte = _rough_tokens(conversation.request()) / conversation.size
+    for turn in bundle.reference_turns:
+        sizes.append(tokens_a_byte * conversation.size)
+        conversation.add(turn)
+    return sizes
+
+
+def _rough_tokens(text: bytes) -> int:
+    return len(_PIECES.findall(text.decode()))

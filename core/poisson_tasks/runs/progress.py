@@ -60,7 +60,9 @@ class ProgressLog:
         # Where the file is lost, or was never written, an episode still has its turns.
         for episode in (episode for episode in unscored if episode.failure):
             usage, retried = episode.usage or Usage(), dict(episode.retried)
-            used = Meter(usage, episode.dollars or 0.0, episode.seconds or 0.0, retried)
+            used = Meter(
+                usage, episode.dollars or 0.0, episode.seconds or 0.0, retried, episode.dollars is None
+            )
             self._earlier[episode.key] = Progress([*map(Taken, episode.turns)], used)
         self._open: set[EpisodeKey] = set()
         if path.exists():

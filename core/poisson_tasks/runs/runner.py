@@ -197,11 +197,11 @@ async def open_run(
 
 def _budget(plan: Plan, model: Model, journal: Journal) -> Budget:
     tokens, dollars = journal.spent.tokens or 0, journal.spent.dollars
-    if model.price is None:
+    if (price := model.tariff.ceiling) is None:
         dollars = None
     elif dollars is None:
         # What was spent while the price was unknown counts at its dearest.
-        dollars = max(model.price.at_most(tokens, 0), model.price.at_most(0, tokens))
+        dollars = max(price.at_most(tokens, 0), price.at_most(0, tokens))
     episode = Amount(
         (plan.estimate.tokens or 0) // plan.episodes, (plan.estimate.dollars or 0) / plan.episodes
     )

@@ -29,6 +29,11 @@ class PriceSection(Section):
         default=None, ge=0, description="The price of cached ones. Default: as input."
     )
     output: float = Field(ge=0, description="The price of reply tokens, reasoning included.")
+    cache_write: float | None = Field(
+        default=None,
+        ge=0,
+        description="The price of writing to the cache. Default: input, with the model's usual premium.",
+    )
 
 
 class ModelSection(Section):
@@ -46,6 +51,9 @@ class ModelSection(Section):
         default=None,
         gt=0,
         description="The window in tokens, to notice what does not fit. Default: from litellm's table.",
+    )
+    service_tier: Literal["flex", "default"] | None = Field(
+        default=None, description="\"flex\" is OpenAI's slower tier, at half price. Default: the account's."
     )
     price: PriceSection | Literal[False] | None = Field(
         default=None, description="The price, or false to treat it as unknown. Default: from litellm's table."
@@ -158,7 +166,7 @@ class LimitsSection(Section):
     spend_cap: float | None = Field(
         default=None,
         gt=0,
-        description="Dollars, over all resumptions. Default: twice the estimate, and at least 1.",
+        description="Dollars, over all resumptions. Default: twice the estimate without caching, at least 1.",
     )
     token_cap: int | None = Field(
         default=None,

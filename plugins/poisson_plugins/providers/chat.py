@@ -1,4 +1,4 @@
-"""Chat Completions, spoken directly over aiohttp: OpenAI, Ollama, vLLM and any compatible endpoint."""
+"""Chat Completions, spoken directly over aiohttp: OpenAI, OpenRouter, Ollama, vLLM and the like."""
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
@@ -13,12 +13,15 @@ from poisson_plugins.providers.needs import (
     needs_of,
     needs_responses,
     notes_for,
+    on_openrouter,
+    openrouter_names,
+    subset_for,
 )
 from poisson_plugins.providers.schemas import Subset, shown
 from poisson_tasks import hookimpl, runs
 from poisson_tasks.bundle import Tool
 from poisson_tasks.jsontext import encode
-from poisson_tasks.runs import Client, Provider, Target
+from poisson_tasks.runs import Billing, Client, Provider, Target
 
 if TYPE_CHECKING:
     from poisson_tasks.runs import Conversation
@@ -38,6 +41,9 @@ class Chat(Provider):
     def needs(self, target: Target) -> Needs:
         """What the server is known to need before it is called."""
         return needs_of(target, self.subset)
+
+    def billing(self, target: Target) -> Billing:
+        return self.needs(target).billing(has_tiers=True)
 
     def notes(self, target: Target, tools: Sequence[Tool]) -> list[str]:
         return notes_for(target, self.needs(target), tools)
@@ -59,8 +65,10 @@ class Chat(Provider):
         url, headers = f"{target.base_url}/chat/completions", _headers(target)
 
         @cache
-        def fields_for(max_tokens: int | None) -> tuple[dict[str, Any], bytes]:
-            fields = {"model": target.model} | self.decoding(target.limited(max_tokens))
+        def fields_for(max_tokens: int | None, needs: Needs) -> tuple[dict[str, Any], bytes]:
+            fields = (
+                {"model": target.model} | self.decoding(target.limited(max_tokens)) | needs.fields(target)
+            )
             return fields, encode(fields)
 
         async def send(conversation: "Conversation", needs: Needs) -> Any:
@@ -68,7 +76,7 @@ class Chat(Provider):
                 from poisson_plugins.providers.litellm_bridge import ask
 
                 return await ask(wire, _responses_route(target), target, needs, conversation)
-            fields, encoded = fields_for(conversation.max_tokens)
+            fields, encoded = fields_for(conversation.max_tokens, needs)
             tools, messages = shown(conversation.tools, needs.subset), needs.messages(conversation.messages)
             if tools is conversation.tools and messages is conversation.messages:
                 return await wire.send(url, headers, conversation.request(encoded))
@@ -86,6 +94,9 @@ class SelfHosted(Chat):
 
     def endpoint(self, url: str) -> str:
         return url if url.count("/") > 2 else f"{url}/v1"
+
+    def billing(self, target: Target) -> Billing:
+        return Billing()
 
 
 class Ollama(SelfHosted):
@@ -134,6 +145,22 @@ class OpenAI(Chat):
         return True
 
 
+class OpenRouter(Chat):
+    name = "openrouter"
+    title = "OpenRouter"
+    rank = 35
+    base_url = "https://openrouter.ai/api/v1"
+    key_variable = "OPENROUTER_API_KEY"
+    call_seconds = Provider.call_seconds
+    episode_seconds = Provider.episode_seconds
+
+    def listed_as(self, model: str) -> list[str]:
+        return openrouter_names(model)
+
+    def needs(self, target: Target) -> Needs:
+        return on_openrouter(target.model, subset_for(target.model))
+
+
 def _responses_route(target: Target) -> str:
     return f"openai/{RESPONSES}{target.model.removeprefix(RESPONSES)}"
 
@@ -145,4 +172,4 @@ def _headers(target: Target) -> dict[str, str]:
 
 @hookimpl
 def poisson_providers() -> list[Provider]:
-    return [OpenAI(), Ollama(), Vllm(), Chat()]
+    return [OpenAI(), OpenRouter(), Ollama(), Vllm(), Chat()]

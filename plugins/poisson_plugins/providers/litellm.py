@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
 from typing import Any
 
-from poisson_plugins.providers.needs import notes_for
+from poisson_plugins.providers.needs import billing_on, notes_for, openrouter_names
 from poisson_tasks import hookimpl, runs
 from poisson_tasks.bundle import Tool
-from poisson_tasks.runs import Client, Provider, Target
+from poisson_tasks.runs import Billing, Client, Provider, Target
 
 
 class LiteLLM(Provider):
@@ -27,7 +27,12 @@ class LiteLLM(Provider):
     def listed_as(self, model: str) -> list[str]:
         names = [self._route(model)]
         route, _, bare = names[0].partition("/")
+        if route == "openrouter":
+            return openrouter_names(bare)
         return names + [bare] * (runs.listing([bare]).get("litellm_provider") == route)
+
+    def billing(self, target: Target) -> Billing:
+        return billing_on(self._route(target.model))
 
     def decoding(self, target: Target) -> dict[str, Any]:
         from poisson_plugins.providers.litellm_bridge import translated

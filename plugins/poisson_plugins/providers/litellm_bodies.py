@@ -1,4 +1,4 @@
-"""Undoing what litellm loses in translation: the tools of a request, and the ending of a reply."""
+"""Undoing what litellm loses in translation: the tools of a request, and a reply's ending and cost."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -92,6 +92,14 @@ def with_its_ending(translation: dict[str, Any], response: dict[str, Any]) -> di
         elif str(ending).lower() not in _FINISHED and choice["finish_reason"] != "content_filter":
             raise Fault("server", f"the reply broke off (finish_reason {ending})", billed=True)
     return translation
+
+
+def with_its_charge(translation: dict[str, Any], response: dict[str, Any]) -> dict[str, Any]:
+    """litellm's `translation` of `response`, with only the server's own word on the tier and the cost."""
+    usage = response.get("usage") or {}
+    reported = {field: usage.get(field) for field in ("cost", "cost_details", "is_byok")}
+    charge = {"service_tier": response.get("service_tier"), "usage": translation.get("usage", {}) | reported}
+    return translation | charge
 
 
 def _ending(response: dict[str, Any]) -> Any:

@@ -13,8 +13,22 @@ from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any
 
-from poisson_plugins.providers.litellm_bodies import is_plain_chat, vetted, with_its_ending, with_our_tools
-from poisson_plugins.providers.needs import MOST_CHAT_TOOLS, RESPONSES, Needs, learning, needs_of
+from poisson_plugins.providers.litellm_bodies import (
+    is_plain_chat,
+    vetted,
+    with_its_charge,
+    with_its_ending,
+    with_our_tools,
+)
+from poisson_plugins.providers.needs import (
+    MOST_CHAT_TOOLS,
+    RESPONSES,
+    Needs,
+    billing_on,
+    learning,
+    needs_of,
+    subset_for,
+)
 from poisson_plugins.providers.schemas import Subset, Tools, shown
 from poisson_tasks import Refusal, runs
 from poisson_tasks.jsontext import dumps, encode, loads
@@ -59,6 +73,8 @@ class _Call:
     keyless: bool
     #: What to put in place of litellm's translation of the tools.
     tools: Tools | None
+    #: What to add to the body. litellm drops some of these on some routes.
+    fields: dict[str, Any]
     response: Any = None
     fault: Exception | None = None
     sent: bool = False
@@ -83,7 +99,7 @@ async def _send(self: httpx.AsyncClient, request: httpx.Request, **options: Any)
             raise Fault("fatal", f"a key would cross plain HTTP to {request.url.host}", "use https")
         body = await request.aread()
         if call.tools and b'"tools"' in body:
-            body = encode(with_our_tools(loads(body), call.tools))
+            body = encode(with_our_tools(loads(body), call.tools) | call.fields)
         text = scrub(dumps(vetted(await call.wire.send(str(request.url), headers, body or None))))
     except (Fault, Refusal) as fault:
         if isinstance(fault, Fault):
@@ -109,8 +125,9 @@ def _provider_of(route: str, target: Target) -> tuple[str, str]:
 def needs_on(route: str, target: Target) -> Needs:
     """What the server behind `route` is known to need before it is called."""
     provider, model = _provider_of(route, target)
-    maker: Subset = "anthropic" if "claude" in model else "gemini" if "gemini" in model else "all"
-    needs = needs_of(replace(target, model=model), _SUBSETS.get(provider, maker))
+    needs = needs_of(replace(target, model=model), _SUBSETS.get(provider, subset_for(model)))
+    billing = billing_on(route)
+    needs = needs._replace(caches=billing.caches, routes=billing.routes)
     if provider in _WITH_RESPONSES and target.most_tools > MOST_CHAT_TOOLS:
         return needs._replace(responses=True)
     return needs._replace(thoughts="required") if provider == "deepseek" else needs
@@ -170,7 +187,7 @@ async def ask(wire: Wire, route: str, target: Target, needs: Needs, conversation
     options = decoding | {"base_url": target.base_url, "max_retries": 0, "drop_params": False}
     options |= {"api_key": _NO_KEY if keyless else target.key or None} | _allowed(provider, model)
     tools = shown(conversation.tools, needs.subset)
-    _call.set(call := _Call(wire, keyless, None if provider in _TRANSLATED else tools))
+    _call.set(call := _Call(wire, keyless, None if provider in _TRANSLATED else tools, needs.fields(target)))
     # It rewrites schemas in place, and tasks share theirs.
     messages, tools = deepcopy((needs.messages(conversation.messages), tools))
     for tool in tools if provider == "gemini" else ():
@@ -186,4 +203,7 @@ async def ask(wire: Wire, route: str, target: Target, needs: Needs, conversation
         call.wire = None
     if is_plain_chat(call.response):
         return call.response
-    return with_its_ending(response.model_dump(exclude_none=True, warnings=False), call.response or {})
+    sent = call.response or {}
+    return with_its_charge(
+        with_its_ending(response.model_dump(exclude_none=True, warnings=False), sent), sent
+    )

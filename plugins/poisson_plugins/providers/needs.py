@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from poisson_plugins.providers.schemas import Subset, notes_on
 from poisson_tasks import runs
 from poisson_tasks.bundle import Tool
-from poisson_tasks.runs import Target
+from poisson_tasks.runs import Billing, Target
 
 Request = TypeVar("Request")
 Messages = list[dict[str, Any]]
@@ -25,6 +25,7 @@ _OPENAI_HOSTS = ("api.openai.com", "openai.azure.com", "cognitiveservices.azure.
 #: Azure's Foundry serves other makers' models too.
 _FOUNDRY_HOST = "services.ai.azure.com"
 _GPT = re.compile(r"(?:ft:)?gpt-(\d)(?:\.(\d+))?(?!\d)")
+_CACHE_MARK = {"cache_control": {"type": "ephemeral"}}
 #: The least that DeepSeek takes as a thought.
 _NO_THOUGHT = " "
 #: What a refusal says, and the need that it shows.
@@ -36,6 +37,7 @@ _LESSONS: dict[str, dict[str, Any]] = {
     r"reasoning_content\W.{0,40}(unsupported|not permitted)": {"thoughts": "refused"},
     r"pattern must start with|failed to parse grammar": {"subset": "grammar"},
     r"is not a 'regex'": {"subset": "openai"},
+    r"cache_control": {"caches": False},
 }
 
 
@@ -47,9 +49,31 @@ class Needs(NamedTuple):
     responses: bool = False
     #: What it makes of `reasoning_content` on the assistant's earlier messages.
     thoughts: Literal["optional", "required", "refused"] = "optional"
+    #: Whether it caches a prompt only when asked to, as Claude does.
+    caches: bool = False
+    #: Whether it is OpenRouter, which picks a host for each call.
+    routes: bool = False
+
+    def billing(self, has_tiers: bool) -> Billing:
+        """How a server with these needs charges."""
+        return Billing(self.caches, has_tiers, self.routes)
+
+    def fields(self, target: Target) -> dict[str, Any]:
+        """The fields of a request that bear on its cost, and not on its reply."""
+        fields: dict[str, Any] = dict(_CACHE_MARK) if self.caches else {}
+        if target.service_tier:
+            fields["service_tier"] = target.service_tier
+        if target.highest_price:
+            prompt, completion = target.highest_price
+            fields["provider"] = {"max_price": {"prompt": prompt, "completion": completion}}
+        return fields
 
     def messages(self, messages: Messages) -> Messages:
         """`messages` as the server takes them: the same list, if it takes any."""
+        if self.caches and messages[0]["role"] == "system" and messages[0]["content"]:
+            # The request's own mark caches the conversation. This one lets other tasks share the tools.
+            marked = {"type": "text", "text": messages[0]["content"]} | _CACHE_MARK
+            messages = [{"role": "system", "content": [marked]}, *messages[1:]]
         if self.thoughts == "optional":
             return messages
         return [self._mended(said) if said["role"] == "assistant" else said for said in messages]
@@ -73,7 +97,35 @@ def needs_of(target: Target, subset: Subset = "all") -> Needs:
         return Needs("openai", needs_responses(target))
     if _is_at(target, "api.deepseek.com"):
         return Needs(thoughts="required")
-    return Needs(subset)
+    return on_openrouter(target.model, subset) if _is_at(target, "openrouter.ai") else Needs(subset)
+
+
+def on_openrouter(model: str, subset: Subset) -> Needs:
+    """What OpenRouter needs for `model`."""
+    return Needs(subset, caches="claude" in model, routes=True)
+
+
+def billing_on(route: str) -> Billing:
+    """How litellm's `route` charges, told without the seconds that importing litellm takes."""
+    provider, _, model = route.partition("/")
+    if provider == "openrouter":
+        return on_openrouter(model, "all").billing(has_tiers=True)
+    return Billing(
+        caches=provider == "anthropic" or route.startswith("claude"),
+        has_tiers=provider in ("openai", "azure") or route.startswith("gpt-"),
+    )
+
+
+def openrouter_names(model: str) -> list[str]:
+    """The table's names for a model of OpenRouter's, which passes on the prices of these three makers."""
+    maker, _, bare = model.partition("/")
+    at_maker = {"anthropic": bare.replace(".", "-"), "openai": bare, "google": f"gemini/{bare}"}
+    return [f"openrouter/{model}", *([at_maker[maker]] if maker in at_maker else [])]
+
+
+def subset_for(model: str) -> Subset:
+    """What a model takes of a schema, told from its name alone."""
+    return "anthropic" if "claude" in model else "gemini" if "gemini" in model else "all"
 
 
 def at_openai(target: Target) -> bool:
