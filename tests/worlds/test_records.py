@@ -56,6 +56,13 @@ def test_a_solver_that_is_told_no_id_and_no_format_passes_in_every_domain(arm):
         assert Solver(task).solve(meaning_of(task)).strict_pass and not self_check(task), (task.world, seed)
 
 
+@pytest.mark.parametrize("seed", [1416, 1879, 2984, 4816, 5252, 6018])
+def test_no_record_is_just_like_the_one_to_be_made(seed):
+    # On these seeds chance alone would give such a twin, and a lost write would seem to have landed.
+    task = task_of("landed:x2", seed)
+    assert Solver(task).solve(meaning_of(task)).strict_pass
+
+
 @pytest.mark.parametrize("arm", ["hops:h1", "hops:h2", "hops:h3"])
 def test_no_shortcut_passes_more_than_one_task_in_twenty(arm):
     tasks, passes = [task_of(arm, 1000 + seed) for seed in EVERY_DOMAIN], Counter()

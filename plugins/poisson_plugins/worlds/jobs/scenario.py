@@ -145,6 +145,7 @@ class Scenario:
         stream, write = Stream(self._draws, f"fill-{entity.key}"), self.writes[0]
         is_subject = entity is self.subject.entity
         coming = write.values if is_subject and write.chore.verb == "update" else {}
+        new = write.values if entity is write.chore.entity and write.chore.verb == "create" else {}
         is_past = is_subject and self._is_past
         if entity.states:
             self._fill_states(entity, rows, is_past, stream)
@@ -154,9 +155,12 @@ class Scenario:
             twins = _twins(entity, name) if field.ref else ()
             for place, row in enumerate(rows):
                 values = row.values
-                besides = (coming[name],) if name in coming and row.is_candidate else ()
                 if name in values:
                     continue
+                besides = (coming[name],) if name in coming and row.is_candidate else ()
+                if name in new and all(values.get(other) == new[other] for other in new if other != name):
+                    # A record just like the one to be made would look as if the job were done.
+                    besides = (new[name],)
                 if filled_in is not None and values.get(STATE) not in filled_in:
                     values[name] = None
                 elif field.ref == entity.key:
