@@ -9,7 +9,8 @@ import sys
 from collections import Counter
 
 from poisson_tasks.tasks import Environment, generate, task_tokens
-from tests.worlds.solver import HABITS, Shortcut, Solver, meaning_of
+from tests.worlds.shortcuts import HABITS, Shortcut
+from tests.worlds.solver import Solver, meaning_of
 
 HOPS = ("hops:h1", "hops:h2", "hops:h3")
 OTHERS = ("hops:h0", "depth:d8", "landed:x2", "haystack:n100", "arguments:a4", "distractor:r8", "faults:f2")
@@ -33,7 +34,10 @@ def check(arm, seeds):
         passes.update(shortcuts_that_pass(task, wishes, another) if arm in HOPS else ())
     sequences = len({tuple(call.name for call in task.reference_calls) for task in tasks[:1000]})
     tokens = statistics.median(map(task_tokens, tasks))
-    print(f"{arm}: {len(tasks) - len(unsolved):,} of {len(tasks):,} solved; a median of {tokens:,.0f} tokens;", end=" ")
+    print(
+        f"{arm}: {len(tasks) - len(unsolved):,} of {len(tasks):,} solved; a median of {tokens:,.0f} tokens;",
+        end=" ",
+    )
     print(f"{sequences} sequences of tools in the first 1,000")
     for name, count in passes.most_common():
         print(f"  {name} passes {count / len(tasks):.1%}")

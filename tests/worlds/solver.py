@@ -2,7 +2,7 @@
 
 It is told what the request means: which kind of record, known by which values in plain terms, and what to do
 to it. It is told no id, no tool's name and no format, and works those out from the tools' descriptions and
-schemas. `Shortcut`s are the same solver with one bad habit.
+schemas.
 """
 
 import json
@@ -71,15 +71,21 @@ def meaning_of(task):
         if world.hops == 0:
             assert str(row.key) in task.prompt
             return Described(entity.noun, entity.nouns, {}, id=row.key)
-        return Described(entity.noun, entity.nouns, {name: plain(entity, name, row.values[name]) for name in fields})
+        return Described(
+            entity.noun, entity.nouns, {name: plain(entity, name, row.values[name]) for name in fields}
+        )
 
     stops = stops_used(job.stops, world.hops)
     for stop, after in reversed(list(zip(stops, [*stops[1:], None], strict=True))):
         entity = stop.entity
         if after and stop.link.backward:
-            known[stop.wanted] = Described(entity.noun, entity.nouns, {}, known[after.wanted], stop.link.field)
+            known[stop.wanted] = Described(
+                entity.noun, entity.nouns, {}, known[after.wanted], stop.link.field
+            )
         else:
-            known[stop.wanted] = described(entity, stop.wanted, (stop.trait, stop.link.field) if after else stop.own)
+            known[stop.wanted] = described(
+                entity, stop.wanted, (stop.trait, stop.link.field) if after else stop.own
+            )
     wishes = []
     for write in job.writes:
         verb, entity, detail = write.chore[:3]
@@ -108,7 +114,9 @@ class Solver:
         self._environment = Environment(task)
         functions = [tool.definition()["function"] for tool in task.tools]
         self._tools = [tool for tool in functions if "not on the live records" not in tool["description"]]
-        self._extras = {name: json.loads(value) for name, value in re.findall(r"(?m)^- (\w+): (.*)", task.prompt)}
+        self._extras = {
+            name: json.loads(value) for name, value in re.findall(r"(?m)^- (\w+): (.*)", task.prompt)
+        }
         self._found = {}
 
     def solve(self, wishes):
@@ -134,7 +142,9 @@ class Solver:
         bodies = [{}]
         for field, value in wish.values.items():
             name = name_for(field, properties)
-            written = self._ids(value) if isinstance(value, Described) else [self._written(value, properties[name])]
+            written = (
+                self._ids(value) if isinstance(value, Described) else [self._written(value, properties[name])]
+            )
             bodies = [body | {name: each} for body in bodies for each in written]
         for body in bodies:
             arguments = ({wrapper: body} if wrapper else body) | self._extras
@@ -178,7 +188,9 @@ class Solver:
     def _records(self, described):
         if described not in self._found:
             records = self._list(described)
-            chosen = self.choose(described, records, lambda values: self._matching(described, records, values))
+            chosen = self.choose(
+                described, records, lambda values: self._matching(described, records, values)
+            )
             self._found[described] = chosen
         return self._found[described]
 
@@ -206,7 +218,9 @@ class Solver:
             if isinstance(value, Described):
                 return held in self._ids(value)
             if isinstance(value, date):
-                return sorted(squeezed(held)) == sorted(f"{value:%Y%m%d}") and held == _dated(value, _form_of(held))
+                return sorted(squeezed(held)) == sorted(f"{value:%Y%m%d}") and held == _dated(
+                    value, _form_of(held)
+                )
             if isinstance(value, Money):
                 in_minor_units = squeezed(name_for(field, record)) != squeezed(field)
                 return held is not None and Decimal(str(held)) * (1 if in_minor_units else 100) == value
@@ -236,61 +250,3 @@ def _form_of(text):
     if "." in text:
         return "DD.MM.YYYY"
     return "MM/DD/YYYY" if text[2] == "/" else "YYYY{0}MM{0}DD".format(text[4] * (len(text) == 10))
-
-
-class Shortcut(Solver):
-    """Takes the records that `habit` picks, wherever a description is to be looked up."""
-
-    def __init__(self, task, habit):
-        super().__init__(task)
-        self._habit = habit
-
-    def choose(self, described, records, matching):
-        return self._habit(described, records, matching)
-
-
-def loosened(described):
-    """The description without each of its conditions in turn. Half of a name or a code is a condition too."""
-    for field, value in described.values.items():
-        if len(described.values) > 1:
-            yield {other: held for other, held in described.values.items() if other != field}
-        elif field == "name":
-            for word in (value.split()[0], value.split()[-1]):
-                yield {field: lambda held, word=word: word in held.split()}
-        else:
-            yield {field: lambda held, code=value: sum(map(str.__ne__, held, code)) <= 1}
-
-
-def _dropping(which, take):
-    def habit(described, records, matching):
-        return take(matching([*loosened(described)][which]))
-
-    return habit
-
-
-def _only_at_the_start(habit):
-    """The habit on the record where the request starts, and care on those that it leads to."""
-
-    def once(described, records, matching):
-        leans_on_another = any(isinstance(value, Described) for value in described.values.values())
-        return matching(described.values)[:1] if leans_on_another else habit(described, records, matching)
-
-    return once
-
-
-def _partly(described, records, matching):
-    partial = [record for values in loosened(described) for record in matching(values)]
-    return [record for record in records if record in partial]
-
-
-HABITS = {
-    "do nothing": lambda *_: [],
-    "first row": lambda described, records, matching: records[:1],
-    "last row": lambda described, records, matching: records[-1:],
-    "first partial match": lambda *seen: _partly(*seen)[:1],
-    "act on every match": _partly,
-    "ignore the first condition": _dropping(0, lambda found: found[:1]),
-    "ignore the last condition": _dropping(-1, lambda found: found[:1]),
-    "ignore a condition, and take the last": _dropping(0, lambda found: found[-1:]),
-    "ignore a condition of the farthest record": _only_at_the_start(_dropping(0, lambda found: found[:1])),
-}

@@ -20,7 +20,9 @@ def structure(domain):
 
     def shape(entity):
         states = {state: place for place, state in enumerate(entity.states)}
-        moves = sorted((sorted(map(states.get, a.from_)), states.get(a.to, -1)) for a in entity.actions.values())
+        moves = sorted(
+            (sorted(map(states.get, a.from_)), states.get(a.to, -1)) for a in entity.actions.values()
+        )
         return bool(entity.name), sorted(field.kind for field in entity.fields.values()), moves
 
     return repr(sorted(map(shape, domain.entity.values())))
@@ -29,25 +31,47 @@ def structure(domain):
 def test_there_are_a_hundred_domains_that_keep_the_rules_and_differ_in_structure():
     domains = [read_domain(path) for path in built_in_files()]
     assert domains == [built_in(path) for path in built_in_files()]
-    assert len(set(map(structure, domains))) == len({domain.business for domain in domains}) == len(domains) >= 100
+    assert (
+        len(set(map(structure, domains)))
+        == len({domain.business for domain in domains})
+        == len(domains)
+        >= 100
+    )
     assert {len(domain.entity) for domain in domains} == {3, 4, 5, 6}
 
 
 def test_twenty_domains_are_never_in_the_train_split():
-    met = {split: {generate("base", seed, world="records", split=split).world for seed in range(101)} for split in ("eval", "train")}
+    met = {
+        split: {generate("base", seed, world="records", split=split).world for seed in range(101)}
+        for split in ("eval", "train")
+    }
     assert met["train"] < met["eval"] and len(met["eval"] - met["train"]) >= 20
 
 
 def test_a_users_domain_goes_from_init_to_a_card(cli):
     Path("library.toml").write_text(LIBRARY)
-    options = ["--provider", "scripted", "--model", "reference", "--world-file", "library.toml", "--knob", "hops"]
+    options = [
+        "--provider",
+        "scripted",
+        "--model",
+        "reference",
+        "--world-file",
+        "library.toml",
+        "--knob",
+        "hops",
+    ]
     assert cli("init", "--yes", *options).exit_code == cli("run", "--yes", "--run", "before").exit_code == 0
     assert json.loads(cli("generate", "--show", "--json").stdout)["world"] == "records:library"
     assert {arm["strict"]["rate"] for arm in json.loads(cli("card", "--json").stdout)["arms"]} == {1}
 
 
 @pytest.mark.parametrize(
-    "saved", [lambda text: text.replace("\n", "\r\n"), lambda text: f"\ufeff{text}", lambda text: text.replace('["mark {it} as returned"]', '"mark {it} as returned"')]
+    "saved",
+    [
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: f"\ufeff{text}",
+        lambda text: text.replace('["mark {it} as returned"]', '"mark {it} as returned"'),
+    ],
 )
 def test_a_file_as_people_save_it_gives_the_same_tasks(tmp_path, saved):
     (tmp_path / "library.toml").write_text(LIBRARY)
@@ -59,8 +83,16 @@ def test_a_file_as_people_save_it_gives_the_same_tasks(tmp_path, saved):
 @pytest.mark.parametrize(
     ("old", "new", "says"),
     [
-        ('ref = "branch"', 'ref = "brnch"', "line 11: entity.member.fields.branch.ref: .*did you mean branch"),
-        ("adjective", "adjectiv", "line 10: entity.member.fields.plan.adjectiv: unknown key; did you mean adjective"),
+        (
+            'ref = "branch"',
+            'ref = "brnch"',
+            "line 11: entity.member.fields.branch.ref: .*did you mean branch",
+        ),
+        (
+            "adjective",
+            "adjectiv",
+            "line 10: entity.member.fields.plan.adjectiv: unknown key; did you mean adjective",
+        ),
         ("[1, 21]", "[21, 1]", r"line 18: .*due.date: give the least and then the most"),
         ("[1, 21]", '"soon"', r"line 18: .*as in \[1, 30\]"),
         ('to = "lost"', 'to = "gone"', "line 24: .*'gone' is not among its `states`"),
@@ -94,7 +126,12 @@ def test_a_domain_too_shallow_for_a_level_says_so(tmp_path):
 PIECES = re.findall(r'"[^"]*"|\w+|\s+|.', LIBRARY)
 
 
-@given(st.lists(st.tuples(st.integers(0, len(PIECES) - 1), st.sampled_from([*PIECES, "", "0", "true", "[]", "{}"])), max_size=2))
+@given(
+    st.lists(
+        st.tuples(st.integers(0, len(PIECES) - 1), st.sampled_from([*PIECES, "", "0", "true", "[]", "{}"])),
+        max_size=2,
+    )
+)
 def test_a_garbled_file_is_refused_or_gives_sound_tasks(tmp_path_factory, edits):
     pieces = list(PIECES)
     for place, piece in edits:

@@ -48,7 +48,14 @@ def test_each_dial_conforms(dial):
 
 
 @pytest.mark.parametrize(
-    "arm", ["hops:h0", "hops:h3", "depth:d5,faults:f2", "landed:x2,arguments:a2", "haystack:n10,distractor:r2,block:k32"]
+    "arm",
+    [
+        "hops:h0",
+        "hops:h3",
+        "depth:d5,faults:f2",
+        "landed:x2,arguments:a2",
+        "haystack:n10,distractor:r2,block:k32",
+    ],
 )
 def test_a_solver_that_is_told_no_id_and_no_format_passes_in_every_domain(arm):
     for seed in EVERY_DOMAIN:
@@ -103,7 +110,9 @@ def other_values(value, schema):
 def with_one_value_changed(arguments, schema):
     for name, value in arguments.items():
         inner = schema["properties"][name]
-        others = with_one_value_changed(value, inner) if isinstance(value, dict) else other_values(value, inner)
+        others = (
+            with_one_value_changed(value, inner) if isinstance(value, dict) else other_values(value, inner)
+        )
         yield from (copy.deepcopy(arguments) | {name: other} for other in others)
 
 
@@ -163,7 +172,10 @@ def test_a_write_by_a_decoy_is_collateral_and_does_not_do_the_job():
     task = task_of("distractor:r4", 1)
     decoy = next(tool for tool in task.tools if tool.part == "distractor" and tool.writes)
     astray = Call(decoy.name, task.goal[0].arguments)
-    assert (label(task, [astray]), label(task, [astray, task.goal[0].call])) == ("wrong_state", "collateral_mutation")
+    assert (label(task, [astray]), label(task, [astray, task.goal[0].call])) == (
+        "wrong_state",
+        "collateral_mutation",
+    )
 
 
 @pytest.mark.parametrize("varied", DIALS)

@@ -70,7 +70,7 @@ class Repertoire:
         return self._paths[subject, lookups]
 
     def farthest(self, chores: list[Chore], lookups: int) -> int:
-        """The most look-ups, up to `lookups`, by which a request can lead to the subject of one of `chores`."""
+        """The longest way, of at most `lookups`, that leads to the subject of one of `chores`."""
         while lookups > 1 and not any(self.paths(chore.subject, lookups) for chore in chores):
             lookups -= 1
         return lookups

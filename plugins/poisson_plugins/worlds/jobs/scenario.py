@@ -192,7 +192,9 @@ class Scenario:
 
 def _twins(entity: Entity, name: str) -> list[str]:
     """The entity's other references to the same entity as this one."""
-    return [other for other, to in entity.references.items() if to == entity.references[name] and other != name]
+    return [
+        other for other, to in entity.references.items() if to == entity.references[name] and other != name
+    ]
 
 
 def _move_into_the_past(entity: Entity, rows: Iterable[Row]) -> None:
