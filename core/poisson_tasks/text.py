@@ -1,6 +1,7 @@
 """Text from users, tools and models, made safe to show."""
 
 import re
+from collections.abc import Sequence
 
 # Control characters, lone surrogates, and the marks that reorder or break a line.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -20,3 +21,9 @@ def brief(text: str, limit: int = 60) -> str:
 def counted(number: int, noun: str) -> str:
     """As in "1 task" and "1,200 tasks"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(names: Sequence[str], most: int = 8) -> str:
+    """As in "a, b and c", or "a, b and 7 more" where there are over `most`."""
+    shown = [*names[:most], f"{len(names) - most:,} more"] if len(names) > most else list(names)
+    return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))

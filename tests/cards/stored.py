@@ -25,9 +25,9 @@ def played(task, calls):
 
 def fields_of(task, how):
     """`how` is "passed", a wrong answer's name, another way below, or a function from the task to calls."""
-    first, *rest = task.reference_calls
     if callable(how):
         return {"turns": played(task, how(task))}
+    first, *rest = task.reference_calls or [Call("", {})]
     if how in task.negative_controls:
         wrong = task.negative_controls[how]
         return {"turns": wrong.turns, "turn_limit_hit": wrong.turn_limit_hit}
@@ -45,8 +45,11 @@ def fields_of(task, how):
     }[how]()
 
 
-def store(path, arms, *, attempts=1, seeds=None, each=None, **manifest):
-    """Write a run. `arms` gives each arm's episodes, seed by seed; None is one that has not finished."""
+def store(path, arms, *, attempts=1, seeds=None, each=None, edit=None, **manifest):
+    """Write a run. `arms` gives each arm's episodes, seed by seed; None is one that has not finished.
+
+    `edit` makes another task of each.
+    """
     strictness = manifest.get("strictness", "strict")
     specs = {arm: arm_from_id(arm, strictness=strictness) for arm in arms}
     knobs = [installed().knobs[spec.knob] for spec in specs.values()]
@@ -54,7 +57,10 @@ def store(path, arms, *, attempts=1, seeds=None, each=None, **manifest):
     tasks, episodes = [], []
     for place, seed in enumerate(seeds):
         for arm, hows in arms.items():
-            tasks.append(task := task_of(specs[arm], seed))
+            task = task_of(specs[arm], seed, world=manifest.get("world"))
+            if edit:
+                task = replace(edited := edit(task), task_id=edited.content_id())
+            tasks.append(task)
             for attempt, how in enumerate(hows[place * attempts : (place + 1) * attempts], 1):
                 if how is not None:
                     fields = fields_of(task, how) | (each or {})

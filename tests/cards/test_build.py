@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import pytest
+from msgspec.structs import replace
 
 from poisson_tasks.bundle import Call
 from poisson_tasks.cards import build_card, read_card, tables
@@ -73,6 +74,19 @@ def test_a_level_is_withheld_only_past_its_limit(run, how, count, reason):
         )
     else:
         assert doubtful.strict.rate == (1 if how == "api_error" else 0.9)
+
+
+@pytest.mark.parametrize(("silent", "withheld"), [(1, False), (2, False), (3, True)])
+def test_a_small_level_is_withheld_only_from_three_episodes_without_a_call(run, silent, withheld):
+    assert bool(card_of(run, {"depth:d1": passing(8 - silent, 8, "silent")}).arms[0].withheld) == withheld
+
+
+def test_where_making_no_call_can_be_right_it_withholds_nothing(run):
+    def nothing_to_do_on_one(task):
+        return replace(task, steps=(), reference_calls=()) if task.seed == 1 else task
+
+    (level,) = card_of(run, {"depth:d1": ["silent"] * 10}, edit=nothing_to_do_on_one).arms
+    assert (level.withheld, level.strict.rate, level.no_call_share) == (None, 0.1, 1)
 
 
 @pytest.mark.parametrize(("passes", "saturated"), [(1, "floor"), (2, None), (18, None), (19, "ceiling")])

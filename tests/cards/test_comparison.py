@@ -1,6 +1,7 @@
 from itertools import count
 
 import pytest
+from msgspec.structs import replace
 
 from poisson_tasks.cards import compare, gated
 from poisson_tasks.errors import Refusal
@@ -29,7 +30,7 @@ def test_the_answer_and_the_gate(card, before, after, of, answer):
     compared = compare(card({D1: passing(after, of)}), card({D1: passing(before, of)}))
     assert compared.comparison.answer == answer and compared.comparison.says.lower().startswith(answer)
     assert compared.comparison.overall.change.difference == pytest.approx((after - before) / of)
-    assert gated(compared, fail_on_regression=True).gates[0].passed == (answer != "worse")
+    assert gated(compared, fail_on_regression=True).gates[0].passed == (answer in ("better", "no difference"))
 
 
 def test_it_pairs_by_arm_and_seed_and_tells_flips_cost_and_settings(card):
@@ -61,7 +62,7 @@ def test_one_collapsed_arm_fails_the_gate_though_the_mean_holds(card):
     assert checked.comparison.answer != "worse" and list(checked.gates[0].failures) == [D1]
 
 
-@pytest.mark.parametrize(("bad_seeds", "answer"), [(1, "too few to tell"), (4, "worse")])
+@pytest.mark.parametrize(("bad_seeds", "answer"), [(1, "too few to tell"), (5, "worse")])
 def test_one_seed_that_fails_on_every_arm_counts_as_one_piece_of_evidence(card, bad_seeds, answer):
     old, new = (card({f"depth:d{d}": passing(10 - bad, 10) for d in range(1, 9)}) for bad in (0, bad_seeds))
     assert compare(new, old).comparison.answer == answer
@@ -72,7 +73,71 @@ def test_a_marginal_arm_among_many_does_not_fail_the_gate(card):
     old = card({D1: passing(10, 10), "depth:d6": passing(5, 10)} | steady)
     compared = compare(card({D1: passing(5, 10), "depth:d6": passing(10, 10)} | steady), old)
     assert compared.comparison.arms[0].answer == "worse"
+    assert compared.comparison.regressed == ()
+    assert D1 not in gated(compared, fail_on_regression=True).gates[0].failures
+
+
+def test_ten_seeds_six_times_over_are_ten_pieces_of_evidence(card):
+    def both(seeds):
+        run = card({f"depth:d{level}": passing(seeds, seeds) for level in range(1, 7)})
+        return gated(compare(run, run), fail_on_regression=True)
+
+    few = both(10)
+    assert "on 10 seeds (60 paired tasks); about 20 tasks a level would do" in few.comparison.says
+    assert "cannot rule out a drop of 0.15" in few.gates[0].failures["run"]
+    assert both(few.comparison.overall.change.tasks_needed).gates[0].passed
+
+
+@pytest.mark.parametrize(("tolerance", "passes"), [(0.05, False), (0.15, True)])
+def test_the_tolerance_is_the_drop_that_must_be_ruled_out(card, tolerance, passes):
+    run = card({D1: passing(20, 20)})
+    checked = gated(compare(run, run, tolerance), fail_on_regression=True)
+    assert checked.gates[0].passed == passes
+    assert passes or "about 60 tasks a level" in checked.gates[0].failures["run"]
+
+
+def test_a_run_that_may_be_better_but_is_not_worse_passes(card):
+    compared = compare(card({D1: passing(20, 20)}), card({D1: passing(18, 20)}))
+    assert "rules out a drop of 0.15 but not a rise" in compared.comparison.says
     assert gated(compared, fail_on_regression=True).gates[0].passed
+
+
+def test_an_arm_that_is_gone_fails_the_gate_and_a_new_one_does_not(card):
+    one, two = card({D1: passing(20, 20)}), card({D1: passing(20, 20), D2: passing(20, 20)})
+    assert gated(compare(two, one), fail_on_regression=True).gates[0].passed
+    assert f"measured {D2}" in gated(compare(one, two), fail_on_regression=True).gates[0].failures["run"]
+
+
+def test_a_task_with_another_request_is_left_out_and_fails_the_gate(card):
+    def reworded(task):
+        return replace(task, spans=task.spans | {"more": "Quickly."}) if task.seed == 3 else task
+
+    checked = gated(
+        compare(card({D1: passing(30, 30)}, edit=reworded), card({D1: passing(30, 30)})),
+        fail_on_regression=True,
+    )
+    assert (checked.comparison.reworded, checked.comparison.paired_tasks) == ((f"{D1}/3",), 29)
+    assert "the request is not that of run2 in 1 task" in checked.gates[0].failures["run"]
+
+
+def test_another_system_prompt_is_the_same_request(card):
+    new = card({D1: passing(20, 20)}, edit=lambda task: replace(task, system_prompt="Be brief."))
+    assert gated(compare(new, card({D1: passing(20, 20)})), fail_on_regression=True).gates[0].passed
+
+
+def test_an_episode_with_no_call_is_a_failure_like_any_other_to_a_gate(card):
+    sound, quiet = card({D1: passing(20, 20)}), card({D1: passing(12, 20, "silent")})
+    assert quiet.arms[0].withheld and gated(quiet, fail_under=0.6).gates[0].passed
+    assert "passes 0.6 (8 of 20 episodes made no" in gated(quiet, fail_under=0.7).gates[0].failures[D1]
+    assert [compare(*runs).comparison.answer for runs in ((quiet, sound), (sound, quiet))] == [
+        "worse",
+        "better",
+    ]
+
+
+def test_two_runs_that_pass_nothing_do_not_pass_the_gate(card):
+    run = card({D1: ["silent"] * 30})
+    assert "no drop could show" in gated(compare(run, run), fail_on_regression=True).gates[0].failures["run"]
 
 
 @pytest.mark.parametrize(
@@ -82,7 +147,7 @@ def test_a_marginal_arm_among_many_does_not_fail_the_gate(card):
         (D1, {"seeds": (7,)}, "share no seed"),
         (D1, {"salt_id": "ab"}, "different salts"),
         (D1, {"split": "train"}, "different splits"),
-        (D1, {"tool_set_id": "ab"}, "different tool sets"),
+        (D1, {"world_file_id": "ab"}, "different world files"),
         (D1, {"generator_version": "0"}, "different generator versions"),
     ],
 )
@@ -91,9 +156,9 @@ def test_runs_that_cannot_be_paired_are_refused_with_the_reason(card, arm, optio
         compare(card({D1: ["passed"]}), card({arm: ["passed"]}, **options))
 
 
-@pytest.mark.parametrize("flaw", [None, "silent", "api_error"])
-def test_an_incomplete_or_withheld_result_never_passes_a_gate(card, flaw):
-    sound, flawed = (card({D1: passing(4, 4), D2: passing(3, 4, last)}) for last in ("passed", flaw))
+@pytest.mark.parametrize("flaw", [None, "api_error"])
+def test_an_incomplete_or_unmeasured_result_never_passes_a_gate(card, flaw):
+    sound, flawed = (card({D1: passing(30, 30), D2: passing(29, 30, last)}) for last in ("passed", flaw))
     assert not gated(flawed, fail_under=0).gates[0].passed
     for one, other in ((sound, flawed), (flawed, sound)):
         assert not gated(compare(one, other), fail_on_regression=True).gates[0].passed

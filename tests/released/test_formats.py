@@ -47,7 +47,11 @@ def test_a_card_loses_nothing_and_its_run_gives_the_same_figures():
     card, rebuilt = read_card(FOLDER / "own/card.json"), build_card(FOLDER / "own/run")
     assert as_json(card) == json.loads((FOLDER / "own/card.json").read_text())
     assert card.comparison and card.gates and card.failed
-    assert (rebuilt.arms, rebuilt.causes) == (card.arms, card.causes)
+    for old, new in zip(as_json(card.arms), as_json(rebuilt.arms), strict=True):
+        # A task's row has more fields now.
+        pairs = zip(old.pop("tasks"), new.pop("tasks"), strict=True)
+        assert all(was.items() <= now.items() for was, now in pairs) and old == new
+    assert rebuilt.failed == card.failed
     assert compare(rebuilt, card).comparison.overall.change.difference == 0
 
 

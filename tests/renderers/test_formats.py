@@ -7,10 +7,11 @@ import click
 import pytest
 from markdown_it import MarkdownIt
 
+from poisson_tasks.bundle import Call
 from poisson_tasks.cards import compare, gated
 from poisson_tasks.outcomes import describe
 from poisson_tasks.text import printable
-from tests.cards.stored import HOSTILE, card_of
+from tests.cards.stored import HOSTILE, card_of, passing
 
 FORMATS = ("text", "markdown", "json", "csv", "junit", "html")
 
@@ -88,16 +89,43 @@ def test_junit_fails_where_a_gate_does_or_else_where_an_episode_did(render, card
         )
         return tags
 
-    assert outcomes(card) == ["failure", "failure", "failure", "error", "system-out"]
-    assert outcomes(compared) == ["system-out", "failure", "system-out", "error", "system-out"]
+    assert outcomes(card) == ["failure", "failure", "failure", "failure", "system-out"]
+    assert outcomes(compared) == ["system-out", "failure", "system-out", "system-out", "system-out"]
 
 
 def test_the_page_refers_to_nothing_outside_and_holds_only_its_own_scripts(render, compared):
     page = render(compared, "html")
-    assert set(re.findall(r'(?:href|src)="([^"]*)"', page)) == {"data:,", "#transcripts"}
+    assert set(re.findall(r'(?:href|src)="([^"#][^"]*)"', page)) == {"data:,"}
     assert page.count("</script>") == 2 and "<img" not in page
 
 
 def test_a_card_without_records_is_still_a_page(render, card):
     page = render(card.at(None), "html")
     assert "<svg" in page and "<script" not in page
+
+
+@pytest.mark.parametrize("name", ["text", "markdown", "html", "json", "junit"])
+def test_a_card_opens_with_the_dials_by_cost_and_then_the_commonest_cause(render, tmp_path, name):
+    arms = {"depth:d1": passing(5, 5), "depth:d2": passing(4, 5), "faults:f0": passing(5, 5)}
+    card = card_of(tmp_path / "run", arms | {"faults:f1": passing(0, 5)})
+    text = render(card, name)
+    if name == "json":
+        assert [cost["dial"] for cost in json.loads(text)["dial_costs"]] == ["faults", "depth"]
+    else:
+        marks = ("-1.00 [", "-0.20 [", "in 6 of 6", "Faults bites", "whether depth bites")
+        assert sorted(marks, key=text.index) == list(marks)
+
+
+@pytest.mark.parametrize("name", ["text", "markdown", "html"])
+def test_no_cause_vanishes(render, tmp_path, name):
+    def invents_an_argument(task):
+        first = task.reference_calls[0]
+        return [Call(first.name, first.arguments | {f"extra_{task.seed}": 1})]
+
+    text = render(card_of(tmp_path / "run", {"depth:d1": [invents_an_argument] * 55}), name)
+    rest = {
+        "text": "49 rarer causes in 49 episodes",
+        "markdown": "35 rarer causes",
+        "html": "review.extra_55",
+    }
+    assert rest[name] in text.partition("<script")[0]

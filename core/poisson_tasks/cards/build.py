@@ -8,11 +8,12 @@ from msgspec import UNSET
 
 from poisson_tasks.bundle import Bundle
 from poisson_tasks.cards.card import Card
-from poisson_tasks.cards.causes import Causes
-from poisson_tasks.cards.dials import read_contrast
+from poisson_tasks.cards.causes import Causes, cause_of
+from poisson_tasks.cards.dials import dial_costs, read_contrast
 from poisson_tasks.cards.levels import BILLION, Level, Tally
 from poisson_tasks.cards.retries import Retries
 from poisson_tasks.cards.statistics import rounded
+from poisson_tasks.cards.tools import ToolTally
 from poisson_tasks.cards.transcripts import transcripts
 from poisson_tasks.engine import Verdict
 from poisson_tasks.errors import Refusal
@@ -39,12 +40,14 @@ class CardBuilder:
         self._specs = dict(zip(manifest.arms, manifest.specs, strict=True))
         self._tallies = {arm: Tally(arm, spec, manifest) for arm, spec in self._specs.items()}
         self._causes, self._totals = Causes(manifest.arms), Counter[str]()
-        self._retries = Retries()
+        self._retries, self._tools = Retries(), ToolTally(manifest)
 
     def add(self, episode: Episode, task: Bundle, verdict: Verdict) -> None:
         """Count one episode."""
         self._tallies[episode.arm].add(episode, task, verdict)
-        self._causes.add(episode, verdict)
+        if why := cause_of(verdict, task, episode.turns):
+            self._causes.add(episode, verdict, why)
+        self._tools.add(episode, task, verdict, why)
         self._retries.add(episode)
         _add_to_totals(self._totals, episode, verdict)
 
@@ -54,6 +57,12 @@ class CardBuilder:
         levels = {self._specs[arm]: tally.level() for arm, tally in self._tallies.items()}
         arms, finished = tuple(levels.values()), totals["finished"]
         scored = sum(level.scored for level in arms)
+        dials = tuple(
+            read_contrast(
+                [levels[spec] for spec in group], manifest.dials[group[0].knob], manifest.strictness
+            )
+            for group in contrasts(levels)
+        )
         card = Card(
             name=manifest.name,
             complete=all(level.scored + level.instrument_failures >= level.planned for level in arms),
@@ -63,14 +72,11 @@ class CardBuilder:
             tokens=totals["tokens"] if 0 < scored <= totals["metered"] else None,
             dollars=rounded(totals["billionths"] / BILLION) if 0 < scored <= totals["priced"] else None,
             arms=arms,
-            dials=tuple(
-                read_contrast(
-                    [levels[spec] for spec in group], manifest.dials[group[0].knob], manifest.strictness
-                )
-                for group in contrasts(levels)
-            ),
+            dials=dials,
+            dial_costs=dial_costs(dials),
+            tools=self._tools.rows(),
             causes=self._causes.ranked(),
-            notes=(*_notes(arms, totals), *self._retries.notes()),
+            notes=(*_notes(arms, totals), *self._tools.notes(), *self._retries.notes()),
             dropped_tries=self._retries.dropped_tries or UNSET,
             retried=self._retries.errors() or UNSET,
             run=manifest,

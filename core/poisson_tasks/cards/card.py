@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Final, Literal
 import msgspec
 
 from poisson_tasks.cards.causes import Cause
-from poisson_tasks.cards.dials import Contrast
-from poisson_tasks.cards.levels import Cost, Level
+from poisson_tasks.cards.compared import Comparison, Gate
+from poisson_tasks.cards.dials import Contrast, DialCost
+from poisson_tasks.cards.levels import Level
 from poisson_tasks.cards.retries import Retried
-from poisson_tasks.cards.statistics import Change
+from poisson_tasks.cards.tools import ToolRow
 from poisson_tasks.cards.transcripts import Transcript, transcripts
 from poisson_tasks.errors import Refusal
 from poisson_tasks.files import read_text
@@ -24,53 +25,9 @@ from poisson_tasks.text import counted
 if TYPE_CHECKING:
     import pandas
 
-CARD_FORMAT_VERSION: Final = 1
-
-Standing = Literal["better", "worse", "no difference", "too few to tell"]
-
-
-class Flip(msgspec.Struct, frozen=True):
-    """A task that passed on most attempts in one run and failed on most in the other."""
-
-    arm: str
-    seed: int
-    before: float
-    after: float
-
-
-class Paired(msgspec.Struct, frozen=True):
-    """The change on one arm, or overall. Where there is none, `withheld` says why."""
-
-    arm: str
-    answer: Standing
-    change: Change | None = None
-    withheld: str | None = None
-
-
-class Comparison(msgspec.Struct, frozen=True, kw_only=True):
-    """A run against a `baseline`, task by task. A difference is the run's rate less the baseline's."""
-
-    baseline: str
-    answer: Standing
-    says: str
-    overall: Paired
-    arms: tuple[Paired, ...]
-    #: The arms that are worse even allowing for how many arms were compared.
-    regressed: tuple[str, ...]
-    flipped: tuple[Flip, ...]
-    cost_before: Cost
-    cost_after: Cost
-    #: What differed between the runs, a sentence each.
-    differed: tuple[str, ...]
-    baseline_complete: bool
-
-
-class Gate(msgspec.Struct, frozen=True):
-    """A check for CI. `failures` gives the reason by arm, or under "run" for the run as a whole."""
-
-    name: str
-    passed: bool
-    failures: dict[str, str]
+CARD_FORMAT_VERSION: Final = 2
+#: A field that may be unset is one that format 1 lacks, or that is left out where there is nothing to say.
+_FORMATS_READ = (1, CARD_FORMAT_VERSION)
 
 
 class Card(msgspec.Struct, kw_only=True, dict=True):
@@ -85,9 +42,12 @@ class Card(msgspec.Struct, kw_only=True, dict=True):
     #: What the finished episodes took in all; None unless each was measured.
     tokens: int | None
     dollars: float | None
+    #: The answer: the dials by what they cost, the causes by their count, and own tools by how they pass.
+    dial_costs: tuple[DialCost, ...] | msgspec.UnsetType = msgspec.UNSET
+    causes: tuple[Cause, ...]
+    tools: tuple[ToolRow, ...] | msgspec.UnsetType = msgspec.UNSET
     arms: tuple[Level, ...]
     dials: tuple[Contrast, ...]
-    causes: tuple[Cause, ...]
     notes: tuple[str, ...]
     #: Earlier tries that ended in an instrument failure, and each error that was tried again; unset if none.
     dropped_tries: int | msgspec.UnsetType = msgspec.UNSET
@@ -102,10 +62,22 @@ class Card(msgspec.Struct, kw_only=True, dict=True):
         folder: Path | None = vars(self).get("folder")
         return folder
 
+    @property
+    def baseline(self) -> Card | None:
+        """The card that `compare` set it against. It is no part of the card's data."""
+        baseline: Card | None = vars(self).get("baseline")
+        return baseline
+
+    def against(self, baseline: Card) -> Card:
+        """A copy of the card that knows its `baseline`."""
+        card = self.at(self.folder)
+        vars(card)["baseline"] = baseline
+        return card
+
     def at(self, folder: Path | None, **changes: object) -> Card:
         """A copy of the card with `changes`, whose records are in `folder`."""
         card = msgspec.structs.replace(self, **changes)
-        vars(card)["folder"] = folder
+        vars(card).update(vars(self), folder=folder)
         return card
 
     @property
@@ -123,7 +95,8 @@ class Card(msgspec.Struct, kw_only=True, dict=True):
             return (
                 f"{counted(finished, 'episode')}, {withheld} of {counted(len(self.arms), 'level')} withheld"
             )
-        return f"{self.scored - self.failed:,} of {counted(self.scored, 'episode')} passed"
+        how = "reached the goal, which passes on a leaky run" if self.run.strictness == "leaky" else "passed"
+        return f"{self.scored - self.failed:,} of {counted(self.scored, 'episode')} {how}"
 
     @property
     def failed(self) -> int:
@@ -160,7 +133,7 @@ def read_card(path: Path) -> Card:
     try:
         document = msgspec.json.decode(read_text(path), type=dict)
         version = document.get("format_version", CARD_FORMAT_VERSION)
-        if version != CARD_FORMAT_VERSION:
+        if version not in _FORMATS_READ:
             raise Refusal(
                 f"{path} has format {version}, and this release reads {CARD_FORMAT_VERSION}; upgrade"
             )

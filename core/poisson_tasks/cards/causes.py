@@ -1,18 +1,23 @@
 """Why episodes failed. Each failed episode has one cause: the finding that best explains its label."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
+from poisson_tasks.bundle import Bundle, Turn
 from poisson_tasks.engine import Finding, Verdict
 from poisson_tasks.runs import Episode
 from poisson_tasks.text import brief, printable
 
 _NUMBERS = re.compile("[0-9]+")
 _LONGEST_TEXT = 200
+_MOST_NAMES = 10
+#: The clauses of a malformed call: it was left in the text, or its tool is not on offer.
+_UNPARSED, _INVENTED = 1, 3
+NO_CALL: Final = "made no tool call"
 
 
 class Why(NamedTuple):
@@ -21,10 +26,12 @@ class Why(NamedTuple):
     #: What episodes with the same cause share, though their values and counts differ.
     key: str
     finding: Finding
-
-    @property
-    def text(self) -> str:
-        return printable(brief(str(self.finding), _LONGEST_TEXT))
+    #: The cause in words, with this episode's values.
+    text: str
+    #: The call that decided the verdict, counted from 0, if one did.
+    call: int | None = None
+    #: The tool that was called in place of the right one, where that is the cause.
+    instead: str | None = None
 
 
 class Cause(Struct, frozen=True, kw_only=True):
@@ -41,28 +48,75 @@ class Cause(Struct, frozen=True, kw_only=True):
     arms: dict[str, int]
     #: The first such episode, as `card --episode` takes it.
     example: str
+    #: Where the cause is a call to another tool: how often each was called, the ten commonest.
+    called: dict[str, int] | UnsetType = UNSET
 
 
-def cause_of(verdict: Verdict) -> Why | None:
-    """Why an episode did not pass, or None if it did."""
+def cause_of(verdict: Verdict, task: Bundle | None = None, turns: Sequence[Turn] = ()) -> Why | None:
+    """Why an episode did not pass, or None if it did. Its `task` and `turns` add what it did instead."""
     if verdict.label == "passed":
         return None
-    finding = next(_explanations(verdict))
-    how = finding.cause or finding.argument or _NUMBERS.sub("N", brief(finding.reason, _LONGEST_TEXT))
-    return Why(f"{finding.kind} {finding.tool or '-'} {how}", finding)
+    finding = next(_explanations(verdict, leaky=task is not None and task.strictness == "leaky"))
+    if finding.clause == _INVENTED:
+        text = "called a tool that is not on offer"
+        return Why(
+            "malformed_call - no such tool", finding, text, finding.call, _fitted(finding.tool or '""')
+        )
+    if task and finding.kind == "wrong_state" and finding.call is None:
+        if not verdict.calls and task.reference_calls:
+            return Why(f"wrong_state - {NO_CALL}", finding, _fitted(f"{NO_CALL}, and {_reply(turns)}"))
+        if why := _in_place_of(finding, task, turns):
+            return why
+    if finding.cause:
+        text = str(finding) if finding.cause in finding.reason else f"{finding.cause}: {finding.reason}"
+        return Why(f"{finding.kind} - {finding.cause}", finding, _fitted(text), finding.call)
+    how = finding.argument or _NUMBERS.sub("N", brief(finding.reason, _LONGEST_TEXT))
+    return Why(f"{finding.kind} {finding.tool or '-'} {how}", finding, _fitted(str(finding)), finding.call)
 
 
-def _explanations(verdict: Verdict) -> Iterator[Finding]:
+def _explanations(verdict: Verdict, leaky: bool) -> Iterator[Finding]:
     findings = verdict.findings
     undone = next((found for found in findings if found.kind == "wrong_state"), None)
-    if undone and verdict.label in ("wrong_state", "turn_limit"):
+    # Scored leaky, only the missed goal fails an episode, whatever its label.
+    if undone and verdict.scored and (leaky or verdict.label in ("wrong_state", "turn_limit")):
         # A slip that was mended later is no cause, so only calls on the missing step's tool count.
         calls = [found for found in findings if found.call is not None]
+        yield from (found for found in findings if found.clause == _UNPARSED)
         yield from (found for found in calls if found.tool == undone.tool)
         yield from (found for found in findings if found.kind in ("collateral_mutation", "cut_off"))
-        # A finding on the store names no tool, so any refused write may be why it is undone.
-        yield from (found for found in calls if undone.tool is None and found.kind == "refused_call")
+        # A finding on the store names no tool, so any write that failed may be why it is undone.
+        failed = ("refused_call", "malformed_call")
+        yield from (found for found in calls if undone.tool is None and found.kind in failed)
+        yield from (found for found in calls if found.clause == _INVENTED)
+        yield from (found for found in findings if found.kind == "turn_limit")
+        yield undone
     yield from (found for found in findings if found.kind == verdict.label)
+
+
+def _in_place_of(undone: Finding, task: Bundle, turns: Sequence[Turn]) -> Why | None:
+    """The story of a step that was never tried, if a later step or a tool off the route was."""
+    families = {tool.name: tool.family or tool.name for tool in task.tools}
+    called = [families.get(call.name) for turn in turns for call in turn.calls]
+    route = list(dict.fromkeys(families[s.tool] for s in task.steps if s.role in ("goal", "beyond")))
+    if undone.tool not in route or undone.tool in called:
+        return None
+    later = route[route.index(undone.tool) + 1 :]
+    others = set(families.values()) - {families[name] for name, _ in task.reference_calls}
+    for tools, story in ((later, "a later step was called first"), (others, "another tool was called")):
+        for number, name in enumerate(called):
+            if name in tools:
+                text = f"{undone.tool}: was never done, and {story}"
+                return Why(f"wrong_state {undone.tool} {story}", undone, _fitted(text), number, name)
+    return None
+
+
+def _reply(turns: Sequence[Turn]) -> str:
+    said = turns[-1].content.rpartition("</think>")[2].strip() if turns else ""
+    return f'said "{brief(said)}"' if said else "said nothing"
+
+
+def _fitted(text: str) -> str:
+    return printable(brief(text, _LONGEST_TEXT))
 
 
 class Causes:
@@ -70,16 +124,18 @@ class Causes:
 
     def __init__(self, arms: Sequence[str]) -> None:
         self._order = {arm: place for place, arm in enumerate(arms)}
-        self._arms: dict[str, Counter[str]] = {}
+        self._arms: dict[str, Counter[str]] = defaultdict(Counter)
+        self._called: dict[str, Counter[str]] = defaultdict(Counter)
         self._examples: dict[str, tuple[tuple[int, int, int], str, str, Why]] = {}
 
-    def add(self, episode: Episode, verdict: Verdict) -> None:
-        """Count the episode's cause, unless it passed."""
-        if why := cause_of(verdict):
-            self._arms.setdefault(why.key, Counter())[episode.arm] += 1
-            place = self._order[episode.arm], episode.seed, episode.attempt
-            if why.key not in self._examples or place < self._examples[why.key][0]:
-                self._examples[why.key] = place, episode_id(episode), verdict.label, why
+    def add(self, episode: Episode, verdict: Verdict, why: Why) -> None:
+        """Count the cause of a failed episode."""
+        self._arms[why.key][episode.arm] += 1
+        if why.instead is not None:
+            self._called[why.key][why.instead] += 1
+        place = self._order[episode.arm], episode.seed, episode.attempt
+        if why.key not in self._examples or place < self._examples[why.key][0]:
+            self._examples[why.key] = place, episode_id(episode), verdict.label, why
 
     def ranked(self) -> tuple[Cause, ...]:
         """The commonest first."""
@@ -93,10 +149,16 @@ class Causes:
                 count=self._arms[why.key].total(),
                 arms={arm: count for arm in self._order if (count := self._arms[why.key][arm])},
                 example=example,
+                called=commonest(self._called[why.key]) or UNSET,
             )
             for _, example, label, why in sorted(self._examples.values())
         ]
         return tuple(sorted(causes, key=lambda cause: -cause.count))
+
+
+def commonest(counts: Counter[str]) -> dict[str, int]:
+    """The commonest names with their counts, in an order that does not depend on that of the episodes."""
+    return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0]))[:_MOST_NAMES])
 
 
 def episode_id(episode: Episode) -> str:

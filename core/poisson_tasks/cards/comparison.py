@@ -1,35 +1,22 @@
-"""Two runs, paired by arm and seed. A card holds each task's counts, so no records are needed."""
+"""Two runs, paired task by task. A card holds each task's counts, so no records are needed."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
-from msgspec.structs import astuple
+from msgspec import UNSET
+from msgspec.structs import astuple, replace
 
-from poisson_tasks.cards.card import Card, Comparison, Flip, Paired, Standing
-from poisson_tasks.cards.levels import Cost, Level, TaskResult
-from poisson_tasks.cards.statistics import GAP, Direction, change, mean, rounded
+from poisson_tasks.cards.breakage import fallen
+from poisson_tasks.cards.card import Card
+from poisson_tasks.cards.compared import Comparison, Flip, Paired, Standing, ToolChange
+from poisson_tasks.cards.differences import differences
+from poisson_tasks.cards.levels import Level
+from poisson_tasks.cards.pairing import Pair, Shared, shared_arms, unpairable
+from poisson_tasks.cards.results import Cost
+from poisson_tasks.cards.statistics import GAP, Direction, by_seed, change, mean, rounded, tasks_to_rule_out
 from poisson_tasks.errors import Refusal
-from poisson_tasks.jsontext import dumps
-from poisson_tasks.text import brief, counted
+from poisson_tasks.text import counted, listed
 
-#: Where these differ, the same arm and seed is another task.
-_MUST_AGREE = {
-    "world_name": "worlds",
-    "world_file_id": "world files",
-    "generator_version": "generator versions",
-    "split": "splits",
-    "salt_id": "salts",
-    "tool_set_id": "tool sets",
-}
-_MAY_DIFFER = {
-    "provider": "provider",
-    "model": "model",
-    "endpoint": "endpoint",
-    "system_prompt_id": "system prompt",
-    "attempts": "attempts",
-    "max_model_calls": "allowance of calls",
-    "strictness": "strictness",
-}
 _STANDINGS: dict[Direction, Standing] = {
     "up": "better",
     "down": "worse",
@@ -38,130 +25,119 @@ _STANDINGS: dict[Direction, Standing] = {
 }
 
 
-class _Shared(NamedTuple):
-    """An arm that both runs have, and the tasks that both have scored."""
+def compare(card: Card, baseline: Card, tolerance: float = GAP) -> Card:
+    """`card` with its `comparison` against `baseline`, on `card`'s strictness.
 
-    before: Level
-    after: Level
-    tasks: list[tuple[TaskResult, TaskResult]]
-
-    def rates(self, strictness: str) -> list[tuple[float, float]]:
-        return [(before.share(strictness), after.share(strictness)) for before, after in self.tasks]
-
-    @property
-    def withheld(self) -> str | None:
-        if self.before.withheld and not self.after.withheld:
-            return f"in the baseline, {self.before.withheld}"
-        return self.after.withheld or (None if self.tasks else "no task was scored in both runs")
-
-
-def unpairable(card: Card, baseline: Card) -> str | None:
-    """Why the two runs cannot be paired, or None if they can."""
-    ours, theirs = card.run, baseline.run
-    for field, what in _MUST_AGREE.items():
-        if getattr(ours, field) != getattr(theirs, field):
-            return f"they have different {what}, so their tasks are not the same"
-    if set(ours.arms).isdisjoint(theirs.arms):
-        return f"they share no arm ({brief(' '.join(ours.arms))} against {brief(' '.join(theirs.arms))})"
-    return "they share no seed" if set(ours.seeds).isdisjoint(theirs.seeds) else None
-
-
-def compare(card: Card, baseline: Card) -> Card:
-    """`card` with its `comparison` against `baseline`, on `card`'s strictness."""
+    `tolerance` is the drop that the comparison must rule out to pass the regression gate.
+    """
+    if not 0 < tolerance <= 1:
+        raise Refusal(f"a tolerance is a rate above 0 and up to 1, as in 0.1, not {tolerance:g}")
     if reason := unpairable(card, baseline):
         cure = "run both on the same tasks"
         raise Refusal(f"{card.name} and {baseline.name} cannot be paired: {reason}; {cure}")
-    strictness = card.run.strictness
-    shared = [_share(baseline.arm(level.arm), level) for level in card.arms if level.arm in baseline.run.arms]
+    strictness, shared = card.run.strictness, shared_arms(card, baseline)
     usable = [arm for arm in shared if not arm.withheld]
-    pairs = {arm.after.arm: arm.rates(strictness) for arm in usable}
-    every_pair = [pair for rates in pairs.values() for pair in rates]
-    seeds = [task.seed for arm in usable for task, _ in arm.tasks]
-    overall = _paired("overall", every_pair, None if usable else "no arm has a rate in both runs", seeds)
-    regressed = tuple(
-        arm for arm, rates in pairs.items() if change(rates, among=len(pairs)).direction == "down"
-    )
-    flips = (
-        Flip(arm.after.arm, task.seed, rounded(before), rounded(after))
-        for arm in usable
-        for (_, task), (before, after) in zip(arm.tasks, pairs[arm.after.arm], strict=True)
-        if min(before, after) < 0.5 < max(before, after)
-    )
+    pairs = [pair for arm in usable for pair in arm.pairs]
+    gap, tools = min(tolerance, GAP), tuple(_tool_changes(pairs, strictness))
+    rates = {arm.arm: _independent(arm.pairs, strictness) for arm in usable}
+    regressed = tuple(arm for arm in rates if change(rates[arm], gap, len(rates)).direction == "down")
+    nothing = shared[0].withheld if len(shared) == 1 else "no arm has a rate in both runs"
+    overall = _paired("overall", _independent(pairs, strictness), None if usable else nothing, tolerance)
     comparison = Comparison(
         baseline=baseline.name,
         answer=overall.answer,
-        says=_sentence(overall, baseline.name, regressed),
+        says="",
         overall=overall,
-        arms=tuple(_paired(arm.after.arm, pairs.get(arm.after.arm, ()), arm.withheld) for arm in shared),
+        arms=tuple(_paired(arm.arm, rates.get(arm.arm, ()), arm.withheld, tolerance) for arm in shared),
         regressed=regressed,
-        flipped=tuple(sorted(flips, key=lambda flip: flip.after > flip.before)),
+        flipped=tuple(sorted(_flips(usable, strictness), key=lambda flip: flip.after > flip.before)),
         cost_before=_cost([arm.before for arm in usable]),
         cost_after=_cost([arm.after for arm in usable]),
-        differed=tuple(_differences(card, baseline, shared)),
+        differed=tuple(differences(card, baseline, shared)),
         baseline_complete=baseline.complete,
+        tolerance=tolerance,
+        paired_tasks=len(pairs),
+        tools=tools,
+        reworded=tuple(f"{arm.arm}/{pair.after.seed}" for arm in shared for pair in arm.reworded),
+        arms_gone=tuple(arm for arm in baseline.run.arms if arm not in card.run.arms),
+        tools_gone=_tools_gone(shared, card, baseline),
     )
-    return card.at(card.folder, comparison=comparison)
+    compared = card.at(card.folder, comparison=replace(comparison, says=_sentence(comparison, tolerance)))
+    return compared.against(baseline)
 
 
-def _share(before: Level, after: Level) -> _Shared:
-    earlier = {task.seed: task for task in before.tasks}
-    return _Shared(
-        before, after, [(earlier[task.seed], task) for task in after.tasks if task.seed in earlier]
-    )
+def _independent(pairs: Iterable[Pair], strictness: str) -> list[tuple[float, float]]:
+    return by_seed((pair.after.seed, pair.rates(strictness)) for pair in pairs)
 
 
-def _paired(
-    arm: str, pairs: Sequence[tuple[float, float]], withheld: str | None, seeds: Sequence[int] = ()
-) -> Paired:
+def _paired(arm: str, rates: Sequence[tuple[float, float]], withheld: str | None, tolerance: float) -> Paired:
     if withheld:
         return Paired(arm, "too few to tell", None, withheld)
     # Between runs, any change that the interval bears out matters, however small.
-    moved = change(pairs, gap=0, seeds=seeds)
+    moved = change(rates, gap=0, tolerance=tolerance)
+    if moved.low <= -tolerance:
+        moved = replace(moved, tasks_needed=tasks_to_rule_out(rates, tolerance))
     return Paired(arm, _STANDINGS[moved.direction], moved)
 
 
-def _sentence(overall: Paired, baseline: str, regressed: tuple[str, ...]) -> str:
-    moved = overall.change
+def _tool_changes(pairs: Sequence[Pair], strictness: str) -> Iterator[ToolChange]:
+    groups = defaultdict(list)
+    for pair in pairs:
+        if pair.after.tool:
+            groups[pair.after.tool].append(pair)
+    rates = {tool: _independent(group, strictness) for tool, group in sorted(groups.items())}
+    worse = fallen(rates)
+    for tool, each in rates.items():
+        before, after = (rounded(mean(side)) for side in zip(*each, strict=True))
+        was = groups[tool][0].before.tool
+        yield ToolChange(tool, len(each), before, after, tool in worse, UNSET if was == tool else was)
+
+
+def _tools_gone(shared: list[Shared], card: Card, baseline: Card) -> tuple[str, ...]:
+    """The tools that the baseline asked for, and that the run asks for under no name."""
+    if card.tools is UNSET:
+        return ()
+    kept = {pair.before.tool for arm in shared for pair in (*arm.pairs, *arm.reworded)}
+    kept |= {row.tool for row in card.tools if row.asked}
+    asked = {task.tool for arm in shared for task in arm.before.tasks if task.tool}
+    # A shorter run of the same tools has only not come to them yet.
+    return tuple(sorted(asked - kept)) if card.complete else ()
+
+
+def _flips(usable: list[Shared], strictness: str) -> Iterator[Flip]:
+    for arm in usable:
+        for pair in arm.pairs:
+            before, after = pair.rates(strictness)
+            if min(before, after) < 0.5 < max(before, after):
+                moved = UNSET if pair.before.seed == pair.after.seed else pair.before.seed
+                yield Flip(arm.arm, pair.after.seed, rounded(before), rounded(after), moved)
+
+
+def _sentence(comparison: Comparison, tolerance: float) -> str:
+    answer, moved, baseline = comparison.answer, comparison.overall.change, comparison.baseline
     if moved is None:
-        return f"Too few to tell against {baseline}: {overall.withheld}."
-    joint = "than" if overall.answer in ("better", "worse") else "against"
-    says = (
-        f"{overall.answer.capitalize()} {joint} {baseline}: {moved} on {counted(moved.tasks, 'paired task')}"
-    )
-    if overall.answer == "no difference":
-        says += f", which rules out a change of {GAP}"
-    elif overall.answer == "too few to tell":
-        says += f"; about {moved.tasks_needed:,} would do"
-    but = f" But it is worse on {' and '.join(regressed)}." if regressed and overall.answer != "worse" else ""
-    return f"{says}.{but}"
+        return f"Too few to tell against {baseline}: {comparison.overall.withheld}."
+    evidence = counted(comparison.paired_tasks or 0, "paired task")
+    if moved.tasks != comparison.paired_tasks:
+        evidence = f"{counted(moved.tasks, 'seed')} ({evidence})"
+    joint = "than" if answer in ("better", "worse") else "against"
+    says = f"{answer.capitalize()} {joint} {baseline}: {moved} on {evidence}"
+    if answer == "no difference":
+        says += f", which rules out a change of {tolerance:g}"
+    elif answer == "too few to tell" and moved.low > -tolerance:
+        says += f", which rules out a drop of {tolerance:g} but not a rise"
+    elif answer == "too few to tell":
+        says += f"; about {moved.tasks_needed:,} tasks a level would do"
+    worse = [*(comparison.regressed if answer != "worse" else ()), *comparison.broken]
+    if worse and answer != "worse":
+        says = f"Worse than {baseline} on {listed(worse)}. Overall, {says[0].lower()}{says[1:]}"
+    elif worse:
+        says += f", and on {listed(worse)} in particular"
+    if comparison.reworded:
+        says += f". That leaves out {counted(len(comparison.reworded), 'task')} whose request changed"
+    return f"{says}."
 
 
 def _cost(levels: list[Level]) -> Cost:
     columns = zip(*(astuple(level.per_episode) for level in levels), strict=True)
     return Cost(*(None if None in column else rounded(mean(column)) for column in columns))
-
-
-def _differences(card: Card, baseline: Card, shared: list[_Shared]) -> Iterator[str]:
-    before, after = (
-        {name: getattr(side.run, field) for field, name in _MAY_DIFFER.items()}
-        | side.run.decoding
-        | {"ceiling on a reply": side.run.reply_ceiling or None}
-        | side.run.plugins
-        for side in (baseline, card)
-    )
-    for name in before | after:
-        if before.get(name) != after.get(name):
-            yield f"{name}: {_shown(before.get(name))}, now {_shown(after.get(name))}"
-    if changed := sum(one.task_id != other.task_id for arm in shared for one, other in arm.tasks):
-        yield f"the content of {counted(changed, 'paired task')}"
-    for one, other in ((baseline, card), (card, baseline)):
-        if arms := [arm for arm in one.run.arms if arm not in other.run.arms]:
-            yield f"left out, since only {one.name} has them: {' '.join(arms)}"
-        if seeds := set(one.run.seeds).difference(other.run.seeds):
-            yield f"left out, since only {one.name} has them: {counted(len(seeds), 'seed')}"
-    if not baseline.complete:
-        yield f"{baseline.name} is incomplete"
-
-
-def _shown(value: object) -> str:
-    return "unset" if value is None else brief(value if isinstance(value, str) else dumps(value))

@@ -7,7 +7,8 @@ from typing import Final, Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from poisson_tasks.cards.levels import MOST_CUT_OFF_SHARE, Level, TaskResult
+from poisson_tasks.cards.levels import MOST_CUT_OFF_SHARE, Level
+from poisson_tasks.cards.results import TaskResult
 from poisson_tasks.cards.statistics import GAP, Change, change
 from poisson_tasks.knobs import BASE
 from poisson_tasks.runs import Dial
@@ -70,6 +71,21 @@ class Contrast(Struct, frozen=True, kw_only=True):
     @property
     def title(self) -> str:
         return f"{self.knob} with {self.held}" if self.held else self.knob
+
+
+class DialCost(Struct, frozen=True):
+    """What a dial costs: the change in the pass rate from its lowest level to its highest."""
+
+    dial: str
+    gap: Gap
+    answer: Answer
+
+
+def dial_costs(contrasts: Sequence[Contrast]) -> tuple[DialCost, ...]:
+    """The dials that have two levels with a rate, the one that costs most first."""
+    read = [(contrast.title, contrast.readings[0]) for contrast in contrasts]
+    costs = [DialCost(title, reading.gaps[-1], reading.answer) for title, reading in read if reading.gaps]
+    return tuple(sorted(costs, key=lambda cost: (cost.gap.change.difference, cost.gap.change.high)))
 
 
 def read_contrast(group: Sequence[Level], dial: Dial, strictness: str) -> Contrast:

@@ -1,51 +1,103 @@
-"""Checks that can fail a CI job. An incomplete or withheld result never passes one."""
+"""Checks that can fail a CI job. What was not measured never passes one, and making no call is a failure."""
 
-from poisson_tasks.cards.card import Card, Gate
+from collections.abc import Iterator
+
+from poisson_tasks.cards.card import Card
+from poisson_tasks.cards.compared import Comparison, Gate
+from poisson_tasks.cards.statistics import GAP, mean, rounded
 from poisson_tasks.errors import Refusal
+from poisson_tasks.text import counted, listed
 
 #: Where a gate names arms, the key of a failure of the run as a whole.
 WHOLE_RUN = "run"
+
+#: What fails a gate, and why.
+Failures = Iterator[tuple[str, str]]
 
 
 def gated(card: Card, *, fail_under: float | None = None, fail_on_regression: bool = False) -> Card:
     """`card` with its `gates`.
 
     `fail_under` is the least pass rate of every level; control arms are exempt. `fail_on_regression`
-    takes a card that has been through `compare`.
+    takes a card that has been through `compare`, and holds it to that comparison's tolerance.
     """
     checks = {}
     if fail_under is not None:
         checks[f"fail-under {fail_under:g}"] = _under(card, fail_under)
     if fail_on_regression:
         checks["fail-on-regression"] = _regressions(card)
-    unsound = {} if card.complete else {WHOLE_RUN: "the run is incomplete"}
-    unsound |= {
-        level.arm: f"{level.arm} is withheld: {level.withheld}" for level in card.arms if level.withheld
+    unmeasured = {
+        level.arm: f"{level.arm} is withheld: {level.unmeasured}" for level in card.arms if level.unmeasured
     }
-    gates = tuple(Gate(name, not (found or unsound), found | unsound) for name, found in checks.items())
-    return card.at(card.folder, gates=gates)
+    gates = []
+    for name, found in checks.items():
+        failures = {} if card.complete else {WHOLE_RUN: "the run is incomplete"}
+        for subject, reason in found:
+            failures[subject] = f"{failures[subject]}; {reason}" if subject in failures else reason
+        gates.append(Gate(name, not (failures or unmeasured), failures | unmeasured))
+    return card.at(card.folder, gates=tuple(gates))
 
 
-def _under(card: Card, least: float) -> dict[str, str]:
+def tool_subject(tool: str) -> str:
+    """What a gate's `failures` call a tool, which may have any arm's name."""
+    return f"tool {tool}"
+
+
+def _under(card: Card, least: float) -> Failures:
     if not 0 <= least <= 1:
         raise Refusal(f"a rate is from 0 to 1, not {least:g}")
-    levels = [level for level in card.arms if level.control is None] or card.arms
-    rates = {level.arm: level.rate(card.run.strictness) for level in levels}
-    return {arm: f"{arm} passes {rate.rate:.4g}" for arm, rate in rates.items() if rate and rate.rate < least}
+    for level in [level for level in card.arms if level.control is None] or card.arms:
+        if level.tasks:
+            rate = rounded(mean([task.share(card.run.strictness) for task in level.tasks]))
+            if rate < least:
+                aside = f" ({level.withheld})" if level.withheld else ""
+                yield level.arm, f"{level.arm} passes {rate:.4g}{aside}"
 
 
-def _regressions(card: Card) -> dict[str, str]:
+def _regressions(card: Card) -> Failures:
     comparison = card.comparison
     if comparison is None:
         raise Refusal("a regression needs a baseline; compare the card with one first")
-    failures = {}
-    if not comparison.baseline_complete:
-        failures[WHOLE_RUN] = f"the baseline {comparison.baseline} is incomplete"
+    found = list(_drops(comparison))
+    yield from found
+    yield from _gaps_in_the_pairing(comparison)
+    moved, tolerance = comparison.overall.change, comparison.tolerance or GAP
+    if moved is None or found:
+        return
+    if moved.before == moved.after == 0:
+        yield WHOLE_RUN, "neither run passed any paired task, so no drop could show"
+    elif moved.low <= -tolerance:
+        evidence = counted(moved.tasks, "independent task")
+        cure = f"about {moved.tasks_needed:,} tasks a level, in both runs, would do"
+        yield WHOLE_RUN, f"{evidence} cannot rule out a drop of {tolerance:g}, at {moved}; {cure}"
+
+
+def _drops(comparison: Comparison) -> Failures:
+    for each in comparison.tools or ():
+        if each.worse:
+            fall = f"{each.before:.2f} to {each.after:.2f} on {counted(each.tasks, 'task')}"
+            yield tool_subject(each.tool), f"{each.tool} is worse, {fall}"
     if comparison.answer == "worse":
-        failures[WHOLE_RUN] = f"the run is worse overall, {comparison.overall.change}"
+        yield WHOLE_RUN, f"the run is worse overall, {comparison.overall.change}"
+    for paired in comparison.arms:
+        if paired.arm in comparison.regressed:
+            yield paired.arm, f"{paired.arm} is worse, {paired.change}"
+
+
+def _gaps_in_the_pairing(comparison: Comparison) -> Failures:
+    baseline, cure = comparison.baseline, "if that is meant, make a new baseline"
+    if not comparison.baseline_complete:
+        yield WHOLE_RUN, f"the baseline {baseline} is incomplete"
+    if reworded := comparison.reworded:
+        tasks = f"{counted(len(reworded), 'task')} ({listed(reworded, most=3)})"
+        yield (
+            WHOLE_RUN,
+            f"the request is not that of {baseline} in {tasks}, so a drop could hide there; {cure}",
+        )
+    if gone := comparison.arms_gone:
+        yield WHOLE_RUN, f"{baseline} measured {listed(gone)}, which this run does not; {cure}"
+    if gone := comparison.tools_gone:
+        yield WHOLE_RUN, f"{baseline} asked for {listed(gone)}, which this run does not; {cure}"
     for paired in comparison.arms:
         if paired.withheld:
-            failures[paired.arm] = f"{paired.arm} cannot be compared: {paired.withheld}"
-        elif paired.arm in comparison.regressed:
-            failures[paired.arm] = f"{paired.arm} is worse, {paired.change}"
-    return failures
+            yield paired.arm, f"{paired.arm} cannot be compared: {paired.withheld}"

@@ -1,13 +1,14 @@
 """One arm's results: its episodes are counted as they stream past, and then summed up."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, Final, Literal
 
-from msgspec import UNSET, Struct, UnsetType
+from msgspec import Struct
 from msgspec.structs import asdict, astuple
 
 from poisson_tasks.bundle import Bundle
+from poisson_tasks.cards.results import Cost, TaskResult
 from poisson_tasks.cards.statistics import Rate, any_and_all, mean, pass_rate, rounded
 from poisson_tasks.engine import Verdict
 from poisson_tasks.knobs import ArmSpec
@@ -15,6 +16,8 @@ from poisson_tasks.outcomes import LABELS
 from poisson_tasks.runs import Episode, Manifest
 
 MOST_NO_CALL_SHARE: Final = 0.10
+#: Fewer episodes without a call say nothing of the server, however small the level.
+FEWEST_NO_CALLS: Final = 3
 MOST_INSTRUMENT_SHARE: Final = 0.02
 MOST_CUT_OFF_SHARE: Final = 0.10
 FLOOR, CEILING = 0.05, 0.95
@@ -24,36 +27,7 @@ BILLION = 10**9
 _LARGEST_LISTED_K = 10
 
 
-class TaskResult(Struct):
-    """One task's scored attempts, and how many of them did each thing."""
-
-    seed: int
-    task_id: str
-    attempts: int = 0
-    strict: int = 0
-    leaky: int = 0
-    overshoot: int = 0
-    #: Reached the goal, did not go past it, and ended with a reply.
-    stopped: int = 0
-    #: Failed with a reply that ran into the token limit; unset if none did.
-    cut_off: int | UnsetType = UNSET
-
-    def share(self, strictness: str) -> float:
-        """The share of attempts that passed."""
-        return (self.leaky if strictness == "leaky" else self.strict) / self.attempts
-
-
-class Cost(Struct, frozen=True):
-    """What an episode takes on average. None was not measured."""
-
-    calls: float | None = None
-    wasted_calls: float | None = None
-    tokens: float | None = None
-    seconds: float | None = None
-    dollars: float | None = None
-
-
-_COSTS = len(Cost.__struct_fields__)
+_COSTS = Cost.__struct_fields__
 
 
 class Level(Struct, frozen=True, kw_only=True):
@@ -93,6 +67,11 @@ class Level(Struct, frozen=True, kw_only=True):
         """The episodes that failed with a reply that ran into the token limit."""
         return sum(task.cut_off or 0 for task in self.tasks)
 
+    @property
+    def unmeasured(self) -> str | None:
+        """Why not even a gate can go by its counts, which episodes without a call never bring about."""
+        return _unmeasured(self.scored, self.instrument_failures)
+
     def rate(self, strictness: str) -> Rate | None:
         """The strict or the leaky rate."""
         return self.leaky if strictness == "leaky" else self.strict
@@ -120,9 +99,9 @@ class Tally:
         self._labels: Counter[str] = Counter()
         self._tasks: dict[int, TaskResult] = {}
         self._no_calls = self._malformed_but_right = 0
-        self._can_overshoot = False
+        self._can_overshoot = self._no_call_can_pass = False
         #: By seed, the sum of each cost and the number of its measurements, in turn.
-        self._costs: dict[int, list[int]] = defaultdict(lambda: [0, 0] * _COSTS)
+        self._costs: dict[int, list[int]] = defaultdict(lambda: [0, 0] * len(_COSTS))
 
     def add(self, episode: Episode, bundle: Bundle, verdict: Verdict) -> None:
         """Count an episode."""
@@ -130,7 +109,9 @@ class Tally:
         if not verdict.scored:
             return
         kinds = {finding.kind for finding in verdict.findings}
-        task = self._tasks.setdefault(episode.seed, TaskResult(episode.seed, episode.task_id))
+        if episode.seed not in self._tasks:
+            self._tasks[episode.seed] = TaskResult.of(bundle, episode.seed)
+        task = self._tasks[episode.seed]
         task.attempts += 1
         task.strict += verdict.strict_pass
         task.leaky += verdict.leaky_pass
@@ -139,8 +120,9 @@ class Tally:
         if is_cut_off(verdict):
             task.cut_off = (task.cut_off or 0) + 1
         self._can_overshoot = self._can_overshoot or any(step.role == "beyond" for step in bundle.steps)
-        # Where the solution makes no call, making none says nothing of the server's tool parser.
-        self._no_calls += not verdict.calls and bool(bundle.reference_calls)
+        self._no_calls += not verdict.calls
+        if not bundle.reference_calls or (verdict.strict_pass and not verdict.calls):
+            self._no_call_can_pass = True
         if verdict.leaky_pass and "malformed_call" in kinds:
             self._malformed_but_right += kinds.isdisjoint(("overshoot", "collateral_mutation"))
         sums = self._costs[episode.seed]
@@ -152,14 +134,15 @@ class Tally:
     def level(self) -> Level:
         """The results so far."""
         manifest, spec = self._manifest, self._spec
-        tasks = tuple(task for _, task in sorted(self._tasks.items()))
+        tasks = tuple(
+            task.costing(self._mean_cost("seconds", [seed]), self._mean_cost("dollars", [seed]))
+            for seed, task in sorted(self._tasks.items())
+        )
         scored = sum(task.attempts for task in tasks)
         withheld = self._withheld(scored)
         shown = () if withheld else tasks
         strict, leaky = _rate(shown, lambda task: task.strict), _rate(shown, lambda task: task.leaky)
-        counts = [
-            (task.leaky if spec.strictness == "leaky" else task.strict, task.attempts) for task in shown
-        ]
+        counts = [(task.passes(spec.strictness), task.attempts) for task in shown]
         ks = sorted({*range(1, min(manifest.attempts, _LARGEST_LISTED_K) + 1), manifest.attempts})
         repeats = {k: chances for k in ks if (chances := any_and_all(counts, k))}
         return Level(
@@ -180,23 +163,36 @@ class Tally:
             pass_hat_k={k: always for k, (_, always) in repeats.items()},
             no_call_share=rounded(self._no_calls / scored) if scored else None,
             malformed_but_right=self._malformed_but_right,
-            per_episode=Cost(*map(self._mean_cost, range(0, 2 * _COSTS, 2))),
+            per_episode=Cost(*(self._mean_cost(name, self._tasks) for name in _COSTS)),
             tasks=tasks,
         )
 
-    def _mean_cost(self, place: int) -> float | None:
-        means = [sums[place] / sums[place + 1] / BILLION for sums in self._costs.values() if sums[place + 1]]
+    def _mean_cost(self, name: str, seeds: Iterable[int]) -> float | None:
+        place = 2 * _COSTS.index(name)
+        measured = (self._costs[seed][place : place + 2] for seed in seeds)
+        means = [total / count / BILLION for total, count in measured if count]
         return rounded(mean(means)) if means else None
 
     def _withheld(self, scored: int) -> str | None:
-        finished = self._labels.total()
-        if not finished:
-            return "no episode has finished"
-        if (failed := finished - scored) / finished > MOST_INSTRUMENT_SHARE:
-            return f"{failed:,} of {finished:,} episodes ended in an instrument failure, which is over 2%"
-        if self._no_calls / scored > MOST_NO_CALL_SHARE:
-            return f"{self._no_calls:,} of {scored:,} episodes made no tool call, which is over 10%"
-        return None
+        if reason := _unmeasured(scored, self._labels.total() - scored):
+            return reason
+        # Where making no call can be right, doing so says nothing of the server's tool parser.
+        if self._no_call_can_pass or not too_many_without_a_call(self._no_calls, scored):
+            return None
+        return f"{self._no_calls:,} of {scored:,} episodes made no tool call, which is over 10%"
+
+
+def too_many_without_a_call(count: int, scored: int) -> bool:
+    """Whether so many episodes made no call that the server, and not the model, may be at fault."""
+    return count >= FEWEST_NO_CALLS and count / scored > MOST_NO_CALL_SHARE
+
+
+def _unmeasured(scored: int, failed: int) -> str | None:
+    if not (finished := scored + failed):
+        return "no episode has finished"
+    if failed / finished > MOST_INSTRUMENT_SHARE:
+        return f"{failed:,} of {finished:,} episodes ended in an instrument failure, which is over 2%"
+    return None
 
 
 def is_cut_off(verdict: Verdict) -> bool:

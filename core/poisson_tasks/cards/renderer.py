@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from typing import NamedTuple
 
 from poisson_tasks.cards.card import Card
+from poisson_tasks.cards.ranking import Ranking
+from poisson_tasks.errors import Refusal
 
 
 class Screen(NamedTuple):
@@ -32,3 +34,7 @@ class CardRenderer(ABC):
     @abstractmethod
     def render(self, card: Card, screen: Screen) -> str:
         """The whole document, with the card's comparison and gates if it has them."""
+
+    def render_ranking(self, ranking: Ranking, screen: Screen) -> str:
+        """The document of `card A B C`. A format that has none need not define this."""
+        raise Refusal(f"the format {self.name} cannot rank several runs; choose another with --format")

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from poisson_tasks.cards.build import build_card
 from poisson_tasks.cards.card import Card, read_card
-from poisson_tasks.cards.comparison import unpairable
+from poisson_tasks.cards.pairing import unpairable
 from poisson_tasks.errors import Refusal, suggest
 from poisson_tasks.files import read_text, replacing
 from poisson_tasks.jsontext import encode

@@ -7,10 +7,10 @@ hash and summed as integers, so the figures are the same on every platform.
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from operator import itemgetter
-from typing import Final, Literal
+from typing import Any, Final, Literal
 
 from msgspec import Struct
 
@@ -47,7 +47,7 @@ class Rate(Struct, frozen=True):
 class Change(Struct, frozen=True):
     """How a rate differs between two sides, on the tasks that both have, with a 95% interval.
 
-    It is `level` where the interval rules out a gap of 0.15, and `unclear` where it rules out too little.
+    It is `level` where the interval rules out the tolerance, and `unclear` where it rules out too little.
     """
 
     before: float
@@ -76,34 +76,47 @@ def pass_rate(passes: Sequence[int], attempts: Sequence[int]) -> Rate:
     shares = [passed / tried for passed, tried in counts if tried]
     if not shares:
         raise Refusal("a pass rate needs at least one attempt")
+    return mean_rate(shares, sum(tried for _, tried in counts))
+
+
+def mean_rate(shares: Sequence[float], episodes: int) -> Rate:
+    """The mean of independent `shares` and its 95% interval. `episodes` is how many they rest on in all."""
     rate = mean(shares)
-    size = _effective_size(shares, sum(tried for _, tried in counts))
-    bounds = (*_bootstrap(shares), *_wilson(rate, size))
+    bounds = (*_bootstrap(shares), *_wilson(rate, _effective_size(shares, episodes)))
     return Rate(rounded(rate), rounded(max(min(bounds), 0)), rounded(min(max(bounds), 1)))
 
 
 def change(
-    pairs: Sequence[tuple[float, float]], gap: float = GAP, among: int = 1, seeds: Sequence[int] = ()
+    pairs: Sequence[tuple[float, float]], gap: float = GAP, among: int = 1, tolerance: float = GAP
 ) -> Change:
-    """The change over each task's pair of rates. It is up or down only by `gap` or more.
+    """The change over each independent task's pair of rates. It is up or down only by `gap` or more.
 
-    With `among`, the interval is widened so that that many changes hold together. Pairs from several
-    arms come with their `seeds`: the tasks of a seed share a scenario, so they are resampled together too.
+    It is level if it rules out `tolerance`. With `among`, it is widened so that that many hold together.
     """
     differences = [after - before for before, after in pairs]
     bounds = [*_bootstrap(differences), *_bonett_price(differences, _z(among))]
-    if len(set(seeds)) < len(seeds):
-        by_seed = defaultdict(list)
-        for seed, each in zip(seeds, differences, strict=True):
-            by_seed[seed].append(each)
-        bounds += _bootstrap([mean(group) for group in by_seed.values()])
     difference = rounded(mean(differences))
     low, high = rounded(max(min(bounds), -1)), rounded(min(max(bounds), 1))
-    direction: Direction = "level" if low > -GAP and high < GAP else "unclear"
+    direction: Direction = "level" if low > -tolerance and high < tolerance else "unclear"
     if abs(difference) >= gap and (low > 0 or high < 0):
         direction = "up" if difference > 0 else "down"
     before, after = (rounded(mean(side)) for side in zip(*pairs, strict=True))
-    return Change(before, after, difference, low, high, len(pairs), direction, _tasks_needed(differences))
+    needed = _tasks_needed(differences, abs(difference), tolerance)
+    return Change(before, after, difference, low, high, len(pairs), direction, needed)
+
+
+def tasks_to_rule_out(pairs: Sequence[tuple[float, float]], drop: float) -> int:
+    """About how many tasks like these would rule out a `drop`, or else show it."""
+    differences = [after - before for before, after in pairs]
+    return _tasks_needed(differences, max(rounded(-mean(differences)), 0), drop)
+
+
+def by_seed(rows: Iterable[tuple[int, Sequence[float]]]) -> list[Any]:
+    """The mean of each seed's rows of rates. Its tasks share a scenario, so they count as one."""
+    groups = defaultdict(list)
+    for seed, rates in rows:
+        groups[seed].append(rates)
+    return [tuple(map(mean, zip(*group, strict=True))) for group in groups.values()]
 
 
 def any_and_all(counts: Sequence[tuple[int, int]], k: int) -> tuple[float, float] | None:
@@ -164,10 +177,9 @@ def _z(among: int) -> float:
     return round(NormalDist().inv_cdf(1 - _PAIRED_TAIL / among), 6)
 
 
-def _tasks_needed(differences: Sequence[float]) -> int:
-    """Enough tasks to see the observed gap four times in five, or else to rule out one of `GAP`."""
-    seen = rounded(abs(mean(differences)))
-    gap = seen if seen >= GAP else max(GAP - seen, GAP / 2)
+def _tasks_needed(differences: Sequence[float], seen: float, tolerance: float) -> int:
+    """Enough tasks to see the gap `seen` four times in five, or else to rule out one of `tolerance`."""
+    gap = seen if seen >= tolerance else max(tolerance - seen, tolerance / 2)
     z = _z(1)
     reach = z + _Z_FOUR_TIMES_IN_FIVE
     spread = reach * reach * _variance(differences)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from poisson_tasks.cards import Card, Contrast
+from poisson_tasks.cards import Card, Contrast, tables
 from poisson_tasks.cards.dials import LEAST_BASE_RATE
 from poisson_tasks.cards.levels import CEILING
 from poisson_tasks.registry import installed
@@ -40,15 +40,18 @@ def _prompted_by(card: Card, run: str) -> Iterator[NextStep]:
     if card.causes:
         words = ("card", run, "--episode", card.causes[0].example)
         yield NextStep("See an episode that failed for the commonest cause", words)
+    if worst := next((row for row in card.tools or () if row.example), None):
+        words = ("card", run, "--episode", str(worst.example))
+        yield NextStep(f"See a failure of {worst.tool}, the tool that passes least", words)
     if card.run.tool_set is None and all(
-        level.strict and level.strict.rate >= CEILING for level in card.arms
+        (rate := level.rate(card.run.strictness)) and rate.rate >= CEILING for level in card.arms
     ):
         from poisson_tasks.settings.cookbook import harder_recipe
 
         harder = dict.fromkeys(("knob", "levels", "arms")) | {"recipe": harder_recipe()}
         yield NextStep("Nearly all passed: try the harder dials", ("run",), harder)
         return
-    for contrast in card.dials:
+    for contrast in tables.by_cost(card):
         yield from _for_dial(card, contrast)
 
 

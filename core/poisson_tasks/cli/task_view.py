@@ -2,6 +2,7 @@
 
 import shutil
 import textwrap
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import asdict
@@ -57,7 +58,7 @@ def show_verdict(session: Session, task: Bundle, verdict: Verdict) -> dict[str, 
     """Print the verdict as the result, and return it as data."""
     about = {"task_id": task.task_id, "arm": task.arm_id, "seed": task.seed}
     data = about | asdict(verdict) | {"first_wrong_call": verdict.first_wrong_call}
-    session.result(f"{verdict.label}: {describe(verdict.label)}", data)
+    session.result(f"{verdict.label}: {describe(verdict.label, task.strictness)}", data)
     session.say(heading(task), dim=True)
     calls = f"{counted(verdict.calls, 'call')}, {verdict.wasted_calls} wasted"
     leaky = "passes" if verdict.leaky_pass else "fails"
@@ -73,9 +74,21 @@ def show_episode(session: Session, transcript: "Transcript") -> None:
     episode, task, verdict = transcript
     data = {"episode": episode, "verdict": verdict, "messages": task.messages()}
     session.result(f"{transcript.id}: {verdict.label}", data)
-    session.say(describe(verdict.label))
+    session.say(describe(verdict.label, task.strictness))
+    _show_lines(session, transcript.lines())
+    if verdict.label == "passed" or not verdict.scored:
+        return
+    session.say("\nThe end state", bold=True)
+    for outcome in transcript.end_state():
+        line = f"{outcome.what}: wanted {outcome.wanted}; got {outcome.got}"
+        session.say(wrapped(line, _WIDTH, "right     " if outcome.right else "wrong     ", " " * 10))
+    session.say("\nThe right solution", bold=True)
+    _show_lines(session, (line for line in transcript.solution() if line.role != "answer"))
+
+
+def _show_lines(session: Session, lines: Iterable[tuple[str, str]]) -> None:
     width = max(shutil.get_terminal_size().columns, 40)
-    for role, text in transcript.lines():
+    for role, text in lines:
         wrong = role.endswith("wrong call")
         if not wrong and role != "answer":
             session.say()

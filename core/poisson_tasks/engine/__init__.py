@@ -3,6 +3,7 @@
 from poisson_tasks.engine.arguments import parse_arguments
 from poisson_tasks.engine.closing import closing_line
 from poisson_tasks.engine.database import Database
+from poisson_tasks.engine.endstate import RecordState
 from poisson_tasks.engine.environment import Environment
 from poisson_tasks.engine.listing import page_argument
 from poisson_tasks.engine.meaning import means_the_same
@@ -20,6 +21,7 @@ __all__ = [
     "Environment",
     "Finding",
     "FormatSpec",
+    "RecordState",
     "Rollout",
     "Verdict",
     "allowance",

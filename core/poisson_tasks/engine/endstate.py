@@ -18,6 +18,18 @@ class _Call(NamedTuple):
     tool: str
 
 
+class RecordState(NamedTuple):
+    """A record that had to change, or that was changed unasked. None is a record that is not there."""
+
+    entity: str
+    key: str
+    #: What the goal asks of it; None if nothing.
+    wanted: Change | None
+    before: Record | None
+    now: Record | None
+    right: bool
+
+
 class EndState:
     """The store of one episode, with an account of what has been written to it."""
 
@@ -93,6 +105,32 @@ class EndState:
                 reason = f"created {' '.join(address)}, which was not asked for"
                 findings.append(_found("collateral_mutation", reason, "created a record too many", call))
         return findings, made
+
+    def records(self) -> Iterator[RecordState]:
+        """The records of the goal as they are now, and then any other that differs from the start."""
+        spare = [address for address in self._created if self._record(address)]
+        creations = [change for change in self.goal if change.verb == "create"]
+        # As in judging, the nearest matches are paired off first.
+        for change in sorted(
+            creations, key=lambda c: min((len(self._faults(c, a)) for a in spare), default=0)
+        ):
+            alike = [address for address in spare if address[0] == change.entity]
+            if made := min(alike, key=lambda address: len(self._faults(change, address)), default=None):
+                spare.remove(made)
+                yield RecordState(*made, change, None, self._record(made), not self._faults(change, made))
+            else:
+                yield RecordState(change.entity, "", change, None, None, False)
+        for change in self.goal:
+            if change.verb != "create":
+                address, right = (change.entity, str(change.key)), not any(self._judge_change(change))
+                before = self._start.table(change.entity)[address[1]]
+                yield RecordState(*address, change, before, self._record(address), right)
+        for name in self._store.entities:
+            for key, before in self._start.table(name).items():
+                now = self._record((name, key))
+                if (name, key) not in self._job and (now is None or any(self._differing(name, now, before))):
+                    yield RecordState(name, key, None, before, now, False)
+        yield from (RecordState(*address, None, None, self._record(address), False) for address in spare)
 
     def _judge_creation(self, change: Change, spare: list[Address]) -> list[Finding]:
         alike = [address for address in spare if address[0] == change.entity]

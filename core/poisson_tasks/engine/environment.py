@@ -5,7 +5,7 @@ from typing import Any
 
 from poisson_tasks.bundle import Answer, Bundle, Step, Tool
 from poisson_tasks.engine.arguments import parse_arguments
-from poisson_tasks.engine.endstate import EndState
+from poisson_tasks.engine.endstate import EndState, RecordState
 from poisson_tasks.engine.steps import StepTable
 from poisson_tasks.engine.user import ScriptedUser
 from poisson_tasks.engine.verdict import Finding, Verdict
@@ -50,6 +50,14 @@ class Environment:
         return harmed or any(
             found.kind in LABELS for found in (*self._malformed_calls, *self._steps.findings())
         )
+
+    def records(self) -> list[RecordState]:
+        """The store's records that had to change and those that did, as they are now."""
+        return list(self._store.records()) if self._store else []
+
+    def landed(self) -> list[Step]:
+        """The steps that have taken effect, in order."""
+        return list(self._steps.landed.values())
 
     def verdict(self, also: Iterable[Finding] = ()) -> Verdict:
         """The verdict if the episode ends now. `also` holds findings that no call shows."""

@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
-from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
 from poisson_tasks import runs
-from poisson_tasks.cards.levels import MOST_CUT_OFF_SHARE, MOST_NO_CALL_SHARE, is_cut_off
+from poisson_tasks.cards.levels import MOST_CUT_OFF_SHARE, is_cut_off, too_many_without_a_call
 from poisson_tasks.errors import Refusal
 from poisson_tasks.knobs import ArmSpec, arm_from_id, arm_id
 from poisson_tasks.outcomes import INSTRUMENT_FAILURES
@@ -106,7 +105,7 @@ class Search:
         idle = [
             not any(turn.calls for turn in episode.turns) for episode in run.folder if not episode.failure
         ]
-        if fmean(idle) > MOST_NO_CALL_SHARE:
+        if too_many_without_a_call(sum(idle), len(idle)):
             found = replace(found, caveats=("no calls", *found.caveats))
         if _rests_on_the_limit(found, run.folder):
             found = replace(found, caveats=("cut off",))

@@ -1,7 +1,7 @@
 """The whole card as JSON, with each task's counts, so that the file can be a later run's baseline."""
 
 from poisson_tasks import hookimpl
-from poisson_tasks.cards import Card, CardRenderer, Screen
+from poisson_tasks.cards import Card, CardRenderer, Ranking, Screen
 
 
 class Json(CardRenderer):
@@ -10,6 +10,9 @@ class Json(CardRenderer):
 
     def render(self, card: Card, screen: Screen) -> str:
         return card.to_json()
+
+    def render_ranking(self, ranking: Ranking, screen: Screen) -> str:
+        return ranking.to_json()
 
 
 @hookimpl

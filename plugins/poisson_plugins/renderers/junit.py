@@ -1,13 +1,13 @@
-"""The card for a CI report: a test case for each arm, and one for the run as a whole.
+"""The card for a CI report: a test case for each arm and each own tool, and one for the run as a whole.
 
-With gates, a case fails where a gate does, so that the report agrees with the exit code. Without any, an
-arm fails if one of its episodes did. A withheld arm or an incomplete run is an error.
+With gates, a case fails where a gate does, so that the report agrees with the exit code. Without any, a
+case fails if one of its episodes did. An arm that could not be measured or an incomplete run is an error.
 """
 
 from typing import NamedTuple
 
 from poisson_tasks import hookimpl
-from poisson_tasks.cards import WHOLE_RUN, Card, CardRenderer, Level, Screen, tables
+from poisson_tasks.cards import WHOLE_RUN, Card, CardRenderer, Level, Screen, ToolRow, tables, tool_subject
 from poisson_tasks.text import printable
 
 
@@ -16,6 +16,7 @@ class _Case(NamedTuple):
     error: str | None
     failure: str | None
     output: list[str]
+    skipped: str | None = None
 
 
 class JUnit(CardRenderer):
@@ -25,12 +26,14 @@ class JUnit(CardRenderer):
     def render(self, card: Card, screen: Screen) -> str:
         from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-        cases = [*(_arm_case(card, level) for level in card.arms), _run_case(card)]
+        cases = [_arm_case(card, level) for level in card.arms]
+        cases += [*(_tool_case(card, row) for row in card.tools or ()), _run_case(card)]
         totals = {
             "name": printable(card.name),
             "tests": str(len(cases)),
             "errors": str(sum(bool(case.error) for case in cases)),
             "failures": str(sum(bool(case.failure and not case.error) for case in cases)),
+            "skipped": str(sum(bool(case.skipped) for case in cases)),
         }
         suites = Element("testsuites", totals)
         suite = SubElement(suites, "testsuite", totals)
@@ -41,6 +44,8 @@ class JUnit(CardRenderer):
             element = SubElement(suite, "testcase", classname="poisson-tasks", name=printable(case.name))
             if problem := case.error or case.failure:
                 SubElement(element, "error" if case.error else "failure", message=printable(problem))
+            elif case.skipped:
+                SubElement(element, "skipped", message=printable(case.skipped))
             SubElement(element, "system-out").text = printable("\n".join(case.output))
         indent(suites)
         return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(suites, encoding="unicode")}\n'
@@ -49,19 +54,30 @@ class JUnit(CardRenderer):
 def _arm_case(card: Card, level: Level) -> _Case:
     failed = level.scored - level.labels.get("passed", 0)
     ungated = f"{failed:,} of {level.scored:,} episodes failed" if failed else None
-    rates = [] if level.withheld else [f"strict {level.strict}, leaky {level.leaky}"]
+    rates = (
+        [f"withheld: {level.withheld}"] if level.withheld else [f"strict {level.strict}, leaky {level.leaky}"]
+    )
     causes = [
         f"{cause.arms[level.arm]:,} like {cause.text}" for cause in card.causes if level.arm in cause.arms
     ]
     failure = _gate_failures(card, level.arm) if card.gates else ungated
-    error = level.withheld and f"withheld: {level.withheld}"
+    error = level.unmeasured and f"withheld: {level.unmeasured}"
     return _Case(level.arm, error, failure, [*rates, tables.labels(level), *causes])
 
 
+def _tool_case(card: Card, row: ToolRow) -> _Case:
+    name, failed = tool_subject(row.tool), row.asked - row.passed
+    ungated = f"{failed:,} of {row.asked:,} episodes failed" if failed else None
+    output = [f"{row.passed:,} of {row.asked:,} passed", *tables.tool_story(row)]
+    return _Case(name, None, _gate_failures(card, name) if card.gates else ungated, output, row.not_asked)
+
+
 def _run_case(card: Card) -> _Case:
-    said = [reading.says for contrast in card.dials for reading in contrast.readings]
+    said = [reading.says for contrast in tables.by_cost(card) for reading in contrast.readings]
     compared = [card.comparison.says] if card.comparison else []
-    output = [card.headline, *compared, *said, *card.notes, tables.limits(card)]
+    opening = [" ".join(row) for row in tables.costliest(card).rows]
+    opening += [tables.cause(card, cause) for cause in card.causes[: tables.OPENING_CAUSES]]
+    output = [card.headline, *compared, *opening, *said, *card.notes, tables.limits(card)]
     error = None if card.complete else "the run is incomplete"
     return _Case(WHOLE_RUN, error, _gate_failures(card, WHOLE_RUN), output)
 

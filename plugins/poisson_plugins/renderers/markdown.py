@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from poisson_tasks import hookimpl
-from poisson_tasks.cards import Card, CardRenderer, Comparison, Contrast, Screen, tables
+from poisson_tasks.cards import Card, CardRenderer, Comparison, Contrast, Ranking, Screen, tables
 from poisson_tasks.text import printable
 
 MOST_CAUSES = 20
@@ -23,25 +23,40 @@ class Markdown(CardRenderer):
     def render(self, card: Card, screen: Screen) -> str:
         return "\n\n".join(block for block in _blocks(card) if block) + "\n"
 
+    def render_ranking(self, ranking: Ranking, screen: Screen) -> str:
+        blocks = (
+            f"# {_text(ranking.says)}",
+            _table(tables.places(ranking)),
+            _list(tables.ties(ranking)),
+            "## Each pair",
+            _table(tables.matches(ranking)),
+            "## Each arm",
+            _table(tables.places_by_arm(ranking)),
+            "## Notes",
+            _list(tables.ranking_notes(ranking)),
+        )
+        return "\n\n".join(blocks) + "\n"
+
 
 def _blocks(card: Card) -> Iterator[str]:
     yield f"# {_text(card.headline)}"
-    yield tables.LEGEND
+    yield tables.legend(card.run.strictness)
     yield from (f"**{_text(tables.gate(gate))}**" for gate in card.gates)
     if card.comparison:
         yield from _comparison(card.comparison)
-    for contrast in card.dials:
+    if costliest := _table(tables.costliest(card)):
+        yield from (f"## {tables.DIALS_TITLE}", costliest)
+    if card.causes:
+        yield from _causes(card)
+    if card.tools:
+        yield f"## Tools: {tables.tools_summary(card)}"
+        yield _table(tables.tools(card))
+        yield _list(tables.not_asked(card))
+    for contrast in tables.by_cost(card):
         yield from _dial(card, contrast)
     yield "## Episodes"
     yield from (_table(table(card)) for table in (tables.counts, tables.label_counts, tables.costs))
-    if card.causes:
-        yield f"## {tables.causes_title(card)}"
-        # A cause quotes a model, so all of it is set as code.
-        yield "\n".join(
-            f"{rank}. {_code(tables.cause(card, cause))} ({cause.label}, as in {_code(cause.example)})"
-            for rank, cause in enumerate(card.causes[:MOST_CAUSES], 1)
-        )
-        yield _list(f"{label}: {meaning}" for label, meaning in tables.meanings(card).items())
+    yield _list(f"{label}: {meaning}" for label, meaning in tables.meanings(card).items())
     if card.notes:
         yield "## Notes"
         yield _list(card.notes)
@@ -50,14 +65,24 @@ def _blocks(card: Card) -> Iterator[str]:
     yield _text(tables.limits(card))
 
 
+def _causes(card: Card) -> Iterator[str]:
+    yield f"## {tables.causes_title(card)}"
+    # A cause quotes a model, so all of it is set as code.
+    yield "\n".join(
+        f"{rank}. {_code(tables.cause(card, cause))} ({cause.label}, as in {_code(cause.example)})"
+        for rank, cause in enumerate(card.causes[:MOST_CAUSES], 1)
+    )
+    yield tables.rarer(card, MOST_CAUSES) or ""
+
+
 def _dial(card: Card, contrast: Contrast) -> Iterator[str]:
     levels, controls = card.levels_of(contrast)
     yield f"## {_text(f'{contrast.title}: {contrast.varies}')}"
     yield f"**{_text(contrast.readings[0].says)}**"
-    yield _table(tables.rates(levels))
+    yield _table(tables.rates(levels, card.run.strictness))
     if controls:
         yield "Control arms:"
-        yield _table(tables.rates(controls))
+        yield _table(tables.rates(controls, card.run.strictness))
     yield _list(tables.remarks(card, contrast))
     yield _table(tables.gaps(contrast))
 
@@ -66,6 +91,7 @@ def _comparison(comparison: Comparison) -> Iterator[str]:
     yield "## Comparison"
     yield f"**{_text(comparison.says)}**"
     yield _table(tables.changes(comparison))
+    yield _table(tables.tool_changes(comparison, MOST_FLIPS))
     yield _table(tables.cost_changes(comparison))
     yield _list(tables.flips(comparison, MOST_FLIPS))
     yield "### What differed"

@@ -1,33 +1,18 @@
-"""The card for a terminal: it fits 80 columns, and is drawn in colour where there is any."""
+"""The card for a terminal: it fits 80 columns, and opens with the answer."""
 
-import re
-import textwrap
 from collections.abc import Iterator
 from itertools import chain
-from typing import Any
 
-import click
-
+from poisson_plugins.renderers.terminal import COLOURS, Terminal
 from poisson_tasks import hookimpl
-from poisson_tasks.cards import Card, CardRenderer, Comparison, Contrast, Rate, Screen, tables
-from poisson_tasks.outcomes import LABELS
-from poisson_tasks.text import counted, printable
+from poisson_tasks.cards import Card, CardRenderer, Comparison, Contrast, Ranking, Rate, Screen, tables
+from poisson_tasks.text import counted, listed
 
-WIDEST = 100
 MOST_CAUSES = 6
 MOST_FLIPS = 8
+MOST_TOOLS = 12
 #: The columns that a dial's table takes, but for its names and its bars.
 FIGURES = 56
-
-# What is kept on one line: a difference with its interval, a count with its label, and "in 7 of 20".
-_UNBROKEN = re.compile(rf"\S{{5}} \[\S{{6}} \S{{5}}\]|\d (?:{'|'.join(LABELS)})|in [\d,]+ of \d")
-_COLOURS = {
-    "bites": "yellow",
-    "runs the other way": "magenta",
-    "better": "green",
-    "worse": "red",
-    "withheld": "red",
-}
 
 
 class Text(CardRenderer):
@@ -38,30 +23,48 @@ class Text(CardRenderer):
     def render(self, card: Card, screen: Screen) -> str:
         return "\n".join(_Page(card, screen).lines()) + "\n"
 
+    def render_ranking(self, ranking: Ranking, screen: Screen) -> str:
+        return "\n".join(_ranking_lines(ranking, Terminal(screen))) + "\n"
 
-class _Page:
+
+def _ranking_lines(ranking: Ranking, page: Terminal) -> Iterator[str]:
+    yield from (page.result(ranking.says), "")
+    yield from page.table(tables.places(ranking))
+    yield ""
+    yield from page.bullets(tables.ties(ranking))
+    yield from page.heading("Each pair")
+    yield from page.table(tables.matches(ranking))
+    yield from page.heading("Each arm")
+    yield from page.table(tables.places_by_arm(ranking))
+    yield from page.heading("Notes")
+    yield from page.bullets(tables.ranking_notes(ranking))
+
+
+class _Page(Terminal):
     def __init__(self, card: Card, screen: Screen) -> None:
-        self.card, self.colour = card, screen.colour
-        self.width = max(min(screen.width, WIDEST), 40)
+        super().__init__(screen)
+        self.card = card
 
     def lines(self) -> Iterator[str]:
         card, comparison = self.card, self.card.comparison
-        # The result is one line, however long, for scripts that read only that.
-        yield self.paint(" ".join((comparison.says if comparison else card.headline).split()), bold=True)
+        yield self.result(comparison.says if comparison else card.headline)
         for gate in card.gates:
             yield from self.prose(tables.gate(gate), "", fg="green" if gate.passed else "red")
         if comparison:
             yield from self.comparison(comparison)
         else:
-            yield from self.prose(tables.LEGEND, "", dim=True)
-            for contrast in card.dials:
+            yield from self.prose(tables.legend(card.run.strictness), "", dim=True)
+            if (costliest := tables.costliest(card)).rows:
+                yield from self.heading(tables.DIALS_TITLE, "its lowest level against its highest")
+                yield from self.table(costliest)
+            yield from self.causes()
+            yield from self.tools()
+            for contrast in tables.by_cost(card):
                 yield from self.dial(contrast)
             yield from self.episodes()
-            yield from self.causes()
         if card.notes:
             yield from self.heading("Notes")
-            for note in card.notes:
-                yield from self.prose(note, "  - ")
+            yield from self.bullets(card.notes)
         yield from self.heading("What this rests on")
         yield from self.facts(tables.basis(card))
         yield from self.prose(tables.limits(card), dim=True)
@@ -69,7 +72,7 @@ class _Page:
     def dial(self, contrast: Contrast) -> Iterator[str]:
         card = self.card
         levels = list(chain(*card.levels_of(contrast)))
-        head, rows = tables.rates(levels)
+        head, rows = tables.rates(levels, card.run.strictness)
         bar = min(max(self.width - FIGURES - max(len(row[0]) for row in (head, *rows)), 11), 21)
         drawn_rows = [
             (
@@ -87,9 +90,8 @@ class _Page:
             yield self.paint("  * saturated: at or beyond 0.05 or 0.95", dim=True)
         yield ""
         first = contrast.readings[0]
-        yield from self.prose(first.says, bold=True, fg=_COLOURS.get(first.answer))
-        for remark in tables.remarks(card, contrast):
-            yield from self.prose(remark, "  - ")
+        yield from self.prose(first.says, bold=True, fg=COLOURS.get(first.answer))
+        yield from self.bullets(tables.remarks(card, contrast))
 
     def episodes(self) -> Iterator[str]:
         card = self.card
@@ -99,6 +101,9 @@ class _Page:
         yield from self.table(tables.costs(card))
         yield ""
         yield from self.facts([(level.arm, tables.labels(level)) for level in card.arms])
+        if meanings := [pair for pair in tables.meanings(card).items() if pair[0] != "passed"]:
+            yield ""
+            yield from self.facts(meanings)
 
     def causes(self) -> Iterator[str]:
         card = self.card
@@ -108,70 +113,44 @@ class _Page:
         for rank, cause in enumerate(card.causes[:MOST_CAUSES], 1):
             yield from self.prose(tables.cause(card, cause), f"  {rank}. ")
             yield from self.prose(f"{cause.label}, as in {cause.example}", "     ", dim=True)
-        if rest := card.causes[MOST_CAUSES:]:
-            yield from self.prose(f"and {counted(len(rest), 'rarer cause')}, which --json lists", dim=True)
-        yield ""
-        yield from self.facts([pair for pair in tables.meanings(card).items() if pair[0] != "passed"])
+        if rarer := tables.rarer(card, MOST_CAUSES):
+            yield from self.prose(rarer, dim=True)
+
+    def tools(self) -> Iterator[str]:
+        card = self.card
+        if not card.tools:
+            return
+        asked = tables.asked_tools(card)
+        failing = [row for row in asked if row.passed < row.asked]
+        shown = asked if len(asked) <= MOST_TOOLS else failing[:MOST_TOOLS]
+        yield from self.heading("Tools", tables.tools_summary(card))
+        for row in shown:
+            yield from self.prose(f"{row.tool}: {row.passed:,} of {row.asked:,} passed", bold=row in failing)
+            for part in tables.tool_story(row):
+                yield from self.prose(part, "    - ")
+        if more := failing[len(shown) :]:
+            names = listed([row.tool for row in more])
+            yield from self.prose(f"{counted(len(more), 'more tool')} failed at times: {names}", dim=True)
+        yield from self.bullets(tables.not_asked(card, MOST_TOOLS), fg="yellow")
 
     def comparison(self, comparison: Comparison) -> Iterator[str]:
         yield from self.prose(self.card.headline, "", dim=True)
-        yield from self.heading("Pass rates", f"{self.card.run.strictness}, paired by arm and seed")
+        yield from self.heading("Pass rates", f"{self.card.run.strictness}, task by task")
         yield from self.table(tables.changes(comparison))
         for paired in comparison.arms:
             if paired.withheld:
                 yield from self.prose(f"{paired.arm} is withheld: {paired.withheld}.", "  - ", fg="red")
+        if (moved := tables.tool_changes(comparison, MOST_TOOLS)).rows:
+            yield from self.heading("Tools that moved", "the largest drops first")
+            yield from self.table(moved)
         yield from self.heading("Tasks that flipped")
-        for line in tables.flips(comparison, MOST_FLIPS):
-            yield from self.prose(line, "  - ")
+        yield from self.bullets(tables.flips(comparison, MOST_FLIPS))
         yield from self.heading("Cost")
         yield from self.table(tables.cost_changes(comparison))
         yield from self.heading("What differed")
-        for line in comparison.differed or ("No setting did.",):
-            yield from self.prose(line, "  - ")
-
-    def heading(self, title: str, aside: str = "") -> Iterator[str]:
-        yield ""
-        if len(title) + len(aside) + 2 > self.width:
-            yield from self.prose(title, "", bold=True, fg="cyan")
-            yield from self.prose(aside, dim=True)
-        else:
-            yield self.paint(title, bold=True, fg="cyan") + self.paint(aside and f": {aside}", dim=True)
-
-    def table(self, table: tables.Table, apart: tuple[int, str] | None = None) -> Iterator[str]:
-        """Figures to the right and words to the left. A name that does not fit gets a line of its own.
-
-        `apart` is a number of rows, and a title for those that follow them.
-        """
-        first, *widths = (max(map(len, column)) for column in zip(table.head, *table.rows, strict=True))
-        first = min(first, max(self.width - 2 - sum(widths) - 2 * len(widths), len(table.head[0])))
-        for number, (name, *cells) in enumerate((table.head, *table.rows)):
-            padded = [
-                self.paint(cell.rjust(width) if title else cell, dim=not number, fg=_COLOURS.get(cell))
-                for cell, width, title in zip(cells, widths, table.head[1:], strict=True)
-            ]
-            if apart and number == apart[0] + 1:
-                yield self.paint(f"  {apart[1]}", dim=True)
-            if len(name) > first:
-                yield self.paint(f"  {name}")
-                name = ""
-            yield f"  {self.paint(name.ljust(first), dim=not number)}  {'  '.join(padded)}".rstrip()
-
-    def facts(self, facts: list[tuple[str, str]]) -> Iterator[str]:
-        indent = min(max(len(name) for name, _ in facts), self.width // 3) + 4
-        for name, value in facts:
-            first, *rest = self.prose(value, " " * indent)
-            label = self.paint(f"  {name}", dim=True)
-            yield from (label, first) if len(name) + 4 > indent else (label + first[len(name) + 2 :],)
-            yield from rest
-
-    def prose(self, text: str, lead: str = "  ", **style: Any) -> Iterator[str]:
-        text = _UNBROKEN.sub(lambda found: found[0].replace(" ", "\0"), printable(" ".join(text.split())))
-        for number, line in enumerate(textwrap.wrap(text, self.width - len(lead), break_on_hyphens=False)):
-            yield (" " * len(lead) if number else lead) + self.paint(line.replace("\0", " "), **style)
-
-    def paint(self, text: str, **style: Any) -> str:
-        style = {name: value for name, value in style.items() if value}
-        return click.style(printable(text), **style) if self.colour and style and text else printable(text)
+        yield from self.bullets(comparison.differed or ("No setting did.",))
+        yield from self.causes()
+        yield from self.tools()
 
 
 def _bar(rate: Rate | None, size: int, fancy: bool) -> str:

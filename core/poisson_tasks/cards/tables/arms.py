@@ -1,55 +1,35 @@
-"""The words and figures that every format for people shares, as plain text that each must escape."""
+"""The tables of a card's arms and dials, and what the card rests on."""
 
-from collections.abc import Sequence
-from typing import Final, NamedTuple
+from collections.abc import Callable, Sequence
 
-from msgspec.structs import astuple
-
-from poisson_tasks.cards.card import Card, Comparison, Gate
-from poisson_tasks.cards.causes import Cause
+from poisson_tasks.cards.card import Card
 from poisson_tasks.cards.dials import Contrast, Gap
-from poisson_tasks.cards.levels import Cost, Level
+from poisson_tasks.cards.levels import Level
+from poisson_tasks.cards.tables.cells import COSTS, Table, cost, dollars, share
+from poisson_tasks.cards.tables.words import meanings
 from poisson_tasks.jsontext import dumps
-from poisson_tasks.outcomes import INSTRUMENT_FAILURES, LABELS, describe
 from poisson_tasks.text import brief, counted
 
-#: Stands for whatever was not measured, which is never shown as zero.
-MISSING: Final = "-"
-
-#: What a reader needs to know of the rates.
-LEGEND: Final = (
-    "Strict: reached the goal, changed nothing else, and stopped. Leaky: reached the goal. "
-    "Brackets hold 95% intervals."
-)
-
-_COSTS = ("calls", "wasted", "tokens", "seconds", "dollars")
+#: The columns of a dial's table by title, each with the cell of a level.
+_RATE_COLUMNS: dict[str, Callable[[Level], str]] = {
+    "strict pass@1": lambda level: str(level.strict or "withheld"),
+    "leaky pass@1": lambda level: str(level.leaky or "withheld"),
+    "overshoot": lambda level: share(level.overshoot.rate if level.overshoot else None),
+}
 
 
-class Table(NamedTuple):
-    """Cells of text under a head. The first column names the row."""
-
-    head: Sequence[str]
-    rows: Sequence[Sequence[str]]
-
-
-def share(value: float | None) -> str:
-    """A rate or a share, to two places."""
-    return MISSING if value is None else f"{value:.2f}"
-
-
-def rates(levels: Sequence[Level]) -> Table:
-    """Each level's rates with their intervals."""
+def rates(levels: Sequence[Level], strictness: str = "strict") -> Table:
+    """Each level's rates with their intervals, the one that the run is scored by first."""
+    titles = sorted(_RATE_COLUMNS, key=lambda title: not title.startswith(strictness))
     rows = [
         (
             level.name,
-            str(level.strict or "withheld"),
-            str(level.leaky or "withheld"),
-            share(level.overshoot.rate if level.overshoot else None),
+            *(_RATE_COLUMNS[title](level) for title in titles),
             "saturated" if level.saturated else "",
         )
         for level in levels
     ]
-    return Table(("level", "strict pass@1", "leaky pass@1", "overshoot", ""), rows)
+    return Table(("level", *titles, ""), rows)
 
 
 def counts(card: Card) -> Table:
@@ -71,18 +51,12 @@ def counts(card: Card) -> Table:
 
 def costs(card: Card) -> Table:
     """What an episode of each arm takes on average."""
-    return Table(("per episode", *_COSTS), [(level.arm, *_cost(level.per_episode)) for level in card.arms])
+    return Table(("per episode", *COSTS), [(level.arm, *cost(level.per_episode)) for level in card.arms])
 
 
 def labels(level: Level) -> str:
     """The arm's count of each label."""
     return ", ".join(f"{count:,} {label}" for label, count in level.labels.items()) or "none"
-
-
-def meanings(card: Card) -> dict[str, str]:
-    """Each label that any episode earned, with its sentence."""
-    seen = {label for level in card.arms for label in level.labels}
-    return {label: describe(label) for label in reversed(LABELS) if label in seen}
 
 
 def label_counts(card: Card) -> Table:
@@ -107,11 +81,6 @@ def remarks(card: Card, contrast: Contrast) -> list[str]:
     ]
 
 
-def causes_title(card: Card) -> str:
-    """The heading over the causes."""
-    return f"Why {counted(card.failed or card.instrument_failures, 'episode')} failed"
-
-
 def gaps(contrast: Contrast) -> Table:
     """Each comparison that a dial's sentences rest on."""
     listed = [(reading.measure, gap) for reading in contrast.readings for gap in reading.gaps]
@@ -126,54 +95,6 @@ def _moves(gap: Gap) -> str:
     return words[gap.change.direction]
 
 
-def cause(card: Card, found: Cause) -> str:
-    """As in "refund_order.amount: sent 1999, asked 19.99, in 7 of 20"."""
-    if found.label in INSTRUMENT_FAILURES:
-        return f"{found.text}, in {counted(found.count, 'instrument failure')}"
-    return f"{found.text}, in {found.count:,} of {card.failed:,}"
-
-
-def changes(comparison: Comparison) -> Table:
-    """The comparison, arm by arm and overall."""
-    rows = [
-        (paired.arm, share(moved.before), share(moved.after), str(moved), paired.answer)
-        if (moved := paired.change)
-        else (paired.arm, MISSING, MISSING, MISSING, "withheld")
-        for paired in (*comparison.arms, comparison.overall)
-    ]
-    return Table(("arm", "before", "now", "difference", ""), rows)
-
-
-def cost_changes(comparison: Comparison) -> Table:
-    """What an episode took in each run, over the arms that were compared."""
-    before, after = comparison.cost_before, comparison.cost_after
-    moved = [
-        f"{new / old - 1:+.0%}" if old and new is not None else MISSING
-        for old, new in zip(astuple(before), astuple(after), strict=True)
-    ]
-    rows = [("before", *_cost(before)), ("now", *_cost(after)), ("change", *moved)]
-    return Table(("per episode", *_COSTS), rows)
-
-
-def flips(comparison: Comparison, most: int | None = None) -> list[str]:
-    """The tasks that flipped each way, naming at most `most` of each."""
-    lines = []
-    for words, fell in (("now failing", True), ("now passing", False)):
-        tasks = [
-            f"{flip.arm}/{flip.seed}" for flip in comparison.flipped if (flip.after < flip.before) == fell
-        ]
-        more = f" and {len(tasks) - most:,} more" if most and len(tasks) > most else ""
-        if tasks:
-            lines.append(f"{counted(len(tasks), 'task')} {words}: {' '.join(tasks[:most])}{more}")
-    return lines or ["No task flipped."]
-
-
-def gate(checked: Gate) -> str:
-    """Whether a gate passed and, if not, why."""
-    outcome = "passed" if checked.passed else f"failed: {'; '.join(checked.failures.values())}"
-    return f"Gate {checked.name} {outcome}."
-
-
 def basis(card: Card) -> list[tuple[str, str]]:
     """What the card rests on, by name."""
     run, ceiling = card.run, card.run.reply_ceiling or None
@@ -185,7 +106,7 @@ def basis(card: Card) -> list[tuple[str, str]]:
     ]
     each = f"{counted(run.attempts, 'attempt')} each, of at most {counted(run.max_model_calls, 'model call')}"
     tokens = None if card.tokens is None else counted(card.tokens, "token")
-    dollars = None if card.dollars is None else _dollars(card.dollars)
+    spent = None if card.dollars is None else dollars(card.dollars)
     facts = {
         "run": f"{card.name}, begun {run.started}",
         "model": model,
@@ -198,7 +119,7 @@ def basis(card: Card) -> list[tuple[str, str]]:
         "seeds": f"{_seeds(run.seeds)}; {each}",
         "plugins": ", ".join(f"{name} {version}" for name, version in run.plugins.items()),
         "registration": run.registration and f"{run.registration} {run.registration_id}",
-        "in all": ", ".join(filter(None, (tokens, dollars))),
+        "in all": ", ".join(filter(None, (tokens, spent))),
     }
     return [(name, value) for name, value in facts.items() if value]
 
@@ -210,19 +131,6 @@ def limits(card: Card) -> str:
         "Every episode was judged again from its transcript. "
         f"The card claims nothing about {subject}, other tasks, or your real backend."
     )
-
-
-def _cost(cost: Cost) -> list[str]:
-    specs = ((cost.calls, ",.1f"), (cost.wasted_calls, ",.1f"), (cost.tokens, ",.0f"))
-    cells = [MISSING if value is None else format(value, spec) for value, spec in specs]
-    seconds = MISSING if cost.seconds is None else "<0.01" if cost.seconds < 0.01 else f"{cost.seconds:,.2f}"
-    return [*cells, seconds, MISSING if cost.dollars is None else _dollars(cost.dollars)]
-
-
-def _dollars(amount: float) -> str:
-    if 0 < amount < 0.00001:
-        return "<$0.00001"
-    return f"${amount:.5f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
 
 
 def _seeds(seeds: Sequence[int]) -> str:
