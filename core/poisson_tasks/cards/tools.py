@@ -110,8 +110,8 @@ class ToolTally:
             decided = sorted((-n, name) for name, n in self._decided.items() if guesses[name] == effect)
             if tools := [f"{name} ({counted(-count, 'episode')})" for count, name in decided]:
                 yield (
-                    f"A guess decided scores: episodes {outcome} after an unasked call to a tool that is only "
-                    f"guessed to {effect}: {listed(tools)}. State each one's effect in world.toml."
+                    f"A guess decided scores: episodes {outcome} after an unasked call to a tool that is "
+                    f"only guessed to {effect}: {listed(tools)}. State each one's effect in world.toml."
                 )
 
 
