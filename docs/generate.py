@@ -113,11 +113,13 @@ def settings(model=Settings, above=(), repeated=False):
         key = field.alias or name
         kinds = (field.annotation, *getattr(field.annotation, "__args__", ()))
         inner = [kind for kind in kinds if inspect.isclass(kind) and issubclass(kind, BaseModel)]
+        # A variant's tables are those of the same name above it.
+        inner = [] if above == ("variant",) else inner
         tables += [settings(kind, (*above, key), get_origin(field.annotation) is list) for kind in inner]
         if field.description:
             shown = (
                 ""
-                if field.default in (None, "", [], {})
+                if field.default_factory or field.default in (None, "", [], {})
                 else f"`{field.default!r}`".replace("'", '"').lower()
             )
             rows.append((f"`{key}`", "required" if field.is_required() else shown, field.description))

@@ -136,7 +136,8 @@ def init_command(settings: "Settings", config: Path = Path("tasks.toml")) -> tup
     for option in OPTIONS:
         if (value := data.get(option.table, {}).pop(option.key, None)) is not None:
             words += _words(option, settings.path(value) if option.type is FILE else value)
-    return shlex.join(words), [f"{name}.{key}" for name, table in data.items() for key in table]
+    left = [f"{name}.{key}" for name, table in data.items() for key in table]
+    return shlex.join(words), left + ["variant"] * bool(settings.variant)
 
 
 def _words(option: Option, value: Any) -> Iterator[str]:

@@ -1,8 +1,8 @@
 """`run`: show the plan and its cost, ask, play the episodes, and show the card."""
 
-import shlex
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import reduce
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
@@ -10,17 +10,16 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from poisson_tasks import cards, runs
-from poisson_tasks.cli import card
 from poisson_tasks.cli.init_options import settings_from
-from poisson_tasks.cli.plan_view import Standing, plan_data, plan_lines, standing_of
+from poisson_tasks.cli.plan_view import Standing, plan_lines, plans_data, standing_of
+from poisson_tasks.cli.run_view import Result, report, resuming
 from poisson_tasks.cli.session import Session, is_terminal
 from poisson_tasks.cli.verb import FILE, Exit, options, verb
 from poisson_tasks.errors import Refusal
 from poisson_tasks.knobs import arm_id
-from poisson_tasks.text import counted
 
 if TYPE_CHECKING:
-    from poisson_tasks.runs import Expectation, Outcome, Plan, RunFolder, Settings
+    from poisson_tasks.runs import Expectation, Plan, Settings
 
 #: The options of any verb that plays a plan. Those that no parameter names go to `limited`.
 run_options = options(
@@ -41,12 +40,17 @@ run_options = options(
     "run --dry-run                  the plan and its cost, and nothing more",
     "run --yes --spend-cap 5        with no question, as in CI",
     "run --run baseline             start or resume the run of that name",
+    "run --model A --model B        two models on the same tasks, under one cap",
     "run --again                    the same plan once more, in a new run",
+)
+@click.option(
+    "--model", "models", multiple=True, metavar="NAME", help="A model to run. Repeat it to compare."
 )
 @run_options
 @click.option("--registration", type=FILE, help="Follow this pre-registered study.")
 def command(
     session: Session,
+    models: tuple[str, ...],
     yes: bool,
     dry_run: bool,
     offline: bool,
@@ -57,6 +61,8 @@ def command(
 ) -> Exit:
     """Run the model in tasks.toml on its plan. A run that was stopped is resumed.
 
+    Several models, or the [[variant]] tables of tasks.toml, get a run each, and are then ranked.
+
     No model is called before you say yes. It exits 3 if episodes are left to play: at the cap, on a bad
     key, or where the server failed. The same command then goes on with those.
     """
@@ -66,8 +72,11 @@ def command(
 
         settings, study, digest = follow(registration, settings)
         followed = study, digest
-    plan = plan_for(session, settings, registration=followed)
-    return carry_out(session, plan, yes=yes, name=name, again=again, dry_run=dry_run, offline=offline)
+    prompts = {table.system_prompt_file or settings.tasks.system_prompt_file for table in settings.variant}
+    with session.progress("Checking tasks", len(settings.seeds()) * (len(prompts) or 1)) as advance:
+        plans = runs.make_plans(settings, models, expected=_published, advance=advance, registration=followed)
+    session.scrub = lambda text: reduce(lambda scrubbed, plan: plan.scrub(scrubbed), plans, text)
+    return carry_out(session, plans, yes=yes, name=name, again=again, dry_run=dry_run, offline=offline)
 
 
 def limited(session: Session, limits: dict[str, Any]) -> "Settings":
@@ -77,7 +86,7 @@ def limited(session: Session, limits: dict[str, Any]) -> "Settings":
 
 def carry_out(
     session: Session,
-    plan: "Plan",
+    plan: "Plan | Sequence[Plan]",
     *,
     yes: bool = False,
     name: str | None = None,
@@ -87,24 +96,19 @@ def carry_out(
     finish: Callable[[], Exit] | None = None,
 ) -> Exit:
     """Show the plan, ask, and then play it and report, or else `finish`. A complete run is only reported."""
-    standing = standing_of(plan, name, again)
+    plans = plan if isinstance(plan, Sequence) else [plan]
+    standings = [standing_of(each, name, again) for each in plans]
     if dry_run:
-        headline, *details = plan_lines(plan, standing)
-        session.result(headline, plan_data(plan, standing))
+        headline, *details = plan_lines(plans, standings)
+        session.result(headline, plans_data(plans, standings))
         _show_details(session, details)
         return Exit.DONE
-    if finish or standing.finished < plan.episodes:
-        if not _agreed(session, plan, standing, yes, offline):
-            session.say("Nothing was run.")
-            return Exit.REFUSED
-        return finish() if finish else _play(session, plan, name, again)
-    from poisson_tasks.runs.journal import open_journal
-
-    # Opening it restores any lost task, and makes it the latest run.
-    with open_journal(standing.path, plan):
-        folder, done = runs.RunFolder(standing.path), standing.finished
-    outcome = runs.Outcome(folder, done, done, 0, done, None, None, standing.spent)
-    return _report(session, outcome, False, cards.build_card)
+    if not finish and all(standing.finished >= plans[0].episodes for standing in standings):
+        return report(session, list(map(_completed, plans, standings)), again=False)
+    if not _agreed(session, plans, standings, yes, offline):
+        session.say("Nothing was run.")
+        return Exit.REFUSED
+    return finish() if finish else _play(session, plans, name, again)
 
 
 def plan_for(session: Session, settings: "Settings", **options: Any) -> "Plan":
@@ -116,13 +120,15 @@ def plan_for(session: Session, settings: "Settings", **options: Any) -> "Plan":
     return plan
 
 
-def _agreed(session: Session, plan: "Plan", standing: Standing, yes: bool, offline: bool) -> bool:
+def _agreed(
+    session: Session, plans: Sequence["Plan"], standings: list[Standing], yes: bool, offline: bool
+) -> bool:
     """Show the plan and ask. Refuses where nobody can be asked, or where the answer would be in vain."""
     from poisson_tasks.runs.checkup import check_reachable
 
-    if yes:
+    for plan in plans if yes else ():
         check_reachable(plan.player, offline=True)
-    headline, *details = plan_lines(plan, standing)
+    headline, *details = plan_lines(plans, standings)
     if yes and not is_terminal(sys.stdout) and not session.as_json:
         # In a pipe the result must be the first line, so the plan goes beside it.
         session.note("\n".join([headline, *details]))
@@ -133,7 +139,8 @@ def _agreed(session: Session, plan: "Plan", standing: Standing, yes: bool, offli
         return True
     if not session.interactive:
         raise Refusal("there is no terminal to ask on; add --yes to run this plan, or --dry-run to see it")
-    check_reachable(plan.player, offline)
+    for plan in plans:
+        check_reachable(plan.player, offline)
     return click.confirm("\nRun it?")
 
 
@@ -145,47 +152,30 @@ def _show_details(session: Session, details: list[str]) -> None:
         session.say(line, fg=colour)
 
 
-def _play(session: Session, plan: "Plan", name: str | None = None, again: bool = False) -> Exit:
-    """Play the plan behind a progress bar, and report."""
-    builder = cards.CardBuilder(plan.manifest)
+def _play(session: Session, plans: Sequence["Plan"], name: str | None, again: bool) -> Exit:
+    """Play the plans behind a progress bar, and report."""
+    builders = [cards.CardBuilder(plan.manifest) for plan in plans]
     try:
-        with session.progress("Episodes", plan.episodes) as advance:
-            outcome = runs.run(plan, name, again, advance, builder.add)
+        with session.progress("Episodes", sum(plan.episodes for plan in plans)) as advance:
+            outcomes = runs.run_together(plans, name, again, advance, [builder.add for builder in builders])
     except KeyboardInterrupt:
-        session.note(f"What was played is kept; {_resuming(again, name)}.")
+        session.note(f"What was played is kept; {resuming(again, name)}.")
         raise
-    # The builder has not seen the episodes of earlier resumptions.
-    seen_all = outcome.complete and not outcome.kept
-    return _report(session, outcome, again, builder.card if seen_all else cards.build_card)
+    # A builder has not seen the episodes of earlier resumptions.
+    results = [
+        Result.of(outcome, builder.card if outcome.complete and not outcome.kept else cards.build_card)
+        for outcome, builder in zip(outcomes, builders, strict=True)
+    ]
+    return report(session, results, again)
 
 
-def _report(
-    session: Session, outcome: "Outcome", again: bool, card_of: Callable[["RunFolder"], cards.Card]
-) -> Exit:
-    """Print where the run stands, and its card."""
-    folder, scored = outcome.folder, outcome.finished - outcome.failed
-    state = "complete" if outcome.complete else "stopped"
-    spent = f", {outcome.spent}" if outcome.spent.tokens else ""
-    line = f"{folder.path} is {state}: {scored:,} of {counted(outcome.planned, 'episode')} scored{spent}"
-    built = card_of(folder) if outcome.finished else None
-    names = {"run": folder.path.name, "folder": folder.path, "complete": outcome.complete, "card": built}
-    session.result(line, outcome._asdict() | names)
-    if outcome.kept == outcome.planned:
-        session.say("It was complete already; --again starts a new run.")
-    if built and scored:
-        session.say()
-        card.show(session, built, result=False)
-    if outcome.complete:
-        return Exit.DONE
-    why = outcome.stopped or f"{counted(outcome.failed, 'episode')} could not be scored: {outcome.failure}"
-    session.error(f"{why} ({_resuming(again, folder.path.name)})")
-    return Exit.STOPPED
+def _completed(plan: "Plan", standing: Standing) -> Result:
+    from poisson_tasks.runs.journal import open_journal
 
-
-def _resuming(again: bool, name: str | None) -> str:
-    if not again:
-        return "the same command resumes the run"
-    return f"to resume, drop --again{f' and give --run {shlex.quote(name)}' if name else ''}"
+    # Opening it restores any lost task, and makes it the latest run.
+    with open_journal(standing.path, plan):
+        folder, done = runs.RunFolder(standing.path), standing.finished
+    return Result.of(runs.Outcome(folder, done, done, 0, done, None, None, standing.spent), cards.build_card)
 
 
 def _published(settings: "Settings") -> dict[str, "Expectation"]:

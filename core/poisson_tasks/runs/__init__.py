@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     from poisson_tasks.runs.jobs import Job, Play, Played, Player, Stop
     from poisson_tasks.runs.plan import Plan, make_plan
     from poisson_tasks.runs.records import Amount, Dial, Episode, Manifest
-    from poisson_tasks.runs.runner import Outcome, Run, open_run, run, run_async
+    from poisson_tasks.runs.runner import Outcome, Run
+    from poisson_tasks.runs.running import open_run, run, run_async, run_together
+    from poisson_tasks.runs.variants import make_plans
     from poisson_tasks.runs.waiting import wait_for
     from poisson_tasks.settings.cookbook import recipes
     from poisson_tasks.settings.reading import load_settings
@@ -57,11 +59,13 @@ __all__ = [
     "listing",
     "load_settings",
     "make_plan",
+    "make_plans",
     "open_run",
     "open_wire",
     "recipes",
     "run",
     "run_async",
+    "run_together",
     "scrubber",
     "wait_for",
 ]
@@ -79,8 +83,9 @@ _MODULES = (
     "runs.estimate",
     "settings.reading",
     "runs.plan",
+    "runs.variants",
     "runs.waiting",
-    "runs.runner",
+    "runs.running",
     "models.wire",
 )
 

@@ -36,8 +36,14 @@ _NAME = re.compile(r"\w[\w.+@-]{0,99}")
 _SPENT_BYTES = 128
 
 
-def run_path(runs: Path, manifest: Manifest, name: str | None = None, again: bool = False) -> Path:
-    """Where a plan is played: in the run `name`, or else in its latest run. `again` is a new run."""
+def run_path(
+    runs: Path, manifest: Manifest, name: str | None = None, again: bool = False, label: str | None = None
+) -> Path:
+    """Where a plan is played: in the run `name`, or else in its latest run. `again` is a new run.
+
+    `label` tells the plan from others that are played with it, and goes into the run's name.
+    """
+    name = f"{name}-{label}" if name and label else name
     if name is not None and not _NAME.fullmatch(name):
         raise Refusal(f"{name!r} cannot name a run; use up to 100 letters, digits, dots and dashes")
     if name is None:
@@ -46,12 +52,19 @@ def run_path(runs: Path, manifest: Manifest, name: str | None = None, again: boo
                 if not manifest.differences(folder.RunFolder(path).manifest):
                     return path
         # The same plan gets the same name, so that two runners started at once meet at one lock.
-        model = "-".join(re.findall(r"[a-z0-9]+(?:\.[0-9]+)*", manifest.model.lower().rpartition("/")[2]))
-        name, again = f"{model[:40] or 'run'}-{sha256(encode(manifest)).hexdigest()[:6]}", True
+        name, again = (
+            f"{label or short_name(manifest.model)}-{sha256(encode(manifest)).hexdigest()[:6]}",
+            True,
+        )
     paths = (runs / (f"{name}-{number}" if number > 1 else name) for number in count(1))
     path = next(path for path in paths if not (again and (path / folder.MANIFEST).exists()))
     _refuse_another_plan(path, manifest)
     return path
+
+
+def short_name(model: str) -> str:
+    """A model's name as part of a run's."""
+    return "-".join(re.findall(r"[a-z0-9]+(?:\.[0-9]+)*", model.lower().rpartition("/")[2]))[:40] or "run"
 
 
 def _refuse_another_plan(path: Path, manifest: Manifest) -> None:

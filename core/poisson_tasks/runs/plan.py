@@ -1,6 +1,6 @@
 """The plan: every task generated and every contrast checked, with what it will cost, before any spend."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
@@ -19,6 +19,7 @@ from poisson_tasks.runs.costing import cap_for, cap_notes, estimates, price_note
 from poisson_tasks.runs.coverage import coverage_fields
 from poisson_tasks.runs.estimate import Expectation, expectation_of
 from poisson_tasks.runs.jobs import Job, Player
+from poisson_tasks.runs.journal import run_path
 from poisson_tasks.runs.records import Amount, Dial, Manifest
 from poisson_tasks.runs.shelf import Shelf
 from poisson_tasks.runs.survey import Survey
@@ -79,12 +80,21 @@ class Plan:
         """A function that takes the key out of a text."""
         return self.player.scrub if isinstance(self.player, Model) else str
 
+    def path(self, name: str | None = None, again: bool = False) -> Path:
+        """Where it is played: in the run `name`, or else in its latest run. `again` is a new run."""
+        return run_path(self.settings.runs_folder(), self.manifest, name, again, self.label)
+
     def jobs(self) -> Iterator[Job]:
         """Seed by seed across the arms, so that a stopped run is balanced and prompt caches hit."""
         for seed in self.manifest.seeds:
             for attempt in range(1, self.manifest.attempts + 1):
                 for arm in self.manifest.specs:
                     yield Job(arm, seed, attempt)
+
+
+def at_once(plans: Sequence[Plan]) -> int:
+    """The episodes in flight when `plans` are played together. Their models may well share a server."""
+    return min(plan.player.concurrency for plan in plans)
 
 
 def make_plan(

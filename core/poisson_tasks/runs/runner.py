@@ -2,9 +2,7 @@
 
 import asyncio
 import errno
-import gc
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
@@ -14,19 +12,14 @@ from poisson_tasks.bundle import Bundle
 from poisson_tasks.engine import Verdict, verify
 from poisson_tasks.jsontext import encode
 from poisson_tasks.knobs import ArmSpec, arm_id
-from poisson_tasks.models.keys import check_key
 from poisson_tasks.models.model import Model
 from poisson_tasks.outcomes import INSTRUMENT_FAILURES, Label
-from poisson_tasks.runs.budget import Budget
-from poisson_tasks.runs.episodes import playing
 from poisson_tasks.runs.folder import RunFolder
 from poisson_tasks.runs.jobs import Job, Play, Stop
-from poisson_tasks.runs.journal import Journal, open_journal, run_path
-from poisson_tasks.runs.plan import Plan, make_plan
+from poisson_tasks.runs.journal import Journal
+from poisson_tasks.runs.plan import Plan, at_once
 from poisson_tasks.runs.records import Amount, Episode, EpisodeKey
 from poisson_tasks.runs.tries import next_try
-from poisson_tasks.runs.waiting import wait_for
-from poisson_tasks.settings.settings import Settings
 
 #: So many instrument failures in a row stop a run.
 STREAK = 8
@@ -72,26 +65,13 @@ class Run:
         self._task = lru_cache(maxsize=len(plan.manifest.arms))(self._shelved)
         self._kept = len(journal.labels)
         self._streak = 0
-        self._stopped: str | None = None
+        self.stopped: str | None = None
         self._failure: str | None = None
         advance(self._kept)
 
     async def play(self, jobs: Iterable[Job]) -> None:
         """Play those of `jobs` that are not stored yet. Raises `Stop` if some must be left."""
-        waiting = self._unplayed(jobs)
-        workers = [asyncio.create_task(self._work(waiting)) for _ in range(self.plan.player.concurrency)]
-        try:
-            await asyncio.gather(*workers)
-        except OSError as error:
-            if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-                raise
-            self._stopped = f"cannot write to {self.folder.path}: {error.strerror}; make room there"
-        finally:
-            for worker in workers:
-                worker.cancel()
-            await asyncio.wait(workers)
-        if self._stopped:
-            raise Stop(self._stopped)
+        await play_in_step([self], jobs)
 
     def label(self, job: Job) -> Label | None:
         """The label of the job's stored episode, if it has one."""
@@ -102,38 +82,31 @@ class Run:
         labels = self._journal.labels.values()
         failed = sum(label in INSTRUMENT_FAILURES for label in labels)
         counts = self.plan.episodes, len(labels), failed, self._kept
-        return Outcome(self.folder, *counts, self._stopped, self._failure, self._journal.spent)
+        return Outcome(self.folder, *counts, self.stopped, self._failure, self._journal.spent)
 
     def _key(self, job: Job) -> EpisodeKey:
         return self._arm_id(job.arm), job.seed, job.attempt
 
-    def _unplayed(self, jobs: Iterable[Job]) -> Iterator[Job]:
-        """Those that failed before come last, so that a streak of them cannot hold up the rest."""
-        last = []
-        for job in jobs:
-            if (key := self._key(job)) in self._journal.unscored:
-                last.append(job)
-            elif key not in self._journal.labels:
-                yield job
-        yield from (job for job in last if self.label(job) is None)
+    def failed_before(self, job: Job) -> bool:
+        """Whether the job's latest try, when the run was opened, had ended in an instrument failure."""
+        return self._key(job) in self._journal.unscored
 
-    async def _work(self, waiting: Iterator[Job]) -> None:
-        for job in waiting:
-            if self._streak >= STREAK and not self._stopped:
-                self._stopped = f"{self._streak} episodes in a row failed: {self._failure}"
-            if self._stopped:
-                return
-            try:
-                await self._play_one(job)
-            except Stop as stop:
-                self._stopped = self._stopped or str(stop)
-            # A player that never waits would otherwise keep Ctrl-C from being noticed.
-            await asyncio.sleep(0)
+    def must_stop(self) -> bool:
+        """Whether no further episode may start. `stopped` then says why."""
+        if self._streak >= STREAK and not self.stopped:
+            whose = f" of {self.plan.label}" if self.plan.label else ""
+            self.stopped = f"{self._streak} episodes{whose} in a row failed: {self._failure}"
+        return self.stopped is not None
 
-    async def _play_one(self, job: Job) -> None:
+    async def play_one(self, job: Job) -> None:
+        """Play, judge and store one episode, or else set `stopped`."""
         bundle = self._task(job.arm, job.seed)
         earlier, is_model = self._journal.unscored.get(self._key(job)), isinstance(self.plan.player, Model)
-        played, dropped = await next_try(self._play, bundle, job, earlier, goes_on=is_model)
+        try:
+            played, dropped = await next_try(self._play, bundle, job, earlier, goes_on=is_model)
+        except Stop as stop:
+            self.stopped = self.stopped or str(stop)
+            return
         verdict = verify(bundle, played.turns, turn_limit_hit=played.turn_limit_hit, failure=played.failure)
         episode = Episode(
             arm=bundle.arm_id,
@@ -165,70 +138,47 @@ class Run:
         return _decode_bundle(line)
 
 
-@asynccontextmanager
-async def open_run(
-    plan: Plan,
-    name: str | None = None,
-    again: bool = False,
-    advance: Advance | None = None,
-    watch: Watch | None = None,
-) -> AsyncIterator[Run]:
-    """Start or resume the plan's run. `advance` is told how many more episodes are stored.
+async def play_in_step(runs: Sequence[Run], jobs: Iterable[Job]) -> None:
+    """Play each of `jobs` in each of `runs` that lacks it, a job at a time, so that none runs ahead.
 
-    `watch` is given each new episode once it is stored, with its task and its verdict.
+    What stops one run stops them all, and raises `Stop`.
     """
-    player = plan.player
-    if isinstance(player, Model):
-        check_key(player.target)
-    async with AsyncExitStack() as stack:
-        # At its usual pace the collector takes an eighth of the time, walking the episodes in flight.
-        stack.callback(gc.set_threshold, *gc.get_threshold())
-        gc.set_threshold(50_000)
-        path = run_path(plan.settings.runs_folder(), plan.manifest, name, again)
-        journal = stack.enter_context(open_journal(path, plan))
-        if isinstance(player, Model):
-            budget = _budget(plan, player, journal)
-            connection = playing(player, budget, plan.manifest.max_model_calls, journal.progress)
-            play = await stack.enter_async_context(connection)
-        else:
-            play = await stack.enter_async_context(player.connect(plan))
-        yield Run(plan, journal, play, advance or (lambda count: None), watch)
+    waiting = _unplayed(runs, jobs)
+
+    async def work() -> None:
+        for run, job in waiting:
+            if any(each.must_stop() for each in runs):
+                return
+            await run.play_one(job)
+            # A player that never waits would otherwise keep Ctrl-C from being noticed.
+            await asyncio.sleep(0)
+
+    workers = [asyncio.create_task(work()) for _ in range(at_once([run.plan for run in runs]))]
+    try:
+        await asyncio.gather(*workers)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        for run in runs:
+            run.stopped = f"cannot write to {run.folder.path}: {error.strerror}; make room there"
+    finally:
+        for worker in workers:
+            worker.cancel()
+        await asyncio.wait(workers)
+    if stopped := next((run.stopped for run in runs if run.stopped), None):
+        for run in runs:
+            if run.outcome().finished < run.plan.episodes:
+                run.stopped = run.stopped or stopped
+        raise Stop(stopped)
 
 
-def _budget(plan: Plan, model: Model, journal: Journal) -> Budget:
-    tokens, dollars = journal.spent.tokens or 0, journal.spent.dollars
-    if (price := model.tariff.ceiling) is None:
-        dollars = None
-    elif dollars is None:
-        # What was spent while the price was unknown counts at its dearest.
-        dollars = max(price.at_most(tokens, 0), price.at_most(0, tokens))
-    episode = Amount(
-        (plan.estimate.tokens or 0) // plan.episodes, (plan.estimate.dollars or 0) / plan.episodes
-    )
-    return Budget(plan.cap, Amount(tokens, dollars), episode, journal.note_spent)
-
-
-async def run_async(
-    plan: Plan | Settings,
-    name: str | None = None,
-    again: bool = False,
-    advance: Advance | None = None,
-    watch: Watch | None = None,
-) -> Outcome:
-    """Play all of a plan that its run does not hold yet."""
-    plan = plan if isinstance(plan, Plan) else make_plan(plan)
-    async with open_run(plan, name, again, advance, watch) as opened:
-        with suppress(Stop):
-            await opened.play(plan.jobs())
-    return opened.outcome()
-
-
-def run(
-    plan: Plan | Settings,
-    name: str | None = None,
-    again: bool = False,
-    advance: Advance | None = None,
-    watch: Watch | None = None,
-) -> Outcome:
-    """`run_async` for ordinary code. It works in a notebook too, where an event loop is running."""
-    return wait_for(run_async(plan, name, again, advance, watch))
+def _unplayed(runs: Sequence[Run], jobs: Iterable[Job]) -> Iterator[tuple[Run, Job]]:
+    """Those that failed before come last, so that a streak of them cannot hold up the rest."""
+    last = []
+    for job in jobs:
+        for run in runs:
+            if run.failed_before(job):
+                last.append((run, job))
+            elif run.label(job) is None:
+                yield run, job
+    yield from ((run, job) for run, job in last if run.label(job) is None)

@@ -30,6 +30,12 @@ def with_kept_keys(settings: Settings, old: Path, replaced: Collection[Keys]) ->
             kept.append(f"{table}.{key}")
         except (Refusal, TypeError):
             lost.append(f"{table}.{key}")
+    if variants := values.get(("variant",)):
+        try:
+            settings = settings.with_variants(variants)
+            kept.append("variant")
+        except Refusal:
+            lost.append("variant")
     notes = [f"kept from the old file: {', '.join(kept)}"] if kept else []
     return settings, notes + ([f"left out, as wrong or out of date: {', '.join(lost)}"] if lost else [])
 

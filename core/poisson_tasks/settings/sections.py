@@ -160,6 +160,31 @@ class DecodingSection(Section):
     )
 
 
+class VariantSection(Section):
+    """One of several runs to compare. What it leaves out is as the rest of the file has it."""
+
+    name: Text | None = Field(default=None, description="What its run is called. Default: after its model.")
+    model: ModelSection | None = Field(
+        default=None, description="A model's name, or a table with keys of `[model]`."
+    )
+    decoding: DecodingSection = Field(
+        default_factory=DecodingSection, description="A table with keys of `[decoding]`."
+    )
+    system_prompt_file: Text | None = Field(default=None, description="A file with its system prompt.")
+
+    @field_validator("name")
+    @classmethod
+    def _names_a_run(cls, name: str | None) -> str | None:
+        if name and not re.fullmatch(r"\w[\w.+@-]{0,39}", name):
+            raise ValueError("use up to 40 letters, digits, dots and dashes, since it names a folder")
+        return name
+
+    @field_validator("model", mode="before")
+    @classmethod
+    def _is_a_table(cls, model: object) -> object:
+        return {"name": model} if isinstance(model, str) else model
+
+
 class LimitsSection(Section):
     """How much a run may spend, and how fast and how long it may go."""
 

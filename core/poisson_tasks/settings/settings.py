@@ -39,6 +39,7 @@ class Settings(sections.Section):
     limits: sections.LimitsSection = Field(default_factory=sections.LimitsSection)
     output: sections.OutputSection = Field(default_factory=sections.OutputSection)
     own: sections.OwnSection | None = None
+    variant: list[sections.VariantSection] = []
 
     _folder: Path = PrivateAttr(default_factory=Path)
 
@@ -72,6 +73,11 @@ class Settings(sections.Section):
             data[table] = {key: value for key, value in merged.items() if value is not None}
         return self.parse(data, self._folder)
 
+    def with_variants(self, tables: Any) -> "Settings":
+        """A copy with these `[[variant]]` tables, given as a list of plain data."""
+        data = {name: table for name, table in self.data().items() if name != "variant"}
+        return self.parse(data | ({"variant": tables} if tables else {}), self._folder)
+
     def data(self) -> dict[str, Any]:
         """The keys that were given, as plain data."""
         return self.model_dump(by_alias=True, exclude_unset=True, exclude_none=True)
@@ -83,7 +89,8 @@ class Settings(sections.Section):
     def inputs(self) -> list[Path]:
         """The user's files that the settings name."""
         named = self.tasks.system_prompt_file, self.own.file if self.own else None
-        return [self.path(file) for file in named if file]
+        prompts = [table.system_prompt_file for table in self.variant]
+        return [self.path(file) for file in (*named, *prompts) if file]
 
     def runs_folder(self) -> Path:
         """Where runs are kept."""
@@ -168,7 +175,13 @@ def known_keys(table: type[BaseModel] = Settings, above: Keys = ()) -> list[Keys
 def meant(keys: Keys) -> list[Keys]:
     """The known keys that an unknown one spells but for case and dashes, those of its own table first."""
     alike = [known for known in known_keys() if known[-1] == keys[-1].lower().replace("-", "_")]
+    # A variant repeats the keys of other tables, and a key is never meant to move in or out of one.
+    alike = [known for known in alike if _is_of_a_variant(known) == _is_of_a_variant(keys)]
     return [known for known in alike if known[:-1] == keys[:-1]] or alike
+
+
+def _is_of_a_variant(keys: Keys) -> bool:
+    return keys[0] == "variant" and len(keys) > 1
 
 
 _WORDING = {
@@ -189,6 +202,8 @@ def _explained(error: "ErrorDetails") -> tuple[Keys, str]:
     keys = tuple(key for key in error["loc"] if isinstance(key, str) and not key.endswith(("Section", "]")))
     if keys == ("version",):
         return keys, f"this release reads version {SETTINGS_VERSION}; write that with no quotes, or upgrade"
+    if keys == ("variant",):
+        return keys, "write each variant under a [[variant]] heading, in double brackets"
     if error["type"] != "extra_forbidden":
         said = error["msg"].removeprefix("Value error, ").removeprefix("Input ")
         return keys, _WORDING.get(error["type"], said)

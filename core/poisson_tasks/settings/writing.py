@@ -40,7 +40,7 @@ def settings_text(settings: Settings) -> str:
     comments = _COMMENTS | {"recipe": recipe.about}
     lines = [f"# {_HEADER}", f"version = {SETTINGS_VERSION}"]
     for name in Settings.model_fields:
-        if name == "version" or not (name in offered or data.get(name)):
+        if name in ("version", "variant") or not (name in offered or data.get(name)):
             continue
         given = data.get(name, {})
         nested = {key: value for key, value in given.items() if _is_nested(value)}
@@ -52,6 +52,8 @@ def settings_text(settings: Settings) -> str:
         for key, value in nested.items():
             lines += ["", *([f"# {comments[key]}"] if key in comments else [])]
             lines.append(tomlkit.dumps({name: {key: value}}).strip())
+    for table in data.get("variant", ()):
+        lines += ["", tomlkit.dumps({"variant": [table]}).strip()]
     return "\n".join(lines) + "\n"
 
 
