@@ -60,7 +60,9 @@ system_prompt_file = "terse.txt"
         init(cli, server, "--temperature", "1", "--tasks-per-level", "2", variants=variants)
         result = json.loads(cli("run", "--yes", "--json", "--run", "try").stdout)
         assert "variant" in cli("init", "--yes", "--force", "--provider", "vllm", "--model", "m").stdout
-    sent = Counter((r.body["temperature"], r.body["messages"][0]["content"] == "Be terse.") for r in server.requests)
+    sent = Counter(
+        (r.body["temperature"], r.body["messages"][0]["content"] == "Be terse.") for r in server.requests
+    )
     assert sent == {(1, False): 6, (0, False): 6, (1, True): 6}
     assert [each["run"] for each in result["runs"]] == ["try-usual", "try-cold", "try-terse"]
     assert result["ranking"]["tasks"] == 2
@@ -118,7 +120,9 @@ def test_a_price_and_a_key_do_not_follow_to_another_model_or_server():
 
 
 def test_the_default_cap_is_for_all_models_together():
-    settings = Settings().changed(model={"provider": "openai"}, measure={"tasks_per_level": 1, "attempts": 99})
+    settings = Settings().changed(
+        model={"provider": "openai"}, measure={"tasks_per_level": 1, "attempts": 99}
+    )
     plans = make_plans(settings, ["gpt-4o", "gpt-4.1"])
     assert plans[0].cap == plans[1].cap
     assert 0 <= plans[0].cap.dollars - 2 * sum(plan.estimate.dollars for plan in plans) < 1

@@ -159,7 +159,7 @@ def _play(session: Session, plans: Sequence["Plan"], name: str | None, again: bo
         with session.progress("Episodes", sum(plan.episodes for plan in plans)) as advance:
             outcomes = runs.run_together(plans, name, again, advance, [builder.add for builder in builders])
     except KeyboardInterrupt:
-        session.note(f"What was played is kept; {resuming(again, name)}.")
+        session.note(f"What was played is kept; {resuming(again, name if len(plans) == 1 else None)}.")
         raise
     # A builder has not seen the episodes of earlier resumptions.
     results = [

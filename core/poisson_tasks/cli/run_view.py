@@ -55,7 +55,7 @@ def resuming(again: bool, name: str | None) -> str:
     """How to go on with a run that was started with or without `--again`."""
     if not again:
         return "the same command resumes the run"
-    return f"to resume, drop --again{f' and give --run {shlex.quote(name)}' if name else ''}"
+    return f"to resume, drop --again and {f'give --run {shlex.quote(name)}' if name else 'any --run'}"
 
 
 def _show_one(session: Session, result: Result) -> None:
