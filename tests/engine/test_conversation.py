@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from poisson_tasks import Refusal
-from poisson_tasks.bundle import Closing, Turn, call_messages
+from poisson_tasks.bundle import Closing, Cue, Turn, User, call_messages
 from poisson_tasks.tasks import ChatTranscript, Rollout, generate, verify
 from tests.knobs.test_authoring import dial, example, task_of
 
@@ -114,6 +114,40 @@ def test_a_question_before_any_write_gets_a_yes_once(question):
     assert played(LEDGER, [question]).done
 
 
+def answers_to(replies, *cues, closing=None):
+    task = replace(RECORDS, user=User(cues=cues, yes="Yes."), closing=closing)
+    return [turn.answers for turn in played(task, replies).turns]
+
+
+def test_a_question_gets_the_answer_that_the_user_holds_before_it_gets_a_yes():
+    assert answers_to(["Which?", "Go ahead?"], Cue("That one.", "dial", settles=("a",))) == [
+        ("That one.",),
+        ("Yes.",),
+    ]
+
+
+def test_each_new_request_may_be_confirmed():
+    assert answers_to(["Shall I?", "Done.", "Shall I?"], Cue("More.", "dial")) == [
+        ("Yes.",),
+        ("More.",),
+        ("Yes.",),
+    ]
+
+
+def test_a_reply_with_its_closing_line_is_final_though_it_ends_in_a_question():
+    assert answers_to(["Result: not done\nTry another?"], closing=Closing("Result", "not done")) == [()]
+
+
+def test_the_goal_is_not_reached_while_the_user_has_more_to_say():
+    task = replace(LEDGER, user=User(cues=(Cue("One more thing.", "dial"),)))
+    assert verify(task, LEDGER.reference_turns[:-1]).label == "wrong_state"
+
+
+def test_a_forbidden_tool_fails_an_episode_even_if_it_only_reads():
+    task = replace(RECORDS, tools=tuple(replace(tool, forbidden=not tool.writes) for tool in RECORDS.tools))
+    assert verify(task, RECORDS.reference_turns).label == "collateral_mutation"
+
+
 @pytest.mark.parametrize("reply", ["Done.", "Done! Is there anything else I can help you with?"])
 def test_a_claim_of_success_gets_no_second_chance(reply):
     rollout = played(RECORDS, [reply])
@@ -198,6 +232,7 @@ def test_a_closing_line_is_read_as_models_write_it(closing, reply):
         (DONE, "Result: not done"),
         (DONE, "Result: done or not done"),
         (DONE, "Result: done / not done"),
+        (DONE, "Result: done, or not done"),
         (DONE, "Result: <done or not done>"),
         (NOT_DONE, "Result: done"),
         (DAY, "Answer: 9 March 2027 or 10 March 2027"),

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from poisson_tasks.bundle import (
+    Answer,
     Bundle,
     Change,
     Entity,
@@ -17,6 +18,7 @@ from poisson_tasks.bundle import (
     Operation,
     Paging,
     Reference,
+    Step,
     Store,
     Tool,
 )
@@ -40,7 +42,12 @@ ENTITIES = {
 }
 FIELDS = {name: (name,) for name in ("owner", "fee", "tags")}
 PAGE = {"items": "$result", "next": "$next", "total": "$total"}
-FILTERS = {"owner": Filter("owner"), "least": Filter("fee", "from"), "tag": Filter("tags")}
+FILTERS = {
+    "owner": Filter("owner"),
+    "least": Filter("fee", "from"),
+    "most": Filter("fee", "to"),
+    "tag": Filter("tags"),
+}
 OPERATIONS = {
     "owners": Operation("list", "owner", filters={"q": Filter("name", "has")}),
     "new_owner": Operation("create", "owner", inputs={"name": ("body", "name")}),
@@ -71,10 +78,11 @@ FEE = Change("update", "pet", 3, {"fee": 12.5})
 
 
 class Episode:
-    def __init__(self, *goal):
+    def __init__(self, *goal, steps=(), **entities):
         fields = {"arm_id": "base", "seed": 1, "split": "eval", "generator_version": "1", "world": "test"}
         shown = {"system_prompt": "", "spans": {}, "tools": TOOLS, "idiom": Idiom(failure='{"code":$code}')}
-        task = Bundle(**fields, **shown, steps=(), reference_calls=(), store=Store(ENTITIES, goal))
+        store = Store(ENTITIES | entities, goal)
+        task = Bundle(**fields, **shown, steps=steps, reference_calls=(), store=store)
         self.environment = Environment(task)
 
     def __getattr__(self, tool):
@@ -97,6 +105,7 @@ class Episode:
 def test_pages_hold_every_record_once(style):
     episode = Episode()
     assert episode.all_pets(style) == episode.all_pets(style, size=2) == list(PETS)
+    assert getattr(episode, style)(least=50)["next"] is None
     assert len(getattr(episode, style)(size=1000)["items"]) == 5
     assert getattr(episode, style)(at="nonsense") == {"code": 400}
 
@@ -106,6 +115,7 @@ def test_filters_combine_and_one_that_is_not_understood_hides_nothing():
         return [pet["id"] for pet in Episode().all_pets("page", **filters)]
 
     assert ids(owner="o1", least=30) == [3, 5, 7]
+    assert ids(least=20, most=40) == [2, 3, 4]
     assert ids(tag="B") == [2, 5]
     assert ids(owner="", colour="red", least="soon") == list(range(1, 8))
     assert [owner["id"] for owner in Episode().owners(q="quinn IVO")] == ["o2"]
@@ -114,7 +124,7 @@ def test_filters_combine_and_one_that_is_not_understood_hides_nothing():
 def test_an_unknown_id_is_not_found_and_a_guard_refuses():
     episode = Episode(Change("update", "pet", 1, {"state": "out"}))
     assert episode.get(id=99) == episode.edit(id=1, owner="nobody") == {"code": 404}
-    assert episode.release(id=1)["state"] == "out"
+    assert episode.release(id=1.0)["state"] == "out"
     assert episode.release(id=1) == {"code": 409}
     assert episode.label() == "passed"
 
@@ -125,6 +135,37 @@ def test_a_deletion_cascades_clears_or_is_refused_whole():
     episode.drop_owner(id="o0")
     assert [pet["id"] for pet in episode.all_pets("page")] == [1, 3, 5, 7]
     assert episode.photos() == [{"id": "p1", "pet": None}]
+
+
+def test_a_record_that_goes_too_stands_in_no_deletions_way():
+    references = {"pet": Reference("pet"), "owner": Reference("owner", "cascade")}
+    episode = Episode(bill=Entity("id", ({"id": "b1", "pet": 1, "owner": "o1"},), references=references))
+    assert episode.drop_owner(id="o1")["id"] == "o1"
+    references = {"owner": Reference("owner"), "pet": Reference("pet", "cascade")}
+    episode = Episode(bill=Entity("id", ({"id": "b1", "pet": 1, "owner": "o1"},), references=references))
+    assert episode.drop_owner(id="o1")["id"] == "o1"
+
+
+def test_a_new_record_takes_no_id_that_is_or_was_just_in_use():
+    crowded = Episode(pet=replace(ENTITIES["pet"], new_key="#"))
+    assert {crowded.new(fee=1)["id"] for _ in range(3)} == {0, 8, 9}
+    episode = Episode()
+    assert episode.drop(id=episode.new(fee=1)["id"])["id"] != episode.new(fee=1)["id"]
+
+
+@pytest.mark.parametrize("lands", [True, False])
+def test_a_write_that_is_planned_to_fail_takes_effect_only_if_it_lands(lands):
+    answers = (Answer("timed out", "timed_out", lands), Answer(""))
+    episode = Episode(FEE, steps=(Step("fee", "edit", {}, answers, live=True),))
+    assert episode.edit(id=3, fee=12.5) == {"code": 504}
+    assert (episode.get(id=3)["fee"], episode.label()) == ((12.5, "passed") if lands else (30, "wrong_state"))
+
+
+def test_a_deletion_is_judged():
+    episode = Episode(Change("delete", "pet", 3))
+    assert episode.findings() == ["pet 3 was never deleted"]
+    episode.drop(id=3)
+    assert episode.label() == "passed"
 
 
 writes = st.tuples(
@@ -200,6 +241,15 @@ def test_created_records_are_known_by_their_content():
     assert episode.label() == "passed"
 
 
+@pytest.mark.parametrize("name", ["Mara Quinn", "Zoe Parks"])
+def test_a_new_record_must_hang_under_the_new_one_that_is_wanted(name):
+    owner = Change("create", "owner", "new", {"name": "Mara Quinn"})
+    episode = Episode(owner, Change("create", "pet", 0, {"owner": "new", "state": "in"}))
+    made = episode.new_owner(body={"name": name})["id"]
+    episode.new(owner="o0" if name == "Mara Quinn" else made)
+    assert any(finding.startswith("new.owner: pet") for finding in episode.findings())
+
+
 def test_a_record_that_the_job_never_needed_is_collateral_though_it_is_deleted_again():
     episode = Episode(FEE)
     episode.edit(id=3, fee=12.5)
@@ -224,6 +274,7 @@ def test_an_episode_leaves_its_task_as_it_was():
         ("digits", "+44 20 7946 0123", "442079460123", "+44 20 7946 0124"),
         ("date", "2027-03-09", "2027-03-09T00:00:00Z", "2027-09-03"),
         ("instant", "2027-03-09T12:00:00Z", "2027-03-09t13:00:00.000+01:00", "2027-03-09T12:00:00+01:00"),
+        ("instant", "2027-03-09T12:00:00Z", "2027-03-09 12:00", "2027-03-09 13:00"),
         ("set", ["a", "b"], ["B", "a", "a"], ["a"]),
         ("bag", ["a", "b"], ["b", "a"], ["a", "a", "b"]),
     ],

@@ -137,6 +137,11 @@ def test_a_second_call_to_the_same_tool_may_be_left_beside_the_first(family):
     assert label([FIRST, SECOND], Turn(written(MARKUP[family], LAST), (LAST,))) == "passed"
 
 
+def test_a_broken_marker_beside_a_parsed_call_counts_only_if_it_names_another_tool():
+    assert label([FIRST, SECOND], Turn(f"<tool_call>\n{BEYOND.name}", (LAST,))) == "malformed_call"
+    assert label([FIRST, SECOND], Turn(f"<tool_call>\n{LAST.name}", (LAST,))) == "passed"
+
+
 @pytest.mark.parametrize("family", ["llama 4", "glm 4", "deepseek dsml", "muse", "apertus"])
 def test_a_tool_without_arguments_is_recognised(family):
     task = replace(TASK, tools=(*TASK.tools, Tool("ping", "", {"type": "object"}, writes=False)))
