@@ -39,7 +39,7 @@ def tests(session: nox.Session) -> None:
 
 @nox.session
 def browser(session: nox.Session) -> None:
-    """The HTML card in headless Chromium, which must be on PATH."""
+    """The HTML card in headless Chromium and Firefox, which must be on PATH."""
     install(session, "playwright")
     session.run("pytest", "-q", "-m", "browser", *session.posargs)
 

@@ -65,16 +65,16 @@ def _of_tools(card: Card, baseline: Card, shared: list[Shared]) -> Iterator[str]
     kept = [(before[was], row) for name, row in after.items() if (was := renamed.get(name, name)) in before]
     seen = [(old, new) for old, new in kept if old.schema_id and new.schema_id]
     changes = {
-        "renamed": [f"{old} to {new}" for new, old in renamed.items()],
-        "added": [name for name in after if name not in before and name not in renamed],
-        "removed": [name for name in before if name not in after and name not in renamed.values()],
-        "the description of": [new.tool for old, new in seen if old.description_id != new.description_id],
-        "the schema of": [new.tool for old, new in seen if old.schema_id != new.schema_id],
+        "tools renamed": [f"{old} to {new}" for new, old in renamed.items()],
+        "tools added": [name for name in after if name not in before and name not in renamed],
+        "tools removed": [name for name in before if name not in after and name not in renamed.values()],
+        "descriptions changed": [new.tool for old, new in seen if old.description_id != new.description_id],
+        "schemas changed": [new.tool for old, new in seen if old.schema_id != new.schema_id],
     }
     if card.run.tool_set_id == baseline.run.tool_set_id:
         # The same tools are on offer, whichever of them were asked for.
-        del changes["added"], changes["removed"]
-    yield from (f"{what} {listed(names, most=20)}" for what, names in changes.items() if names)
+        del changes["tools added"], changes["tools removed"]
+    yield from (f"{what}: {listed(names, most=20)}" for what, names in changes.items() if names)
 
 
 def _shown(value: object) -> str:

@@ -192,12 +192,20 @@ def _bootstrap(values: Sequence[float]) -> tuple[float, float]:
     centre = mean(values)
     if min(values) == max(values):
         return centre, centre
-    units = sorted(round(value * _UNIT) for value in values)
-    sums = sorted([sum(resample(units)) for resample in _resamples(len(units))])
-    size, tail = min(len(units), _LARGEST_RESAMPLE), _RESAMPLES // 40
-    shrink = math.sqrt(size / len(units))
-    low, high = (centre + (sums[place] / size / _UNIT - centre) * shrink for place in (tail - 1, -tail))
+    counts = tuple(sorted(Counter(round(value * _UNIT) for value in values).items()))
+    size = min(len(values), _LARGEST_RESAMPLE)
+    shrink = math.sqrt(size / len(values))
+    low, high = (centre + (total / size / _UNIT - centre) * shrink for total in _extreme_sums(counts))
     return low, high
+
+
+# A run of one arm asks for the same interval three times, and dials share their levels.
+@lru_cache(maxsize=1024)
+def _extreme_sums(counts: tuple[tuple[int, int], ...]) -> tuple[int, int]:
+    """The two percentiles of a resample's sum, from each value and how often it occurs."""
+    units = [unit for unit, times in counts for _ in range(times)]
+    sums, tail = sorted([sum(resample(units)) for resample in _resamples(len(units))]), _RESAMPLES // 40
+    return sums[tail - 1], sums[-tail]
 
 
 @lru_cache(maxsize=8)
