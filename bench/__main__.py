@@ -10,13 +10,13 @@ import time
 from importlib.metadata import version
 from pathlib import Path
 
-from bench import generating, library, running, scale, toolfiles, verbs
+from bench import generating, library, running, scale, toolfiles, verbs, worlds
 from bench.report import Report, write_into
 from bench.workbench import ROOT, Workbench
 
 PARTS = {
     part.__name__.removeprefix("bench."): part
-    for part in (running, generating, toolfiles, verbs, library, scale)
+    for part in (running, generating, worlds, toolfiles, verbs, library, scale)
 }
 PAGE = ROOT / "docs" / "performance.md"
 
