@@ -11,6 +11,8 @@ from poisson_plugins.worlds.jobs.stream import Stream
 from poisson_plugins.worlds.jobs.values import has_decimals
 from poisson_tasks.bundle import Idiom, Meaning, Schema
 
+_WORD_BREAK = re.compile(r"[\s/-]+")
+
 
 class DateForm(NamedTuple):
     """A way to write a date. Only those that sort as text can be filtered by a range."""
@@ -134,7 +136,7 @@ class Style:
         """One of a list of values, as the API spells it."""
         if self._enums == "as typed":
             return words
-        plain = re.sub(r"[\s/-]+", "_", words)
+        plain = _WORD_BREAK.sub("_", words)
         return plain.upper() if self._enums == "upper" else plain.lower()
 
     def writer(self, field: Field) -> Callable[[Any], Any] | None:
