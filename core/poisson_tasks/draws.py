@@ -30,6 +30,11 @@ class Draws:
         self._key = encode((salt, split, seed))
         self._parity = SPLITS.index(split)
 
+    @property
+    def seed(self) -> int:
+        """The task's seed."""
+        return self._seed
+
     def numbers(self, name: str, count: int) -> tuple[int, ...]:
         """`count` independent 64-bit numbers."""
         return struct.unpack(f"<{count}Q", shake_128(self._key + name.encode()).digest(8 * count))

@@ -4,6 +4,7 @@ Worlds and dials run only while a task is generated; the engine needs nothing bu
 share their schemas and arguments with each other, so treat every field as read-only.
 """
 
+from poisson_tasks.bundle.matchers import Canned, Matcher
 from poisson_tasks.bundle.parts import FILLER, PADDING, ROUTE, Meaning
 from poisson_tasks.bundle.store import (
     EVENTS,
@@ -42,6 +43,7 @@ __all__ = [
     "Answer",
     "Bundle",
     "Call",
+    "Canned",
     "Change",
     "Closing",
     "Cue",
@@ -51,6 +53,7 @@ __all__ = [
     "Filter",
     "Guard",
     "Idiom",
+    "Matcher",
     "Meaning",
     "Operation",
     "Paging",

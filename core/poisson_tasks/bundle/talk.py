@@ -55,6 +55,8 @@ class Cue(Hashed, frozen=True):
     settles: tuple[str, ...] = ()
     #: The steps that it asks for. Taking one before it is said is past the goal.
     opens: tuple[str, ...] = ()
+    #: Whether it is said to a question too, which then gets no yes first.
+    is_an_answer: bool = False
 
 
 class User(Hashed, frozen=True):

@@ -7,6 +7,7 @@ from typing import Any, Final, Literal
 from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import replace
 
+from poisson_tasks.bundle.matchers import Matcher
 from poisson_tasks.bundle.store import Store
 from poisson_tasks.bundle.talk import (
     CLOSING_REPLY,
@@ -95,6 +96,10 @@ class Bundle(Struct, frozen=True, kw_only=True):
     #: On own tools, as in "cancel_order#2". Tasks of one arm and job pose the same problem, whatever their
     #: seeds, and whichever tools have been renamed, added or described anew between them.
     job: str | UnsetType = UNSET
+    #: The name of the team's own case that it plays.
+    case: str | UnsetType = UNSET
+    #: What the last reply must state, anywhere in it.
+    statements: tuple[Matcher, ...] | UnsetType = UNSET
 
     @property
     def prompt(self) -> str:

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from msgspec import Struct, StructMeta
 
+from poisson_tasks.bundle.matchers import Canned, Matcher
 from poisson_tasks.bundle.parts import FILLER, ROUTE, Hashed
 from poisson_tasks.bundle.store import Operation
 from poisson_tasks.bundle.talk import Call
@@ -57,6 +58,10 @@ class Tool(Hashed, frozen=True, metaclass=_StatesItsEffect):
     operation: Operation | None = None
     #: Whether it is a failure even to try it.
     forbidden: bool = False
+    #: The calls to it that are a failure, where others are not.
+    forbidden_calls: tuple[Matcher, ...] = ()
+    #: The first of these that fits a call which succeeds words its answer.
+    canned: tuple[Canned, ...] = ()
 
     @property
     def schema(self) -> Schema:
@@ -101,6 +106,8 @@ class Step(Hashed, frozen=True):
     carried: tuple[str, ...] = ()
     #: Whether the store answers and judges it. Its answers are then only the failures planned for its tool.
     live: bool = False
+    #: If set, it alone says which calls are the step, and `arguments` are just those of the reference.
+    matcher: Matcher | None = None
 
     @property
     def call(self) -> Call:

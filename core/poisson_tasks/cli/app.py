@@ -20,6 +20,7 @@ VERBS = {
     "doctor": "Check that a run will work, and say how to mend what will not.",
     "run": "Show the plan and its cost, then run the model on it.",
     "card": "Report on a run, or compare two.",
+    "cases": "Draft cases of your own from logged conversations.",
     "find": "Search a dial for the level nearest a pass rate.",
     "generate": "Write tasks to files, or show one.",
     "verify": "Judge a transcript, or check that tasks judge rightly.",

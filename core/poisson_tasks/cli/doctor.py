@@ -47,7 +47,8 @@ def command(session: Session, offline: bool, fix: bool, show_command: bool) -> E
     data = {"ready": checkup.ready, "checks": [check._asdict() for check in checks], "mended": mended}
     reach = {}
     if settings and reading:
-        reach = dial_reach(TaskSource(reading.toolset, settings.tasks.salt), settings.seeds()[0])
+        source = TaskSource(reading.toolset, settings.tasks.salt, cases=settings.cases_file())
+        reach = dial_reach(source, settings.seeds()[0])
         data |= {"dials": reach, "likely_flows": list(map(str, own.suggest_flows(reading.toolset)))}
     unchecked = ", as far as can be told offline" * any(check.state == "skipped" for check in checks)
     session.result(f"Not ready: {counted(len(failed), 'problem')}" if failed else f"Ready{unchecked}", data)

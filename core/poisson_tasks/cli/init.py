@@ -107,7 +107,7 @@ def prepare(session: Session, given: dict[str, Any]) -> tuple["Settings", "Readi
         provider.decoding(model.target)
     reading = settings.reading()
     source, measure = settings.task_source(reading=reading), settings.measure
-    if not (measure.recipe or measure.knob or measure.arms):
+    if not (measure.recipe or measure.knob or measure.arms or settings.cases_file()):
         settings = _first_look(settings, source)
     next(checked_tasks(source, settings.arms(), settings.seeds()))
     return settings, reading, notes

@@ -75,6 +75,7 @@ OPTIONS = (
     Option("--world-file", "tasks", "world_file", "FILE", "A domain of your own, for that world.", FILE),
     Option("--system-prompt", "tasks", "system_prompt_file", "FILE", "Your own system prompt.", FILE),
     Option("--own-file", "own", "file", "FILE", "Your tools, in place of the built-in tasks.", FILE),
+    Option("--own-cases", "own", "cases", "FILE", "Your own cases, to play on those tools.", FILE),
     Option("--own-format", "own", "format", "NAME", "The file's format. [default: told from its shape]"),
     Option("--own-name", "own", "name", "NAME", "What reports call your tools."),
     Option("--own-read", "own", "read", "TOOL", "A tool that changes nothing. Repeatable.", multiple=True),

@@ -96,7 +96,11 @@ def select(session: Session, **typed: Any) -> Selection:
 def in_world(settings: "Settings", name: str | None, file: Path | None) -> "Settings":
     """`settings` in the world that the options choose, in place of any that they chose themselves."""
     takes = worlds_of().need(name).takes if name else "file"
-    data = {key: value for key, value in settings.data().items() if key != "own" or takes == "tools"}
+    data = {
+        key: value for key, value in settings.data().items() if key != "own" or takes in ("tools", "cases")
+    }
+    if takes == "tools":
+        data.get("own", {}).pop("cases", None)
     kept_file = settings.tasks.world_file if takes == "file" else None
     tasks = {"world": name, "world_file": os.path.relpath(file, settings.path(".")) if file else kept_file}
     return settings.parse(data, settings.path(".")).changed(tasks=tasks)

@@ -6,8 +6,10 @@ from poisson_tasks.engine.database import Database
 from poisson_tasks.engine.endstate import RecordState
 from poisson_tasks.engine.environment import Environment
 from poisson_tasks.engine.listing import page_argument
+from poisson_tasks.engine.matchers import accepts, pattern_finder
 from poisson_tasks.engine.meaning import means_the_same
 from poisson_tasks.engine.rollout import AGENT_REPLY, Rollout, allowance
+from poisson_tasks.engine.statements import states
 from poisson_tasks.engine.unparsed import DEFAULT_FORMAT, FormatSpec
 from poisson_tasks.engine.verdict import Finding, Verdict
 from poisson_tasks.engine.verifier import verify
@@ -24,6 +26,7 @@ __all__ = [
     "RecordState",
     "Rollout",
     "Verdict",
+    "accepts",
     "allowance",
     "as_text",
     "closing_line",
@@ -31,6 +34,8 @@ __all__ = [
     "means_the_same",
     "page_argument",
     "parse_arguments",
+    "pattern_finder",
+    "states",
     "verify",
     "word",
 ]

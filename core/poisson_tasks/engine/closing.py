@@ -76,7 +76,7 @@ def _is_right(closing: Closing, said: str) -> bool:
     if meaning == "number":
         return bool(_one_number(said) == essence(meaning, value))
     if meaning == "date":
-        return list(_dates(said)) == [essence(meaning, value)]
+        return list(dates_in(said.partition(" (")[0])) == [essence(meaning, value)]
     if meaning in ("set", "bag"):
         return means_the_same(meaning, _items(said), [str(item) for item in value])
     if meaning in ("instant", "digits"):
@@ -98,9 +98,10 @@ def _one_number(said: str) -> Decimal | None:
     return Decimal(number["sign"] + re.sub("[, ]", "", number["digits"]))
 
 
-def _dates(said: str) -> Iterator[date]:
+def dates_in(said: str) -> Iterator[date]:
+    """The dates that plain text spells out in full."""
     for pattern in _DATES:
-        for found in pattern.finditer(said.partition(" (")[0]):
+        for found in pattern.finditer(said):
             month = int(found["month"]) if found["month"].isdigit() else _MONTHS.index(found["month"]) + 1
             with suppress(ValueError):
                 yield date(int(found["year"]), month, int(found["day"]))

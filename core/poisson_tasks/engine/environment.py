@@ -6,6 +6,7 @@ from typing import Any
 from poisson_tasks.bundle import Answer, Bundle, Step, Tool
 from poisson_tasks.engine.arguments import parse_arguments
 from poisson_tasks.engine.endstate import EndState, RecordState
+from poisson_tasks.engine.matchers import accepts
 from poisson_tasks.engine.steps import StepTable
 from poisson_tasks.engine.user import ScriptedUser
 from poisson_tasks.engine.verdict import Finding, Verdict
@@ -97,6 +98,8 @@ class Environment:
             return self._malformed(2, name, "the arguments are not a JSON object")
         if tool is None:
             return self._malformed(3, name, "no such tool is on offer")
+        if tool.forbidden_calls and any(accepts(each, arguments) for each in tool.forbidden_calls):
+            self._steps.find("collateral_mutation", tool, "made a call that it must not")
         if broken := violation(tool.schema, arguments):
             return self._malformed(4, name, *broken)
         if tool.writes:

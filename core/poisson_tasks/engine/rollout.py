@@ -7,6 +7,7 @@ from poisson_tasks.bundle import Bundle, Call, Turn
 from poisson_tasks.engine.closing import judge_closing
 from poisson_tasks.engine.environment import Environment
 from poisson_tasks.engine.messages import Message, MessageWriter, as_message, turn_of
+from poisson_tasks.engine.statements import judge_statements, states
 from poisson_tasks.engine.unparsed import DEFAULT_FORMAT, FormatSpec, left_unparsed
 from poisson_tasks.engine.verdict import Finding, Verdict
 from poisson_tasks.errors import Refusal
@@ -95,7 +96,7 @@ class Rollout:
             answers = tuple([self.environment.call(name, arguments) for name, arguments in turn.calls])
         if self._holds_a_call(turn, unfinished=False):
             self._findings.append(_UNPARSED)
-        elif not turn.calls and (words := self.environment.user.answer(turn.content or "")) is not None:
+        elif not turn.calls and (words := self._user_says(turn.content or "")) is not None:
             answers = (words,)
         if turn.answers and turn.answers != answers:
             self._note_mismatches(turn, answers)
@@ -122,7 +123,15 @@ class Rollout:
             findings[:0] = [_UNPARSED] if self._holds_a_call(last, unfinished=True) else []
         if self.task.closing:
             findings += judge_closing(self.task.closing, last.content or "")
+        if self.task.statements:
+            findings += judge_statements(self.task.statements, last.content or "")
         return self.environment.verdict(findings)
+
+    def _user_says(self, reply: str) -> str | None:
+        """The user's next words. One who has been told all that they came for takes up no further offer."""
+        statements, user = self.task.statements, self.environment.user
+        is_told = statements and not user.waiting and all(states(each, reply) for each in statements)
+        return None if is_told and self.environment.has_reached_the_goal() else user.answer(reply)
 
     def _holds_a_call(self, turn: Turn, unfinished: bool) -> bool:
         if not (turn.content or turn.reasoning) or turn.finish_reason == AGENT_REPLY:

@@ -3,7 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from msgspec.structs import replace
+
 from poisson_tasks.bundle import Answer, Bundle, Step, Tool
+from poisson_tasks.engine.matchers import accepts, handed_on, unmet
 from poisson_tasks.engine.matching import Mismatch, matches, mismatches
 from poisson_tasks.engine.verdict import Finding, Remark
 from poisson_tasks.engine.wording import sample_text
@@ -22,16 +25,30 @@ class StepTable:
         #: How many calls were the turn of a step that the solution takes.
         self.useful_calls = 0
         self._answered: dict[str, int] = {}
+        #: The arguments of the call that stands for each step with a matcher.
+        self._held: dict[str, dict[str, Any]] = {}
         self._writes: list[dict[str, Any]] = []
         self._findings: list[Finding] = []
         self._missed_reads: list[tuple[Step, Finding]] = []
 
     def answer(self, tool: Tool, arguments: dict[str, Any]) -> Answer | None:
         """What a valid call is told, or None if the store is to answer it."""
+        if not tool.canned:
+            return self._answer(tool, arguments)
+        done = {"", *(step.tool for step in self.landed.values())}
+        fitting = (
+            each.text for each in tool.canned if each.after in done and accepts(each.matcher, arguments)
+        )
+        answer, text = self._answer(tool, arguments), next(fitting, None)
+        return replace(answer, text=text) if answer and answer.status == "ok" and text is not None else answer
+
+    def _answer(self, tool: Tool, arguments: dict[str, Any]) -> Answer | None:
         steps = [step for step in self._steps if step.tool == tool.name and not step.live]
+        if steps and steps[0].matcher and (answer := self._take_by_matcher(tool, steps, arguments)):
+            return answer
         matched = None
         for step in steps:
-            if matches(step, arguments):
+            if accepts(step.matcher, arguments) if step.matcher else matches(step, arguments):
                 if step.name not in self.landed and self._is_ready(step):
                     return self._take(tool, step, arguments)
                 matched = step if matched is None or step.name in self.landed else matched
@@ -81,6 +98,19 @@ class StepTable:
         self.useful_calls += step.role in ("goal", "aid")
         if answer.lands:
             self.landed[step.name] = step
+        return answer
+
+    def _take_by_matcher(self, tool: Tool, steps: list[Step], arguments: dict[str, Any]) -> Answer | None:
+        """Take the step that a call makes, if need be by counting earlier calls as other steps."""
+        open_steps = [
+            s for s in steps if s.name in self._held or (s.name not in self.landed and self._is_ready(s))
+        ]
+        if not (chain := handed_on(open_steps, self._held, arguments, set())):
+            return None
+        answer = self._take(tool, chain[-1], arguments)
+        if answer.lands:
+            calls = [arguments, *(self._held[step.name] for step in chain[:-1])]
+            self._held.update((step.name, call) for step, call in zip(chain, calls, strict=True))
         return answer
 
     def _take(self, tool: Tool, step: Step, arguments: dict[str, Any]) -> Answer:
@@ -143,4 +173,5 @@ def _nearest(steps: list[Step], arguments: dict[str, Any]) -> tuple[Step, list[M
         step, wrong = compared
         return bool(wrong) and wrong[0].path == next(iter(step.arguments), None), len(wrong)
 
-    return min(((step, list(mismatches(step, arguments))) for step in steps), key=distance, default=None)
+    faults = (unmet(s.matcher, arguments) if s.matcher else mismatches(s, arguments) for s in steps)
+    return min(zip(steps, map(list, faults), strict=True), key=distance, default=None)

@@ -1,6 +1,7 @@
 """All that a dial or a world is written with: `Knob`, `World`, the `Draft`, arms, and the pin ledger."""
 
 from poisson_tasks.knobs.arm import BASE, ArmSpec, Dials, dials_of, varied_knob
+from poisson_tasks.knobs.cases import CaseWorld, Drafts
 from poisson_tasks.knobs.draft import Draft, strings, variant
 from poisson_tasks.knobs.history import earlier_work
 from poisson_tasks.knobs.ids import arm_from_id, arm_id
@@ -27,11 +28,13 @@ __all__ = [
     "MATERIALS",
     "RESERVED_READS",
     "ArmSpec",
+    "CaseWorld",
     "Coverage",
     "Decoy",
     "Dials",
     "Difference",
     "Draft",
+    "Drafts",
     "Fact",
     "Knob",
     "PinReport",

@@ -24,17 +24,22 @@ class Dialogue:
         self.spans = dict(route.spans)
         self.steps = {step.name: step for step in route.steps}
         #: The reference solution: the name of the step that each call makes, and each reply but the last.
-        self.solution: list[str | Turn] = [s.name for s in route.steps if s.role in ("goal", "aid")]
+        self.solution: list[str | Turn] = [*route.solution] or [
+            step.name for step in route.steps if step.role in ("goal", "aid")
+        ]
         #: What the user says when the model asks before it writes. Empty it to have that end the episode.
         self.yes = route.yes
         self.closing = route.closing
+        self.statements = route.statements
+        #: The name of a team's own case. No other job can be drawn for it, so a dial goes as far as it can.
+        self.case = route.case
         #: The reference's last reply, without any closing line.
         self.reply = route.reply
         self.is_called_off = False
         self.mistakes: dict[str, tuple[Label, Mistake]] = {}
         self.shortcuts: dict[str, Mistake] = {}
         self._questions: list[Cue] = []
-        self._follow_ups: list[Cue] = []
+        self._follow_ups = [*route.cues]
 
     @property
     def route(self) -> list[Step]:

@@ -103,7 +103,9 @@ def _read(id: str, registry: Registry) -> tuple[ArmSpec, Dials]:
 
 def _misread(arm: _Arm) -> Iterator[Difference]:
     for knob, level in arm.dials:
-        if (read := knob.read_level(arm.bundle)) != level:
+        read = knob.read_level(arm.bundle)
+        # A case may have too little for a dial to work on, and the plan says so.
+        if read > level or (read < level and not arm.bundle.case):
             yield Difference(f"level.{knob.name}", (arm.id,), f"reads back as {read}, not {level}")
 
 

@@ -117,10 +117,12 @@ def _widths(idiom: Idiom, observations: Sequence[str], history: Sequence[Exchang
 
 
 _DESCRIPTION, _PARAMETERS, _NEEDS, _ROLE = map(attrgetter, ("description", "parameters", "needs", "role"))
-_BEHAVIOUR = attrgetter("writes", "family", "checked", "sample", "echoes", "forbidden")
+_BEHAVIOUR = attrgetter(
+    "writes", "family", "checked", "sample", "echoes", "forbidden", "forbidden_calls", "canned"
+)
 _OPERATION = attrgetter("operation")
 _CALL = attrgetter("tool", "arguments")
-_MATCHING = attrgetter("among", "defaults", "loose", "once", "carried", "live")
+_MATCHING = attrgetter("among", "defaults", "loose", "once", "carried", "live", "matcher")
 _TOOL_ROWS = ("route.tools", "route.descriptions", "route.schemas", "filler.*", "tools.*", "block.size")
 _STEP_ROWS = ("route.*", "job.*", "failures.*", "steps.*", "store.*", "user.*", "closing-line")
 _CHAINS = ("route.steps", "route.roles", "job.writes")
@@ -131,6 +133,7 @@ ROWS = (
     Row("scenario.split", "the split", ("split",)),
     Row("scenario.world", "the world, and its domain or tool set", ("world",)),
     Row("scenario.job", "the job on own tools, and the tool that it asks for", ("job", "asks_for")),
+    Row("scenario.case", "which of a team's cases it plays", ("case",)),
     Row("scenario.generator", "the generator's version", ("generator_version",)),
     Row("scenario.strictness", "which verdict counts", ("strictness",)),
     Row("system-prompt", "the system prompt", ("system_prompt",)),
@@ -209,7 +212,7 @@ ROWS = (
     Row("user.*", "the user's turns that a dial added", ("user",), _cues),
     Row("user-order", "the order of their parts", ("user",), _cue_parts, differ_in_order),
     Row("user-yes", "what a question before any write is told", ("user",), _yes),
-    Row("closing-line", "what the last reply must state", ("closing",)),
+    Row("closing-line", "what the last reply must state", ("closing", "statements")),
     Row("answers.idiom", "how answers are worded", ("idiom",)),
     Row(
         "answers.width",

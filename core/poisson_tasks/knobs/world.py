@@ -10,7 +10,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Final, Literal, NamedTuple
 
-from poisson_tasks.bundle import CLOSING_REPLY, Call, Closing, Idiom, Schema, Step, Store, Tool
+from poisson_tasks.bundle import (
+    CLOSING_REPLY,
+    Call,
+    Closing,
+    Cue,
+    Idiom,
+    Matcher,
+    Schema,
+    Step,
+    Store,
+    Tool,
+    Turn,
+)
 from poisson_tasks.draws import Draws
 from poisson_tasks.errors import Refusal
 
@@ -93,6 +105,11 @@ class Route(NamedTuple):
     #: What the task's fields of these names hold, if anything.
     asks_for: str = ""
     job: str = ""
+    case: str = ""
+    statements: tuple[Matcher, ...] = ()
+    #: The user's later turns, and then the solution as a draft holds it, with a reply before each.
+    cues: Sequence[Cue] = ()
+    solution: Sequence[str | Turn] = ()
 
 
 class Coverage(NamedTuple):
@@ -159,7 +176,7 @@ class World:
     #: Where no world is named, a plan gets the one of lowest rank that can carry it. None is never chosen.
     rank: ClassVar[int | None] = None
     #: What it is `given` by the user: a team's "tools", which it needs, or a "file", which it can do without.
-    takes: ClassVar[Literal["tools", "file"] | None] = None
+    takes: ClassVar[Literal["tools", "file", "cases"] | None] = None
     #: Which of its settings this task has. It follows the name in the task's `world`, as in "records:clinic".
     scenario = ""
 

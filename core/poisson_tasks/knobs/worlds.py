@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from poisson_tasks.errors import Refusal
 from poisson_tasks.knobs.arm import ArmSpec, dials_of, plan_of
+from poisson_tasks.knobs.cases import CaseWorld
 from poisson_tasks.knobs.world import World
 from poisson_tasks.registry import Catalog, Registry, installed
 
@@ -21,21 +22,36 @@ def world_that_takes(given: str, registry: Registry | None = None) -> type[World
     return min(able, key=lambda world: (world.rank is None, world.rank))
 
 
+def case_world(registry: Registry | None = None, name: str | None = None) -> type[CaseWorld]:
+    """The world that plays a team's cases."""
+    world = chosen_world(name, True, False, registry, has_cases=True)
+    if world is None or not issubclass(world, CaseWorld):
+        raise Refusal("a world that takes cases must be a subclass of CaseWorld")
+    return world
+
+
 def chosen_world(
-    name: str | None, has_tools: bool, has_file: bool, registry: Registry | None = None
+    name: str | None,
+    has_tools: bool,
+    has_file: bool,
+    registry: Registry | None = None,
+    has_cases: bool = False,
 ) -> type[World] | None:
     """The world that a user has chosen, by its name or by what they give it, or None if they have not."""
     if has_tools and has_file:
         raise Refusal("tasks are set on own tools or in a world file, not both; drop one")
-    given = "tools" if has_tools else "file" if has_file else None
+    if has_cases and not has_tools:
+        raise Refusal("cases are played on your own tools; give those too")
+    given = "cases" if has_cases else "tools" if has_tools else "file" if has_file else None
     if name is None:
         return world_that_takes(given, registry) if given else None
     world = worlds_of(registry).need(name)
     if given and world.takes != given:
-        what = "own tools" if has_tools else "a world file"
+        what = f"own {given}" if has_tools else "a world file"
         raise Refusal(f"the world {name} cannot be set on {what}; drop one of the two")
-    if world.takes == "tools" and not given:
-        raise Refusal(f"the world {name} needs your tools; give `init` their --own-file")
+    if world.takes in ("tools", "cases") and not given:
+        flags = "--own-file" + " and --own-cases" * (world.takes == "cases")
+        raise Refusal(f"the world {name} needs your {world.takes}; give `init` their {flags}")
     return world
 
 
@@ -64,7 +80,7 @@ def check_carries(world: type[World], arm: ArmSpec, registry: Registry) -> None:
         able = [
             other.name
             for other in worlds_of(registry).values()
-            if other.takes != "tools" and wanted <= other.supplies
+            if other.takes in (None, "file") and wanted <= other.supplies
         ]
         cure = f"measure it with --world {' or '.join(able)}" if able else "use another dial"
         raise Refusal(f"{world.lacks(lacking[0])}; {cure}")

@@ -22,6 +22,7 @@ from poisson_tasks.runs.jobs import Job, Player
 from poisson_tasks.runs.journal import run_path
 from poisson_tasks.runs.records import Amount, Dial, Manifest
 from poisson_tasks.runs.shelf import Shelf
+from poisson_tasks.runs.shortfalls import shortfall_notes
 from poisson_tasks.runs.survey import Survey
 from poisson_tasks.settings.settings import Settings
 from poisson_tasks.tasks import TaskSource, allowance
@@ -147,6 +148,7 @@ def make_plan(
         plugins=_plugins(arms, world.name, chosen, registry),
         registration=registration[0] if registration else None,
         registration_id=registration[1] if registration else None,
+        shortfalls=survey.shortfalls or UNSET,
         **described,
         **_provenance(source),
         **coverage_fields(world.coverage(source.tools), survey.asked),
@@ -170,6 +172,7 @@ def make_plan(
         notes = [*price_notes(chosen, settings), *cap_notes(estimate, cap)]
         notes += survey.window_notes(chosen.context_window)
         notes += chosen.provider.notes(chosen.target, list(survey.tools.values()))
+    notes += shortfall_notes(survey.shortfalls)
     if survey.longest >= most_calls:
         needed = f"the longest solution takes {survey.longest + 1} with its reply"
         notes.append(f"max_model_calls is {most_calls}, and {needed}: one call at a time cannot pass it")

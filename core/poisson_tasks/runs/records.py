@@ -130,6 +130,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     not_asked: dict[str, str] | UnsetType = UNSET
     #: On own tools, "read" or "write" for each tool whose effect nobody has stated.
     guessed_effects: dict[str, str] | UnsetType = UNSET
+    #: By arm, the user's cases that have too few calls for its dials to reach their levels.
+    shortfalls: dict[str, list[str]] | UnsetType = UNSET
 
     @property
     def world_name(self) -> str:

@@ -10,6 +10,7 @@ from poisson_tasks.jsontext import encode
 from poisson_tasks.models.conversation import Conversation
 from poisson_tasks.registry import Registry
 from poisson_tasks.runs.shelf import Shelf
+from poisson_tasks.runs.shortfalls import Shortfalls, note_shortfall
 from poisson_tasks.settings.settings import Settings
 from poisson_tasks.tasks import checked_tasks
 
@@ -32,9 +33,11 @@ class Survey:
         #: One of each tool that an arm offers, by the arm's id and the tool's name in reports.
         self.tools: dict[tuple[str, str], Tool] = {}
         self.asked: set[str] = set()
+        self.shortfalls: Shortfalls = {}
         self.longest = self.calls = self.most_tools = 0
         for bundles in checked_tasks(self.source, self.arms, settings.seeds()):
-            for bundle in bundles:
+            for arm, bundle in zip(self.arms, bundles, strict=True):
+                note_shortfall(self.shortfalls, bundle, arm, registry)
                 self.tasks.add((bundle.arm_id, bundle.seed), line := encode(bundle) + b"\n")
                 if len(line) > self.largest.get(bundle.arm_id, (0,))[0]:
                     self.largest[bundle.arm_id] = len(line), bundle

@@ -13,6 +13,8 @@ from poisson_tasks.registry import Registry
 
 #: The recipe that names no arms itself.
 CUSTOM = "custom"
+#: The recipe of a user's own cases, unless they choose another.
+CASES = "cases"
 
 Levels = tuple[int, ...] | Literal["standard", "ends"]
 

@@ -234,6 +234,9 @@ class OwnSection(Section):
     """Your own tools, in place of the ledger."""
 
     file: Text = Field(description="The tool file.")
+    cases: Text | None = Field(
+        default=None, description="A file of your own cases, to play in place of drawn tasks."
+    )
     format: Text = Field(default="auto", description="Its format. Default: told from its shape.")
     name: Text | None = Field(
         default=None, description="What reports call the tool set. Default: after the file."

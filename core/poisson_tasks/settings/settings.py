@@ -1,6 +1,7 @@
 """The settings of a project: what tasks.toml says, and the arms, seeds and tasks that follow from it."""
 
 import json
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,10 +12,10 @@ from pydantic import BaseModel, Field, PrivateAttr, ValidationError
 from poisson_tasks.errors import Refusal, suggest
 from poisson_tasks.files import read_text
 from poisson_tasks.knobs import ArmSpec, arm_from_id, arm_id
-from poisson_tasks.knobs.worlds import chosen_world, default_world
+from poisson_tasks.knobs.worlds import case_world, chosen_world, default_world
 from poisson_tasks.registry import Registry, installed
 from poisson_tasks.settings import sections
-from poisson_tasks.settings.cookbook import CUSTOM, Recipe, recipe_named, recipes, swept
+from poisson_tasks.settings.cookbook import CASES, CUSTOM, Recipe, recipe_named, recipes, swept
 from poisson_tasks.tasks import TaskSource, control_arms
 
 if TYPE_CHECKING:
@@ -88,9 +89,13 @@ class Settings(sections.Section):
 
     def inputs(self) -> list[Path]:
         """The user's files that the settings name."""
-        named = self.tasks.system_prompt_file, self.own.file if self.own else None
+        named = self.tasks.system_prompt_file, *((self.own.file, self.own.cases) if self.own else ())
         prompts = [table.system_prompt_file for table in self.variant]
         return [self.path(file) for file in (*named, *prompts) if file]
+
+    def cases_file(self) -> Path | None:
+        """The file of the user's own cases, if they brought one."""
+        return self.path(self.own.cases) if self.own and self.own.cases else None
 
     def runs_folder(self) -> Path:
         """Where runs are kept."""
@@ -99,12 +104,14 @@ class Settings(sections.Section):
     def recipe(self) -> Recipe:
         """The recipe that is followed."""
         custom = self.measure.knob or self.measure.arms
-        return recipe_named(self.measure.recipe or (CUSTOM if custom else next(iter(recipes()))))
+        usual = CASES if self.cases_file() else next(iter(recipes()))
+        return recipe_named(self.measure.recipe or (CUSTOM if custom else usual))
 
     def arms(self, registry: Registry | None = None) -> list[ArmSpec]:
         """The arms to measure, each once."""
         registry, measure = registry or installed(), self.measure
-        chosen = chosen_world(self.tasks.world, self.own is not None, bool(self.tasks.world_file), registry)
+        has_file, has_cases = bool(self.tasks.world_file), bool(self.cases_file())
+        chosen = chosen_world(self.tasks.world, self.own is not None, has_file, registry, has_cases)
         arms = self.recipe().specs(registry, chosen)
         if measure.knob:
             arms += swept(measure.knob, tuple(measure.levels) or "standard", registry)
@@ -116,7 +123,11 @@ class Settings(sections.Section):
         return list({arm_id(arm, registry): replace(arm, **alike) for arm in arms}.values())  # type: ignore[arg-type]
 
     def seeds(self) -> Sequence[int]:
-        """The seeds of every arm."""
+        """The seeds of every arm. Each of the user's cases gets as many as any other, and at least one."""
+        if (file := self.cases_file()) and not self.measure.seeds:
+            world = case_world(name=self.tasks.world)
+            rounds = math.ceil((self.measure.tasks_per_level or 1) / len(world.seeds(file)))
+            return [seed for each in zip(*world.seeds(file, rounds).values(), strict=True) for seed in each]
         count = self.measure.tasks_per_level or self.recipe().tasks_per_level
         return self.measure.seeds or range(1, count + 1)
 
@@ -154,7 +165,7 @@ class Settings(sections.Section):
             raise Refusal(f"{file} is empty; write the system prompt in it, or drop system_prompt_file")
         tools, tasks = reading.toolset if reading else None, self.tasks
         world_file = self.path(tasks.world_file) if tasks.world_file else None
-        return TaskSource(tools, tasks.salt, prompt, registry, tasks.world, world_file)
+        return TaskSource(tools, tasks.salt, prompt, registry, tasks.world, world_file, self.cases_file())
 
 
 def _plain(value: Any) -> Any:

@@ -45,6 +45,8 @@ def finish(draft: Draft, arm: ArmSpec, arm_id: str, seed: int) -> Bundle:
         reference_replies=tuple(replies) if says_more else UNSET,
         asks_for=draft.asks_for or UNSET,
         job=draft.job or UNSET,
+        case=draft.case or UNSET,
+        statements=draft.statements or UNSET,
     )
     return _solved(bundle)
 
@@ -64,7 +66,7 @@ def _drop_the_writes(draft: Draft) -> None:
 
 def _solved(bundle: Bundle) -> Bundle:
     """`bundle` with the answers that its reference gets, provided that the reference passes."""
-    if bundle.closing or (bundle.user and bundle.user.cues):
+    if bundle.closing or bundle.statements or (bundle.user and bundle.user.cues):
         rollout = Rollout(bundle)
         turns = [rollout.play(turn) for turn in bundle.reference_turns]
         observations = tuple([turn.answers[0] for turn in turns if turn.calls])

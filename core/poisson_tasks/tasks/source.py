@@ -16,7 +16,7 @@ from poisson_tasks.errors import Refusal
 from poisson_tasks.knobs import ArmSpec, Dials, Draft, World, arm_from_id, arm_id, dials_of
 from poisson_tasks.knobs.arm import plan_of
 from poisson_tasks.knobs.length import task_tokens
-from poisson_tasks.knobs.worlds import check_carries, chosen_world, default_world, worlds_of
+from poisson_tasks.knobs.worlds import case_world, check_carries, chosen_world, default_world, worlds_of
 from poisson_tasks.registry import Registry, installed
 from poisson_tasks.tasks.block import arrange
 from poisson_tasks.tasks.finishing import finish
@@ -73,6 +73,8 @@ class TaskSource:
     world: str | None = None
     #: A file that the world reads, such as a domain of the user's own.
     world_file: Path | str | None = None
+    #: A file of the team's own cases, which are played on `tools`.
+    cases: Path | str | None = None
 
     def generate(self, arm: ArmSpec | str, seed: int) -> Bundle:
         """The task, checked against its own reference. An arm that cannot be built is refused."""
@@ -105,10 +107,13 @@ class TaskSource:
 
     @cached_property
     def _world(self) -> type[World] | None:
-        return chosen_world(self.world, self.tools is not None, self.world_file is not None, self.registry)
+        has_tools, has_file = self.tools is not None, self.world_file is not None
+        return chosen_world(self.world, has_tools, has_file, self.registry, self.cases is not None)
 
     @cached_property
     def _given(self) -> Any:
+        if self.cases is not None:
+            return case_world(self.registry, self.world).read_cases(Path(self.cases), self.tools)
         if self._world and self.world_file is not None:
             return self._world.read_file(Path(self.world_file))
         return self.tools

@@ -88,6 +88,8 @@ def _wrong_talk(bundle: Bundle) -> Iterator[tuple[str, WrongAnswer]]:
         acting_first = sorted(turns, key=lambda turn: not turn.calls)
         label: Label = "overshoot" if any(cue.opens for cue in cues) else "wrong_state"
         yield "guessed", WrongAnswer.of(label, acting_first)
+    if bundle.statements:
+        yield "unstated", WrongAnswer.of("wrong_state", [*bundle.reference_turns[:-1], Turn("")])
     if closing := bundle.closing:
         *turns_before, last = bundle.reference_turns
         line = closing_line(closing)
@@ -106,7 +108,7 @@ def _then(bundle: Bundle, label: Label, *calls: Call) -> WrongAnswer:
 def _replies(bundle: Bundle, calls: int) -> tuple[Spoken, ...]:
     """The reference's replies in an episode of so many calls, or none if the usual one will do."""
     *earlier, last = bundle.reference_replies or [Spoken(0, CLOSING_REPLY)]
-    if not earlier and not bundle.closing:
+    if not (earlier or bundle.closing or bundle.statements):
         return ()
     return (*(reply for reply in earlier if reply.after <= calls), Spoken(calls, last.text))
 

@@ -18,12 +18,13 @@ class Faults(Knob):
 
     def steps(self, draft: Draft, level: int) -> None:
         draft.say('A call that answers "unavailable" had no effect: repeat it until it works.')
-        route = draft.route
-        for number in draft.draws.numbers("faults", level):
+        # A job that needs no call of its own may still have look-ups to fail.
+        route = draft.route or [step for step in draft.steps.values() if step.name in draft.solution]
+        for number in draft.draws.numbers("faults", level if route else 0):
             draft.fail(route[number % len(route)], UNAVAILABLE)
 
     def read_level(self, bundle: Bundle) -> int:
-        return sum(step.answers.count(UNAVAILABLE) for step in bundle.goal)
+        return sum(step.answers.count(UNAVAILABLE) for step in bundle.goal or bundle.steps)
 
 
 @hookimpl

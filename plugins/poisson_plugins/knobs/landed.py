@@ -39,7 +39,7 @@ class Landed(Knob):
             for step in draft.steps.values():
                 if step.tool in draft.tools and draft.tools[step.tool].writes:
                     draft.change(step, once=True)
-        if level > len(writes):
+        if level > len(writes) and not draft.case:
             raise Refusal(
                 f"the task has only {len(writes)} write to time out; hold a depth of {level} or more"
             )
