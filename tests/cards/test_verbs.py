@@ -111,10 +111,10 @@ def test_the_example_workflows_card_commands_gate_a_regression(cli, runs, tmp_pa
     workflow = yaml.safe_load((Path(__file__).parents[2] / "examples" / "ci-workflow.yml").read_text())
     script = "\n".join(step.get("run", "") for step in workflow["jobs"]["tool-calling"]["steps"])
     commands = [
-        line.split(">>")[0].split()[1:]
+        line.split(">>")[0].split("||")[0].split()[1:]
         for line in script.splitlines()
         if line.startswith("poisson-tasks card")
     ]
     cli("card", "old", "--out", "baseline.json")
     (tmp_path / "runs" / "new").rename(tmp_path / "runs" / "ci")
-    assert [cli(*words).exit_code for words in commands] == [0, 0, 4]
+    assert [cli(*words).exit_code for words in commands] == [0, 4, 4]

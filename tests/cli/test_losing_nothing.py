@@ -28,7 +28,7 @@ retries = 9
 @pytest.mark.parametrize("verb", VERBS)
 def test_an_option_with_one_value_is_refused_the_second_time(cli, verb):
     options = main.get_command(click.Context(main), verb).params
-    needed = ["--knob", "depth"] if verb == "find" else []
+    needed = {"find": ["--knob", "depth"], "cases": ["import", "log.json"]}.get(verb, [])
     for option in options:
         if isinstance(option, click.Option) and not (option.is_flag or option.multiple):
             number = "0.5" if "float" in option.type.name else "1"

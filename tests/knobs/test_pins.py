@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from poisson_tasks import Refusal
 from poisson_tasks.arms import describe_pins
-from poisson_tasks.bundle import Answer, Bundle, Closing, Cue, Exchange, Idiom, Operation, Step, Tool
+from poisson_tasks.bundle import Matcher, Answer, Bundle, Closing, Cue, Exchange, Idiom, Operation, Step, Tool
 from poisson_tasks.jsontext import encode
 from poisson_tasks.knobs import ArmSpec, Knob, check_pins, strings
 from poisson_tasks.knobs.pins import OTHER_ROWS
@@ -192,6 +192,8 @@ ON_A_STORE = {
     "user-yes": lambda task: replace(task, user=replace(task.user, yes="Yes, the second one.")),
     "shortcuts": lambda task: replace(task, shortcuts={"guess": True}),
     "closing-line": lambda task: replace(task, closing=Closing("Answer", 1)),
+    "statements": lambda task: replace(task, statements=(Matcher("is", "30"),)),
+    "scenario.case": lambda task: replace(task, case="late order"),
     "reference.replies": lambda task: replace(task, reference_replies=()),
 }
 

@@ -212,7 +212,8 @@ ROWS = (
     Row("user.*", "the user's turns that a dial added", ("user",), _cues),
     Row("user-order", "the order of their parts", ("user",), _cue_parts, differ_in_order),
     Row("user-yes", "what a question before any write is told", ("user",), _yes),
-    Row("closing-line", "what the last reply must state", ("closing", "statements")),
+    Row("closing-line", "what the last reply must state", ("closing",)),
+    Row("statements", "what it must state anywhere in it", ("statements",)),
     Row("answers.idiom", "how answers are worded", ("idiom",)),
     Row(
         "answers.width",

@@ -38,7 +38,8 @@ class _Played:
             if task.case and verdict.scored:
                 passes, causes = self.cases.setdefault(task.case, ([], Causes(self.folder.manifest.arms)))
                 passes.append(verdict.label == "passed")
-                causes.add(episode, verdict)
+                if why := cards.cause_of(verdict, task, episode.turns):
+                    causes.add(episode, verdict, why)
 
 
 _played: dict[tuple[str, "Player | None"], _Played] = {}
