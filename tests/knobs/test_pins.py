@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from poisson_tasks import Refusal
 from poisson_tasks.arms import describe_pins
-from poisson_tasks.bundle import Matcher, Answer, Bundle, Closing, Cue, Exchange, Idiom, Operation, Step, Tool
+from poisson_tasks.bundle import Answer, Bundle, Closing, Cue, Exchange, Idiom, Matcher, Operation, Step, Tool
 from poisson_tasks.jsontext import encode
 from poisson_tasks.knobs import ArmSpec, Knob, check_pins, strings
 from poisson_tasks.knobs.pins import OTHER_ROWS
