@@ -59,6 +59,73 @@ def ray(session: nox.Session) -> None:
     session.run(*isolated, "ip link set lo up && pytest -q -m ray")
 
 
+#: What generating and judging import. docs/training.md has the same recipe.
+LIGHT = ("click", "jsonschema-rs", "msgspec", "pluggy", "tiktoken")
+TORCH = "torch==2.13.0"
+NOTHING_LEAVES = {
+    "DO_NOT_TRACK": "1",
+    "GRADIO_ANALYTICS_ENABLED": "False",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "HF_HUB_OFFLINE": "1",
+    "OTEL_SDK_DISABLED": "true",
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "WANDB_MODE": "disabled",
+}
+
+
+def install_lightly(session: nox.Session) -> None:
+    session.install(*LIGHT)
+    session.install("--no-deps", "litellm>=1.115,<2", ".")
+
+
+def test_trainer(session: nox.Session, **env: str) -> None:
+    """Run the session's file of tests/trainers, with loopback alone (Linux) and all reporting off."""
+    session.install("pytest")
+    isolated = ("unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh")
+    tests = ("pytest", "-q", "--confcutdir", "tests/trainers", f"tests/trainers/test_{session.name}.py")
+    session.run(*isolated, *tests, *session.posargs, env=NOTHING_LEAVES | env, external=True)
+
+
+@nox.session(venv_backend="venv")
+def light(session: nox.Session) -> None:
+    """Generating, judging and a curriculum, with only the packages of the manual's light install."""
+    install_lightly(session)
+    test_trainer(session)
+
+
+@nox.session(venv_backend="venv")
+def trl(session: nox.Session) -> None:
+    """Real SFT and GRPO steps in TRL, on a tiny model with random weights."""
+    session.install(TORCH, "trl==1.21.*")
+    install_lightly(session)
+    test_trainer(session)
+
+
+@nox.session(venv_backend="venv")
+def verl(session: nox.Session) -> None:
+    """verl's dataset and agent loop worker, against a stub of its server."""
+    # verl imports the last four without asking for them. TRL is here for its chat templates.
+    session.install(TORCH, "verl==0.9.*", "cachetools", "fastapi", "pillow", "uvicorn")
+    session.install("--no-deps", "trl==1.21.*")
+    install_lightly(session)
+    test_trainer(session)
+
+
+@nox.session(venv_backend="venv")
+def inspect(session: nox.Session) -> None:
+    """`inspect eval` against the stand-in, and its viewer in Chromium, which must be on PATH."""
+    session.install("inspect-ai", "openai", "aiohttp", "playwright")
+    install_lightly(session)
+    test_trainer(session)
+
+
+@nox.session(venv_backend="venv")
+def openenv(session: nox.Session) -> None:
+    """OpenEnv's client, from an environment without this package, against a server from nox's own."""
+    session.install("openenv==0.10.*")
+    test_trainer(session, SERVER_PYTHON=sys.executable)
+
+
 @nox.session(python=["3.11", "3.12", "3.13"], venv_backend="venv")
 def pythons(session: nox.Session) -> None:
     """The tests, golden task ids included, on a built wheel under each supported Python."""

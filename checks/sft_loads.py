@@ -50,7 +50,7 @@ def renders_whole(row: dict, chat_template: str) -> bool:
     """Whether every tool, every word of the user's and every plain argument is in the rendered text."""
     from transformers.utils.chat_template_utils import render_jinja_template
 
-    messages, tools = row["messages"], row["tools"]
+    messages, tools = row["prompt"] + row["completion"], row["tools"]
     (text,), _ = render_jinja_template(
         [messages], tools, chat_template=chat_template, bos_token="", eos_token=""
     )

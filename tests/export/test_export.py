@@ -128,8 +128,8 @@ def test_a_third_party_exporter(tmp_path):
     assert (manifest["format_version"], manifest["tasks"], manifest["files"]) == (1, 4, ["prompts.jsonl"])
 
 
-def test_the_example_rl_loop_learns_to_stop():
-    command = [sys.executable, EXAMPLES / "rl_loop.py", "--steps", "80"]
+def test_the_example_rl_loop_learns_to_go_on():
+    command = [sys.executable, EXAMPLES / "rl_loop.py", "--steps", "60"]
     lines = subprocess.run(command, check=True, capture_output=True, text=True).stdout.splitlines()
     first, *_, last = (float(line.split()[-1]) for line in lines)
     assert first < 0.7 < 0.9 < last

@@ -1,0 +1,1 @@
+"""Tests with real trainers. Each file has a nox session, and an environment, of its own."""
