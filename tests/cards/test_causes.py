@@ -7,6 +7,7 @@ from poisson_tasks import cards
 from poisson_tasks.bundle import Call, Closing, Cue, Spoken, User
 from poisson_tasks.cards import tables
 from tests.cards.stored import card_of
+from tests.cards.toolsets import card_on_tools
 
 
 @pytest.fixture
@@ -57,6 +58,21 @@ def test_on_a_leaky_run_the_cause_is_why_the_goal_was_missed_and_the_words_are_l
 def test_on_a_store_causes_group_by_their_kind_whatever_the_records(run):
     card = card_of(run, {"hops:h1": ["collateral_mutation"] * 8}, world="records")
     assert sum(cause.count for cause in card.causes) == 8 and len(card.causes) <= 2
+
+
+def test_on_drawn_tools_a_malformed_call_is_one_cause_whatever_the_tool(run):
+    card = card_of(
+        run, {"hops:h0": ["malformed_call_clause_2", "malformed_call_clause_4"] * 6}, world="records"
+    )
+    assert [cause.count for cause in card.causes] == [6, 6]
+
+
+def test_on_own_tools_a_rival_and_a_wrong_value_are_told_apart(run):
+    card = card_on_tools(run, {"ship_order": "rival", "hold_order": "wrong comment"})
+    assert [(cause.tool, cause.text.partition(": ")[0], cause.called or None) for cause in card.causes] == [
+        ("ship_order", "ship_order", {"cancel_order": 6}),
+        ("hold_order", "left a wrong value", None),
+    ]
 
 
 def test_the_end_state_has_the_records_that_had_to_change_and_those_that_did(run):

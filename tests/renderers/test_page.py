@@ -103,7 +103,7 @@ def test_a_link_a_reload_and_back_all_keep_the_filters_and_the_open_episode(visi
     page = visit(card)
     page.click("#causes li:nth-child(2) small a")
     opened = view()
-    assert opened[2] == ["depth:d3/2/1"] and 'sent "T1"' in page.one(f"{OPEN} .decided")
+    assert opened[2] == ["depth:d3/2/1"] and '"T1"' in page.one(f"{OPEN} .decided")
     page.choose("label", "passed")
     assert page.one("#matches") == "0 of 40 episodes"
     page.back()

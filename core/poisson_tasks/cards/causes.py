@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Final, NamedTuple
 
 from msgspec import UNSET, Struct, UnsetType
+from msgspec.structs import replace
 
 from poisson_tasks.bundle import Bundle, Turn
 from poisson_tasks.engine import Finding, Verdict
@@ -15,8 +16,8 @@ from poisson_tasks.text import brief, printable
 _NUMBERS = re.compile("[0-9]+")
 _LONGEST_TEXT = 200
 _MOST_NAMES = 10
-#: The clauses of a malformed call: it was left in the text, or its tool is not on offer.
-_UNPARSED, _INVENTED = 1, 3
+#: The four clauses of a malformed call.
+_UNPARSED, _NOT_JSON, _INVENTED, _UNFIT = 1, 2, 3, 4
 NO_CALL: Final = "made no tool call"
 
 
@@ -62,16 +63,25 @@ def cause_of(verdict: Verdict, task: Bundle | None = None, turns: Sequence[Turn]
         return Why(
             "malformed_call - no such tool", finding, text, finding.call, _fitted(finding.tool or '""')
         )
-    if task and finding.kind == "wrong_state" and finding.call is None:
-        if not verdict.calls and task.reference_calls:
-            return Why(f"wrong_state - {NO_CALL}", finding, _fitted(f"{NO_CALL}, and {_reply(turns)}"))
-        if why := _in_place_of(finding, task, turns):
-            return why
-    if finding.cause:
-        text = str(finding) if finding.cause in finding.reason else f"{finding.cause}: {finding.reason}"
-        return Why(f"{finding.kind} - {finding.cause}", finding, _fitted(text), finding.call)
-    how = finding.argument or _NUMBERS.sub("N", brief(finding.reason, _LONGEST_TEXT))
-    return Why(f"{finding.kind} {finding.tool or '-'} {how}", finding, _fitted(str(finding)), finding.call)
+    if task and (why := _never_tried(finding, verdict, task, turns)):
+        return why
+    return Why(_key(finding, task), finding, _fitted(_told(finding)), finding.call)
+
+
+def _key(finding: Finding, task: Bundle | None) -> str:
+    reason = _NUMBERS.sub("N", brief(finding.reason, _LONGEST_TEXT))
+    # Drawn tools and their arguments differ on every seed, and so say nothing of what episodes share.
+    if finding.clause == _NOT_JSON or (task and task.store and not task.asks_for):
+        unfit = finding.clause == _UNFIT and "the arguments do not fit the schema"
+        return f"{finding.kind} - {finding.cause or unfit or reason}"
+    how = " ".join(filter(None, (finding.cause, finding.argument))) or reason
+    return f"{finding.kind} {finding.tool or '-'} {how}"
+
+
+def _told(finding: Finding) -> str:
+    if finding.cause is None or finding.cause in finding.reason:
+        return str(finding)
+    return f"{finding.cause}: {finding.reason}"
 
 
 def _explanations(verdict: Verdict, leaky: bool) -> Iterator[Finding]:
@@ -93,21 +103,36 @@ def _explanations(verdict: Verdict, leaky: bool) -> Iterator[Finding]:
     yield from (found for found in findings if found.kind == verdict.label)
 
 
-def _in_place_of(undone: Finding, task: Bundle, turns: Sequence[Turn]) -> Why | None:
-    """The story of a step that was never tried, if a later step or a tool off the route was."""
+def _never_tried(finding: Finding, verdict: Verdict, task: Bundle, turns: Sequence[Turn]) -> Why | None:
+    """The story of an episode that missed its goal and never called the tool that it needed next."""
+    if verdict.leaky_pass or finding.kind not in ("wrong_state", "collateral_mutation"):
+        return None
+    if not verdict.calls and task.reference_calls:
+        return Why(f"wrong_state - {NO_CALL}", finding, _fitted(f"{NO_CALL}, and {_reply(turns)}"))
     families = {tool.name: tool.family or tool.name for tool in task.tools}
     called = [families.get(call.name) for turn in turns for call in turn.calls]
-    route = list(dict.fromkeys(families[s.tool] for s in task.steps if s.role in ("goal", "beyond")))
-    if undone.tool not in route or undone.tool in called:
+    undone = finding.tool if finding.call is None else None
+    if not (needed := undone or task.asks_for) or needed in called:
         return None
-    later = route[route.index(undone.tool) + 1 :]
-    others = set(families.values()) - {families[name] for name, _ in task.reference_calls}
-    for tools, story in ((later, "a later step was called first"), (others, "another tool was called")):
-        for number, name in enumerate(called):
-            if name in tools:
-                text = f"{undone.tool}: was never done, and {story}"
-                return Why(f"wrong_state {undone.tool} {story}", undone, _fitted(text), number, name)
-    return None
+    route = list(dict.fromkeys(families[s.tool] for s in task.steps if s.role in ("goal", "beyond")))
+    later = route[route.index(needed) + 1 :] if needed in route else []
+    if skipped_to := [number for number, name in enumerate(called) if name in later]:
+        story, number = "a later step was called first", skipped_to[0]
+    elif (rival := rival_call(task, turns)) is not None:
+        story, number = "another tool was called", rival
+    else:
+        return None
+    text = _fitted(f"{needed}: was never done, and {story}")
+    place = replace(finding, tool=needed, argument=None)
+    return Why(f"wrong_state {needed} {story}", place, text, number, called[number])
+
+
+def rival_call(task: Bundle, turns: Sequence[Turn]) -> int | None:
+    """Of the calls to tools that the solution has no use for, the first write, or else the last read."""
+    used, reads = dict(task.reference_calls), {tool.name for tool in task.tools if not tool.writes}
+    names = (call.name for turn in turns for call in turn.calls)
+    others = {number: name for number, name in enumerate(names) if name not in used}
+    return next((number for number, name in others.items() if name not in reads), max(others, default=None))
 
 
 def _reply(turns: Sequence[Turn]) -> str:

@@ -168,9 +168,9 @@ def _sentence(places: Sequence[Place], tasks: int, seeds: int) -> str:
 
 
 def _notes(named: dict[str, Card], tasks: int, strictness: str) -> Iterator[str]:
+    if scripts := [name for name, card in named.items() if card.run.scripted]:
+        yield f"A script played, and no model ran, in {listed(scripts)}."
     for name, card in named.items():
-        if card.run.scripted:
-            yield f"{name} is a script, not a model."
         if not card.complete:
             yield f"{name} is incomplete."
         if card.run.strictness != strictness:

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from poisson_tasks.bundle import Bundle, Tool
-from poisson_tasks.cards.causes import Why, commonest, episode_id
+from poisson_tasks.cards.causes import Why, commonest, episode_id, rival_call
 from poisson_tasks.cards.results import digest
 from poisson_tasks.engine import Verdict
 from poisson_tasks.jsontext import dumps
@@ -145,9 +145,8 @@ def _count_mistakes(counts: _Counts, episode: Episode, task: Bundle, verdict: Ve
         counts.arguments.update(set(_wrong_arguments(asked, verdict)))
     elif not called:
         counts.no_call += 1
-    elif others := [name for name in called if name not in dict(task.reference_calls)]:
-        # A look-up on the way is no rival, if a write or an invented tool was called too.
-        rival = next((name for name in others if name not in tools or tools[name].writes), others[-1])
+    elif (number := rival_call(task, episode.turns)) is not None:
+        rival = called[number]
         counts.instead[(tools[rival].family or rival) if rival in tools else printable(brief(rival))] += 1
 
 

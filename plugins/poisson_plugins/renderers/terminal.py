@@ -13,8 +13,8 @@ from poisson_tasks.text import printable
 
 WIDEST = 100
 
-# What is kept on one line: a difference with its interval, a count with its label, and "in 7 of 20".
-_UNBROKEN = re.compile(rf"\S{{5}} \[\S{{6}} \S{{5}}\]|\d (?:{'|'.join(LABELS)})|in [\d,]+ of \d")
+# What is kept on one line: a difference with its interval, a count with its label, "in 7 of 20", "ship 5/6".
+_UNBROKEN = re.compile(rf"\S{{5}} \[\S{{6}} \S{{5}}\]|\d (?:{'|'.join(LABELS)})|in [\d,]+ of \d|\w \d+/\d")
 COLOURS = {
     "bites": "yellow",
     "runs the other way": "magenta",

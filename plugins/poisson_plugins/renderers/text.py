@@ -6,7 +6,6 @@ from itertools import chain
 from poisson_plugins.renderers.terminal import COLOURS, Terminal
 from poisson_tasks import hookimpl
 from poisson_tasks.cards import Card, CardRenderer, Comparison, Contrast, Ranking, Rate, Screen, tables
-from poisson_tasks.text import counted, listed
 
 MOST_CAUSES = 6
 MOST_FLIPS = 8
@@ -122,15 +121,16 @@ class _Page(Terminal):
             return
         asked = tables.asked_tools(card)
         failing = [row for row in asked if row.passed < row.asked]
-        shown = asked if len(asked) <= MOST_TOOLS else failing[:MOST_TOOLS]
+        shown = asked if len(asked) <= MOST_TOOLS and not card.comparison else failing[:MOST_TOOLS]
         yield from self.heading("Tools", tables.tools_summary(card))
         for row in shown:
             yield from self.prose(f"{row.tool}: {row.passed:,} of {row.asked:,} passed", bold=row in failing)
             for part in tables.tool_story(row):
                 yield from self.prose(part, "    - ")
-        if more := failing[len(shown) :]:
-            names = listed([row.tool for row in more])
-            yield from self.prose(f"{counted(len(more), 'more tool')} failed at times: {names}", dim=True)
+        # The rest share a paragraph. Beside a comparison, only those that failed are of interest.
+        if rest := (failing if card.comparison else asked)[len(shown) :]:
+            counts = ", ".join(f"{row.tool} {row.passed:,}/{row.asked:,}" for row in rest)
+            yield from self.prose(f"Passed of asked: {counts}", dim=True)
         yield from self.bullets(tables.not_asked(card, MOST_TOOLS), fg="yellow")
 
     def comparison(self, comparison: Comparison) -> Iterator[str]:

@@ -72,7 +72,7 @@ def places(ranking: Ranking) -> Table:
         )
         for place in ranking.places
     ]
-    return Table(("run", f"{ranking.strictness} pass@1", "against the first", "a pass", "seconds"), rows)
+    return Table(("run", f"{ranking.strictness} pass@1", "against the first", "$ a pass", "seconds"), rows)
 
 
 def ties(ranking: Ranking) -> list[str]:
@@ -110,7 +110,7 @@ def ranking_notes(ranking: Ranking) -> list[str]:
     return [
         f"Here {listed(runs, len(runs))}.",
         *ranking.notes,
-        '"A pass" is all dollars spent over the episodes that passed, and seconds are per episode.',
+        "Dollars are for each pass, the failures between included. Seconds are for each episode.",
         "Brackets hold 95% intervals. Those of the differences are paired, and all hold together.",
         "The ranking is of these tasks, and claims nothing about others.",
     ]

@@ -21,8 +21,8 @@ def costliest(card: Card) -> Table:
     rows = [
         (
             cost.dial,
-            f"{cost.gap.start} {share(cost.gap.change.before)}",
-            f"{cost.gap.end} {share(cost.gap.change.after)}",
+            f"{share(cost.gap.change.before)} at {cost.gap.start}",
+            f"{share(cost.gap.change.after)} at {cost.gap.end}",
             str(cost.gap.change),
             cost.answer,
         )

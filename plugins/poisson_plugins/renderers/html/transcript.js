@@ -5,7 +5,7 @@ const byId = (id) => document.getElementById(id);
 const { episodes, tasks, texts } = JSON.parse(byId("data").textContent);
 const spelled = (rows) => rows.map((row) => row.map((place) => texts[place]));
 // A text with more characters or lines than these is folded.
-const LONGEST = 320;
+const LONGEST = 240;
 const MOST_LINES = 5;
 
 function element(tag, className, ...children) {
@@ -56,7 +56,8 @@ function whatHappened(episode, title) {
     : line([role, text]));
   const decided = lines[episode.decided];
   decided?.classList.add("decided");
-  decided?.append(element("strong", "", `Decided here: ${texts[episode.why]}`));
+  const isSaid = episode.lines.some(([, text]) => text === episode.why);
+  decided?.append(element("strong", "", isSaid ? "This decided the verdict." : `This decided the verdict: ${texts[episode.why]}`));
   return element("div", "happened", element("h3", "", ...title), ...lines);
 }
 
