@@ -59,6 +59,45 @@ class Guard(Hashed, frozen=True):
     field: str
     among: tuple[Any, ...]
     says: str
+    #: The references that lead to the record that is tested, if it is another. An empty one passes.
+    via: tuple[str, ...] = ()
+
+
+class Place(Hashed, frozen=True):
+    """A field of the record that a write names, or of the one that its references `via` lead to."""
+
+    field: str
+    via: tuple[str, ...] = ()
+
+
+class Limit(Hashed, frozen=True):
+    """A field that holds the most that a transfer can move. An empty one sets no limit."""
+
+    place: Place
+    #: Whether what is moved is taken from it, as from a quota.
+    is_used_up: bool = False
+    #: The words in which a larger amount is refused. Without them, it is cut to fit and the call succeeds.
+    says: str = ""
+
+
+class Transfer(Hashed, frozen=True):
+    """An amount that a write adds to a field: that of an argument, or the one that another field holds."""
+
+    amount: str | Place
+    to: Place
+    #: They apply in turn.
+    limits: tuple[Limit, ...] = ()
+    #: The most that `to` can hold. The rest is lost.
+    ceiling: Place | None = None
+    #: While the first field is true, the amount is added to the second instead.
+    queue: tuple[Place, Place] | None = None
+
+
+class Effect(Hashed, frozen=True):
+    """A value that a write also sets, on a record that it refers to."""
+
+    place: Place
+    value: Any
 
 
 class Operation(Hashed, frozen=True):
@@ -88,6 +127,10 @@ class Operation(Hashed, frozen=True):
     answer: Any = "$result"
     #: If set, the tool works on a copy of the store that has this name, where any write is collateral.
     copy: str = ""
+    #: The list fields to which an update adds the items that it is sent, even those that are there.
+    appends: tuple[str, ...] = ()
+    transfer: Transfer | None = None
+    effects: tuple[Effect, ...] = ()
 
 
 class Change(Hashed, frozen=True):
@@ -102,6 +145,14 @@ class Change(Hashed, frozen=True):
     values: Record = {}
 
 
+class Leeway(Hashed, frozen=True):
+    """Fields of one record that may end with any value, since that depends on which right way was taken."""
+
+    entity: str
+    key: Any
+    fields: tuple[str, ...]
+
+
 class Store(Hashed, frozen=True):
     """A task's records by entity, and its goal as a difference from them."""
 
@@ -109,3 +160,5 @@ class Store(Hashed, frozen=True):
     goal: tuple[Change, ...] = ()
     #: New keys are drawn from it, so that none can be guessed.
     key_seed: str = ""
+    #: With the goal, it states the set of right end states.
+    leeway: tuple[Leeway, ...] = ()

@@ -4,15 +4,11 @@ from collections.abc import Iterable
 from hashlib import shake_128
 from typing import Any, NamedTuple
 
-from poisson_tasks.bundle import EVENTS, Answer, Entity, Operation, Record, Status, Store
+from poisson_tasks.bundle import EVENTS, Answer, Entity, Operation, Record, Store
+from poisson_tasks.engine.effects import Address, Declined, Reach, Writes
 from poisson_tasks.engine.listing import BadPage, listed
 from poisson_tasks.jsontext import dumps
 from poisson_tasks.text import brief
-
-#: A record's entity, and its key as text.
-Address = tuple[str, str]
-#: Records as a write leaves them. None is a deleted one.
-Writes = dict[Address, Record | None]
 
 _KEY_ALPHABETS = {"#": "0123456789", "%": "0123456789abcdef"}
 _MOST_TRIES_FOR_A_KEY = 100
@@ -23,11 +19,6 @@ class Result(NamedTuple):
 
     answer: Answer
     writes: Writes
-
-
-class _Declined(Exception):
-    def __init__(self, status: Status, says: str) -> None:
-        self.answer = Answer(says, status, lands=False)
 
 
 class Database:
@@ -55,7 +46,7 @@ class Database:
             else:
                 record = self._on_one_record(operation, entity, arguments, writes)
                 shown = {"$result": record, "$key": record[entity.key]}
-        except _Declined as declined:
+        except Declined as declined:
             return Result(declined.answer, {})
         except BadPage as fault:
             return Result(Answer(str(fault), "invalid", lands=False), {})
@@ -81,18 +72,20 @@ class Database:
             record = {entity.key: key} | operation.sets | self._inputs(operation, entity, arguments)
         else:
             record = self._found(name, arguments.get(operation.key))
-            for guard in operation.guards:
-                if record.get(guard.field) not in guard.among:
-                    raise _Declined("refused", guard.says)
+            reach = Reach(self.store, self.table, (name, str(record[entity.key])), writes)
+            reach.check(operation.guards)
             if operation.verb == "get":
                 return record
             if operation.verb == "delete":
                 self._delete((name, str(record[entity.key])), writes)
                 return record
             emptied = dict.fromkeys(operation.inputs) if operation.replaces else {}
-            record = record | emptied | self._inputs(operation, entity, arguments) | operation.sets
+            sent = self._inputs(operation, entity, arguments)
+            added = {f: [*(record.get(f) or ()), *sent[f]] for f in operation.appends if f in sent}
+            record = record | emptied | sent | added | operation.sets
             if operation.event:
                 record[EVENTS] = [*(record.get(EVENTS) or ()), _event(operation, arguments)]
+            return reach.write(record, operation, arguments)
         writes[name, str(record[entity.key])] = record
         return record
 
@@ -100,7 +93,7 @@ class Database:
         # JSON does not tell 12.0 from 12.
         text = str(int(key) if isinstance(key, float) and key.is_integer() else key)
         if (record := self.table(name).get(text)) is None:
-            raise _Declined("not_found", f"{name} {brief(text)} was not found")
+            raise Declined("not_found", f"{name} {brief(text)} was not found")
         return record
 
     def _inputs(self, operation: Operation, entity: Entity, arguments: dict[str, Any]) -> Record:
@@ -132,7 +125,7 @@ class Database:
                 else:
                     obstacles.append(other)
         if left := [other for other in obstacles if writes.get(other, {}) is not None]:
-            raise _Declined("refused", f"{' '.join(address)} cannot be deleted: {' '.join(left[0])} needs it")
+            raise Declined("refused", f"{' '.join(address)} cannot be deleted: {' '.join(left[0])} needs it")
 
     def _referring(self, addresses: set[Address]) -> Iterable[tuple[Address, str, str]]:
         """Each record that refers to one of `addresses`, with the field and its rule for a deletion."""
@@ -154,7 +147,7 @@ class Database:
             key = int(text) if entity.numeric else text
             if str(key) not in self.table(name):
                 return key, place
-        raise _Declined("refused", f"there is no room for another {name}")
+        raise Declined("refused", f"there is no room for another {name}")
 
 
 def _event(operation: Operation, arguments: dict[str, Any]) -> Any:

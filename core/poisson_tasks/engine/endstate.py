@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from poisson_tasks.bundle import EVENTS, Change, Record, Store, Tool
-from poisson_tasks.engine.database import Address, Database, Result, Writes
+from poisson_tasks.engine.database import Database, Result
+from poisson_tasks.engine.effects import Address, Writes
 from poisson_tasks.engine.matching import shown
 from poisson_tasks.engine.meaning import means_the_same
 from poisson_tasks.engine.verdict import Finding
@@ -38,6 +39,7 @@ class EndState:
         self._start, self._now = Database(store), Database(store)
         self._copies: dict[str, Database] = {"": self._now}
         self._job = {(change.entity, str(change.key)) for change in store.goal if change.verb != "create"}
+        self._leeway = {(each.entity, str(each.key)): each.fields for each in store.leeway}
         self._to_create = {(c.entity, str(c.key)): c.values for c in store.goal if c.verb == "create"}
         self._last_writes: dict[Address, _Call] = {}
         self._created: dict[Address, _Call] = {}
@@ -66,7 +68,7 @@ class EndState:
                 continue
             if before is None and not copy:
                 self._created[address] = call
-            if copy or not (address in self._job or address in self._created):
+            if copy or not (address in self._job or address in self._leeway or address in self._created):
                 outside.append(address)
             else:
                 self._last_writes[address] = call
@@ -98,6 +100,9 @@ class EndState:
                 found = list(self._judge_change(change))
                 made += all(finding.kind != "wrong_state" for finding in found)
                 findings += found
+        for address in self._leeway:
+            if address not in self._job and address in self._last_writes:
+                findings += self._judge_bystander(address)
         wanted = {change.entity for change in creations}
         for address, call in self._created.items():
             # Deleting a record that was created amiss puts it right, if the job was to create such a one.
@@ -141,6 +146,14 @@ class EndState:
         spare.remove(nearest)
         return [self._wrong_value(change, nearest, field) for field in self._faults(change, nearest)]
 
+    def _judge_bystander(self, address: Address) -> Iterator[Finding]:
+        """A record that has leeway and no part in the goal must be otherwise as it was."""
+        if self._record(address) is None:
+            reason, call = f"deleted {' '.join(address)}, which had to stay", self._last_writes[address]
+            yield _found("collateral_mutation", reason, "deleted a record that had to stay", call)
+        else:
+            yield from self._judge_change(Change("update", *address))
+
     def _judge_change(self, change: Change) -> Iterator[Finding]:
         address = change.entity, str(change.key)
         record, what, call = self._record(address), " ".join(address), self._last_writes.get(address)
@@ -154,7 +167,7 @@ class EndState:
             for field in self._differing(change.entity, record, before | change.values):
                 if field in change.values:
                     yield self._wrong_value(change, address, field)
-                else:
+                elif field not in self._leeway.get(address, ()):
                     reason = (
                         f"{what} has {field} {shown(record.get(field))}; it had {shown(before.get(field))}"
                     )

@@ -1,11 +1,12 @@
 """A task while it is being generated, and the verbs that dials edit it with."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
 
-from poisson_tasks.bundle import Answer, Call, Exchange, Schema, Step, Tool
+from poisson_tasks.bundle import Answer, Call, Exchange, Schema, Step, Tool, Turn
 from poisson_tasks.errors import Refusal
 from poisson_tasks.knobs.dialogue import Dialogue
 from poisson_tasks.knobs.world import RESERVED_READS, Fact, Plan, Read, Spare, World
@@ -25,10 +26,15 @@ def variant(tool: Tool, suffix: str, note: str) -> Tool:
     return replace(tool, name=name, description=f"{tool.description} {note}")
 
 
+def _instead(episode: Sequence[Turn], reference: Sequence[Turn]) -> Sequence[Turn]:
+    return episode
+
+
 class Draft(Dialogue):
     """A task while dials edit it. Draw only from `draws`, under names that hold no level."""
 
     def __init__(self, world: World, plan: Plan) -> None:
+        world = world.for_plan(plan)
         route = world.lay(plan)
         super().__init__(route)
         self.world, self.plan, self.draws = world, plan, world.draws
@@ -45,11 +51,19 @@ class Draft(Dialogue):
         self.reserved: Sequence[Tool] = ()
         #: Every tool on offer, in order. Empty until the context stage.
         self.block: list[Tool] = []
+        #: The shortcuts that must fail.
+        self.ruled_out: list[str] = []
 
     @property
     def opening_tools(self) -> list[Tool]:
         """The tools of the first two stages, which every length of route offers alike."""
         return [self.tools[name] for names in self.stages[:2] for name in names]
+
+    def rule_out(self, material: str, *names: str) -> None:
+        """Declare the world's shortcuts through a material. A task that one of them passes is refused."""
+        for name in names:
+            self.shortcut(name, partial(_instead, self.world.shortcut(material, name)))
+        self.ruled_out += names
 
     def withhold(self, fact: Fact, instead: str) -> None:
         """Take a value out of the request, and say `instead` how to come by it."""

@@ -96,7 +96,7 @@ def _entities(store: Store | UnsetType) -> Any:
 
 
 def _goal(store: Store | UnsetType) -> Any:
-    return store.goal if store else None
+    return (store.goal, store.leeway) if store else None
 
 
 def _cues(user: User | UnsetType) -> dict[str, list[Any]]:

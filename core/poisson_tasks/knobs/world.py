@@ -36,12 +36,17 @@ HOP: Final = "hop"
 #: What a dial can want of a world in `Plan.wants`, and a world can list in `supplies`.
 MATERIALS: Final = {
     "chain": "a chain of calls, as long as `Plan.calls`",
+    "clauses": "a handbook whose clauses decide the job",
+    "joins": "a set of records that no single filter finds",
     "decoys": "tools that could be mistaken for the job's",
+    "dependents": "writes that reach further than the record that they name",
     "hops": "look-ups between the request and the record, as many as `Plan.hops`",
+    "interlocks": "goals that share quotas and lock records",
     "key": "a value that cannot be guessed",
     "number": "a number that tells its tools from lookalikes",
     "pathways": "a first step that several tools can take",
     "reads": "harmless reads",
+    "shortfalls": "writes that succeed in part",
     "spare_arguments": "further arguments for the job's tools",
     "stages": "a ladder of stages, as long as `Plan.stages`",
     "subject": "a value that says which record the job is on",
@@ -203,6 +208,10 @@ class World:
         """In a world that takes tools, which of them its tasks ask for."""
         return None
 
+    def for_plan(self, plan: Plan) -> "World":
+        """The world that lays `plan`. Override it where some materials take a job of another kind."""
+        return self
+
     def lay(self, plan: Plan) -> Route:
         """The route that `plan` asks for. It is called first."""
         raise NotImplementedError
@@ -242,6 +251,10 @@ class World:
     def read_back(self, step: Step) -> Call | None:
         """A read on the store that shows whether a write of the route took effect, if there is one."""
         return None
+
+    def shortcut(self, material: str, name: str) -> Sequence[Turn]:
+        """The episode of a model that takes the shortcut `name` through a material that the world laid."""
+        raise self.lacks(material)
 
     @classmethod
     def lacks(cls, material: str) -> Refusal:

@@ -87,6 +87,8 @@ class TaskSource:
             raise Refusal(f"{resolved.id} cannot be built: {refusal}") from None
         bundle = replace(bundle, negative_controls=wrong_answers(bundle, draft.mistakes))
         bundle = with_shortcuts(bundle, draft.shortcuts) if draft.shortcuts else bundle
+        if passing := [name for name in draft.ruled_out if name not in bundle.negative_controls]:
+            raise Refusal(f"{resolved.id} cannot be built: the shortcut {passing[0]!r} passes seed {seed}")
         return replace(bundle, task_id=bundle.content_id())
 
     def obstacle(self, arm: ArmSpec | str, seed: int) -> str | None:

@@ -11,7 +11,7 @@ from poisson_plugins.worlds.ledger import vocabulary as words
 from poisson_tasks import Refusal
 from poisson_tasks.bundle import ROUTE, Answer, Idiom, Role, Step, Tool
 from poisson_tasks.draws import Draws
-from poisson_tasks.knobs import MATERIALS, Decoy, Fact, Plan, Read, Route, Spare, World, strings
+from poisson_tasks.knobs import Decoy, Fact, Plan, Read, Route, Spare, World, strings
 
 _STANDARD_STAGES = 8
 _BASE_CALLS = 2
@@ -38,7 +38,13 @@ class Ledger(World):
     # Version 0 draws the same tasks as version 1, under ids of its own.
     versions = ("0", "1")
     description = "a ladder of stages, each opened by the token of the last"
-    supplies = frozenset(MATERIALS) - {"hops"}
+    supplies = frozenset({"chain", "decoys", "key", "number", "pathways", "reads"}) | {
+        "spare_arguments",
+        "stages",
+        "subject",
+        "width",
+        "writes",
+    }
     rank = 10
 
     def __init__(self, draws: Draws, given: None = None) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 from poisson_tasks import hookimpl
 from poisson_tasks.draws import Draws
-from poisson_tasks.knobs import MATERIALS, World
+from poisson_tasks.knobs import World
 
 
 class OwnTools(World):
@@ -14,7 +14,13 @@ class OwnTools(World):
     # Version 0 draws the same tasks as version 1, under ids of its own.
     versions = ("0", "1")
     description = "your own tools, from --own-file"
-    supplies = frozenset(MATERIALS) - {"hops"}
+    supplies = frozenset({"chain", "decoys", "key", "number", "pathways", "reads"}) | {
+        "spare_arguments",
+        "stages",
+        "subject",
+        "width",
+        "writes",
+    }
     takes = "tools"
 
     @classmethod

@@ -11,6 +11,9 @@ from poisson_tasks import hookimpl
 from poisson_tasks.draws import Draws
 from poisson_tasks.knobs import World
 
+#: The materials that make the job one on many records.
+CASEWORK = frozenset({"clauses", "joins", "dependents", "interlocks", "shortfalls"})
+
 
 class Records(World):
     """What every command knows of this world. The rest is imported when a task is generated."""
@@ -18,7 +21,9 @@ class Records(World):
     name = "records"
     versions = ("1",)
     description = "a drawn business with its own API and data, or yours from --world-file"
-    supplies = frozenset({"chain", "decoys", "hops", "reads", "spare_arguments", "subject", "writes"})
+    supplies = CASEWORK | frozenset(
+        {"chain", "decoys", "hops", "reads", "spare_arguments", "subject", "writes"}
+    )
     rank = 20
     takes = "file"
 

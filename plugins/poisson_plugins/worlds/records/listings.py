@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from poisson_plugins.worlds.jobs.domain import NAME, STATE
+from poisson_plugins.worlds.jobs.domain import NAME, STATE, Entity
 from poisson_plugins.worlds.jobs.stream import Stream
 from poisson_plugins.worlds.records.style import Style
 from poisson_plugins.worlds.records.tables import DrawnLayout
@@ -57,6 +57,14 @@ class Listings:
         answer = self._envelope(self._items or self._style.name(entity.nouns.replace(" ", "_")))
         operation = Operation("list", entity.noun, filters=filters, paging=paging, shows=shows, answer=answer)
         return says, properties, operation
+
+    def plain(self, entity: Entity, nouns: str = "") -> tuple[dict[str, Schema], Operation]:
+        """The properties and the operation of a listing that has no filter, and shows every field."""
+        paging = self._paging
+        size = {"type": "integer", "description": f"At most {_LARGEST_PAGE}"}
+        answer = self._envelope(self._items or self._style.name(nouns or entity.nouns.replace(" ", "_")))
+        operation = Operation("list", entity.noun, paging=paging, answer=answer)
+        return {paging.argument: self._page_schema(), paging.size_argument: size}, operation
 
     def _filters(self, layout: DrawnLayout) -> tuple[dict[str, Filter], dict[str, Schema]]:
         entity, style = layout.entity, self._style

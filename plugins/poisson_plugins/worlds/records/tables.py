@@ -67,12 +67,13 @@ def stored_entities(
     """Give every row its key, and return the store's entities by their nouns."""
     for key, rows in scenario.tables.items():
         # The wanted row draws first, so that its key does not depend on the length of the listing.
-        _give_keys(sorted(rows, key=lambda row: abs(row.side)), layouts[key], draws)
+        give_keys(sorted(rows, key=lambda row: abs(row.side)), layouts[key], draws)
     nouns = {key: entity.noun for key, entity in scenario.entities.items()}
     return {nouns[key]: layouts[key].table(rows, nouns) for key, rows in scenario.tables.items()}
 
 
-def _give_keys(rows: list[Row], layout: DrawnLayout, draws: Draws) -> None:
+def give_keys(rows: list[Row], layout: DrawnLayout, draws: Draws) -> None:
+    """Give each of an entity's rows a key of its own."""
     prefix, digits, is_hex = layout.style.key_form(layout.entity)
     lowest, count = (16 if is_hex else 10) ** (digits - 1), len(rows)
     name, drawn = f"keys-{layout.entity.key}", count

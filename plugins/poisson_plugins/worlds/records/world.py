@@ -10,7 +10,7 @@ from poisson_plugins.worlds.jobs.scenario import Scenario
 from poisson_plugins.worlds.jobs.stream import Stream
 from poisson_plugins.worlds.jobs.values import filled_code
 from poisson_plugins.worlds.jobs.world import JobWorld
-from poisson_plugins.worlds.records import Records
+from poisson_plugins.worlds.records import CASEWORK, Records
 from poisson_plugins.worlds.records.api import DrawnApi, tool_keys
 from poisson_plugins.worlds.records.listings import Listings
 from poisson_plugins.worlds.records.reading import dealt_domain
@@ -21,7 +21,7 @@ from poisson_tasks.bundle import Call, Tool
 from poisson_tasks.draws import Draws
 from poisson_tasks.engine import Database
 from poisson_tasks.jsontext import dumps, loads
-from poisson_tasks.knobs import RESERVED_READS, Decoy, Plan, Read, Spare
+from poisson_tasks.knobs import RESERVED_READS, Decoy, Plan, Read, Spare, World
 
 #: The tools that a task offers unless a dial asks for a certain number.
 _USUAL_TOOLS = 10
@@ -38,6 +38,13 @@ class RecordsWorld(Records, JobWorld):
         self.domain = given or dealt_domain(draws)
         self.scenario = self.domain.key
         self.style = Style(Stream(draws, "style"))
+
+    def for_plan(self, plan: Plan) -> World:
+        if CASEWORK.isdisjoint(plan.wants):
+            return self
+        from poisson_plugins.worlds.casework.world import CaseworkWorld
+
+        return CaseworkWorld(self)
 
     def draw_scenario(self, plan: Plan) -> Scenario:
         return Scenario(self.domain, plan, self.draws)

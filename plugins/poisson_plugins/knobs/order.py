@@ -1,0 +1,42 @@
+"""Order: goals that interlock. Each is a batch to close, which locks its records and refills a shared quota.
+
+Any order that gets everything done passes.
+"""
+
+from poisson_tasks import hookimpl
+from poisson_tasks.bundle import Bundle
+from poisson_tasks.knobs import Draft, Knob, Plan
+
+
+class Order(Knob):
+    name = "order"
+    prefix = "g"
+    varies = "goals that interlock"
+    levels = (1, 2, 3, 5)
+    span = range(1, 9)
+    moves = (
+        "request.batches",
+        "job.*",
+        "route.arguments",
+        "step-order",
+        "store.records",
+        "store.goal",
+        "reference.length",
+    )
+    pads = "history"
+
+    def plan(self, plan: Plan, level: int) -> None:
+        plan.amounts["interlocks"], plan.wants["interlocks"] = level, max(self.levels)
+
+    def steps(self, draft: Draft, level: int) -> None:
+        draft.rule_out("interlocks", "follow the request's order", "do what can be done now")
+        if level >= 3:
+            draft.rule_out("interlocks", "close what can be afforded now")
+
+    def read_level(self, bundle: Bundle) -> int:
+        return sum(step.name.startswith("close-") for step in bundle.goal)
+
+
+@hookimpl
+def poisson_knobs() -> list[Knob]:
+    return [Order()]

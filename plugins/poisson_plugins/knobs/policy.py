@@ -1,0 +1,45 @@
+"""Policy: the clauses of a searchable handbook that bear on the job. At 0 the main rule stands alone.
+
+They are adjustments, exceptions and definitions. Each figure has dated amendments, which cite it by number,
+and which later ones narrow, revoke or restore.
+"""
+
+from poisson_tasks import hookimpl
+from poisson_tasks.bundle import Bundle
+from poisson_tasks.knobs import Draft, Knob, Plan
+
+
+class Policy(Knob):
+    name = "policy"
+    prefix = "c"
+    varies = "clauses of a handbook that bear on the case"
+    levels = (0, 1, 2, 4, 6)
+    span = range(9)
+    moves = (
+        "request.batches",
+        "closing-line",
+        "job.*",
+        "route.arguments",
+        "step-order",
+        "store.records",
+        "store.goal",
+        "reference.length",
+    )
+    pads = "history"
+
+    def plan(self, plan: Plan, level: int) -> None:
+        plan.amounts["clauses"], plan.wants["clauses"] = level, max(self.levels)
+
+    def steps(self, draft: Draft, level: int) -> None:
+        if level:
+            draft.rule_out(
+                "clauses", "stop at the first hit", "ignore amendments", "trust the newest amendment"
+            )
+
+    def read_level(self, bundle: Bundle) -> int:
+        return len({step.name.partition(".")[0] for step in bundle.steps if step.name.startswith("clause")})
+
+
+@hookimpl
+def poisson_knobs() -> list[Knob]:
+    return [Policy()]

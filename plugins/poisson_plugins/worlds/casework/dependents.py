@@ -1,0 +1,107 @@
+"""Planting what the obvious writes would damage: two lists on each case, and records that depend on others.
+
+A case's queries are to be deleted, with their parts. A reminder that is pinned to one of those goes with it,
+and so does a query or a part elsewhere that has it as its parent.
+"""
+
+from typing import Final, NamedTuple
+
+from poisson_plugins.worlds.casework.book import Book, Dues
+from poisson_plugins.worlds.jobs.planting import Row
+from poisson_plugins.worlds.jobs.stream import Stream
+
+#: A query and its parts. Each belongs to one of the kind before it.
+LAYERS: Final = ("query", "message", "attachment", "annotation")
+LISTS: Final = {
+    "labels": ("audited", "disputed", "priority", "paper copy", "year end", "reconciled", "checked"),
+    "watchers": ("accounts", "front desk", "audit", "operations", "legal", "head office"),
+}
+TEXTS: Final = {
+    "query": ("Figures look wrong", "Copy requested", "Wrong date shown", "Counted twice?", "Total unclear"),
+    "message": ("Looking into it.", "Any news?", "Passed to accounts.", "Same here.", "See my last note."),
+    "attachment": ("scan.pdf", "photo.jpg", "summary.xlsx", "letter.docx"),
+    "annotation": ("Check this line", "Signed here", "Illegible", "Matches ours"),
+}
+_TITLES = ("Ring back", "Check contact details", "Annual review", "Send the new terms", "Ask for feedback")
+_DETAILS = ("Mornings only", "Use the mobile number", "Copy in the manager", "Second attempt", "In writing")
+_DOOMED_QUERIES, _OTHER_QUERIES, _FEWEST_LAYERS = 4, 5, 2
+_HARMLESS_REMINDERS = 7
+
+
+class Dependents(NamedTuple):
+    """What the request asks of each case that is due, and what must be moved out of the way first."""
+
+    #: By list, the item to add.
+    additions: dict[str, str]
+    #: The list to which an update adds what it is sent. It replaces the other.
+    appended: str
+    layers: tuple[str, ...]
+
+
+def plant_dependents(book: Book, dues: Dues, steps: int, stream: Stream) -> Dependents:
+    """Plant lists, queries and reminders. Some that must stay hang on a query by 1 to `steps` links."""
+    additions = {name: stream.pick(items) for name, items in LISTS.items()}
+    for case in book.cases:
+        for name, items in LISTS.items():
+            others = [item for item in items if item != additions[name]]
+            case.values[name] = list(dict.fromkeys(stream.pick(others) for _ in range(stream.pick((1, 2)))))
+    layers = LAYERS[: max(steps, _FEWEST_LAYERS)]
+    spared = [case for case in book.cases if case not in dues]
+    doomed = stream.shuffled(list(dues))[: _DOOMED_QUERIES - 1]
+    doomed, safe = [*doomed, doomed[0]], [stream.pick(spared) for _ in range(_OTHER_QUERIES)]
+    book.tables["reminder"] = []
+    sides = []
+    for depth, layer in enumerate(layers):
+        doomed, safe = (
+            [
+                book.add(layer, on=on, text=stream.pick(TEXTS[layer]), parent=None)
+                for on in [*owners, *owners[: 3 * bool(depth)]]
+            ]
+            for owners in (doomed, safe)
+        )
+        sides.append((stream.shuffled(doomed), stream.shuffled(safe)))
+    for depth, (layer, (doomed, safe)) in enumerate(zip(layers, sides, strict=True)):
+        # Links that do no harm: among those that go, among those that stay, and from the one to the other.
+        doomed[-1].values["parent"], doomed[-2].values["parent"] = doomed[0], safe[-2]
+        safe[-1].values["parent"] = safe[0]
+        is_harmful = depth < steps
+        safe[0].values["parent"] = doomed[1] if is_harmful else None
+        safe[1].values["parent"] = doomed[-1] if is_harmful and depth else safe[2]
+        pinned = [*(doomed[1:3] if is_harmful else safe[1:3]), *safe[: _HARMLESS_REMINDERS // len(layers)]]
+        for row in pinned:
+            links = {each: row if each == layer else None for each in layers}
+            texts = {"title": stream.pick(_TITLES), "details": stream.pick(_DETAILS)}
+            book.add("reminder", **texts, due=stream.pick(range(2, 40)), **links)
+    book.shuffle(stream, *layers, "reminder")
+    return Dependents(additions, stream.pick(list(LISTS)), layers)
+
+
+class Fallout:
+    """What deleting the queries on some cases comes to, worked out from the records alone."""
+
+    def __init__(self, book: Book, layers: tuple[str, ...], cases: Dues) -> None:
+        #: The rows that the request has deleted, each with its table.
+        self.doomed: dict[Row, str] = {}
+        for layer in layers:
+            rows = book.tables[layer]
+            self.doomed |= {
+                row: layer for row in rows if row.values["on"] in cases or row.values["on"] in self.doomed
+            }
+        #: The rows that must be cut loose first, each with its table and its links from a query.
+        self.exposed: list[tuple[Row, str, int]] = []
+        #: The rows that must stay, and would not: each with its table, and the fields that tie it.
+        self.at_risk: dict[Row, tuple[str, tuple[str, ...]]] = {}
+        ties = dict.fromkeys(layers, ("parent",)) | {"reminder": layers}
+        staying = [(row, table) for table in ties for row in book.tables[table] if row not in self.doomed]
+        for row, table in staying:
+            for tie in ties[table]:
+                if row.values[tie] in self.doomed:
+                    self.exposed.append((row, table, 1 + layers.index(self.doomed[row.values[tie]])))
+                    self.at_risk[row] = table, ties[table]
+        while further := {
+            row: (table, ties[table])
+            for row, table in staying
+            if row not in self.at_risk
+            and any(row.values.get(tie) in self.at_risk for tie in (*ties[table], "on"))
+        }:
+            self.at_risk |= further

@@ -1,0 +1,112 @@
+"""Drawing a chapter of the handbook. Its figures come from the cases, so that some lie on each boundary."""
+
+from collections.abc import Iterator, Sequence
+from itertools import cycle
+
+from poisson_plugins.worlds.casework.policy import ADJUSTMENTS, Amendment, Clause, Facts, Policy, Scope
+from poisson_plugins.worlds.jobs.stream import Stream
+
+#: What each level adds. An exception is to the latest adjustment, and a definition is of the latest scope.
+_GROWTH = (
+    *("adjustment", "exception", "definition", "adjustment", "adjustment", "adjustment"),
+    *("definition", "adjustment", "exception", "adjustment"),
+)
+#: What becomes of an amendment that sets a figure.
+_FATES = ("stands", "revoked", "narrowed", "restored", "stands", "to come", "lapsed", "to be revoked")
+_AMOUNTS = ("agreed", "charge", "supplement", "minimum")
+_DEFINED_FACTS = ("tenure", "agreed")
+#: Amendments take effect before any case is dated, so that only their scopes tell cases apart.
+_PAST_DAYS, _DAYS_TO_COME = range(-420, -200), range(1, 25)
+
+
+class Drafter:
+    """Draws chapters that tell the cases with these `facts` apart."""
+
+    def __init__(self, facts: Sequence[Facts], step: int, stream: Stream) -> None:
+        self._facts, self._step, self._stream = facts, step, stream
+        self._sorted = {fact: sorted(each[fact] for each in facts) for fact in facts[0]}
+        self._fates = cycle(stream.shuffled(_FATES))
+
+    def chapter(self, size: int, amended: int) -> Policy:
+        """`size` clauses. Each that has a figure is given another by `amended` amendments."""
+        clauses = self._clauses(size)
+        days = iter(self._stream.shuffled(_PAST_DAYS[self._stream.number() % 7 :: 7]))
+        figured = [clause for clause in clauses if clause.kind != "exception"]
+        amendments = [
+            each for clause in figured for _ in range(amended) for each in self._amend(clause, days)
+        ]
+        return Policy(self._stream.shuffled(clauses), amendments)
+
+    def _clauses(self, size: int) -> list[Clause]:
+        stream = self._stream
+        # At most one of the first four rules cases out, so that most are left for the other clauses.
+        first, second = stream.shuffled(("minimum", "deadline"))
+        others = stream.shuffled([kind for kind in ADJUSTMENTS if kind not in (first, second)])
+        kinds = iter([others[0], *stream.shuffled([first, *others[1:3]]), others[3], second])
+        defined = iter(stream.shuffled(_DEFINED_FACTS))
+        clauses: list[Clause] = []
+        for part in _GROWTH[:size]:
+            if part == "adjustment":
+                kind = next(kinds)
+                scope = self._scope(is_wide=True) if clauses and stream.chance(70) else None
+                clauses.append(Clause(kind, self._figure(kind), scope))
+            elif part == "exception":
+                clauses.append(Clause(part, scope=self._scope(is_wide=False), target=clauses[-1]))
+            else:
+                fact = next(defined)
+                clauses[-1].scope = term = Clause(part, self._figure(fact), fact=fact)
+                clauses.append(term)
+        return clauses
+
+    def _amend(self, clause: Clause, days: Iterator[int]) -> list[Amendment]:
+        """An amendment of a clause's figure, and those that settle its fate."""
+        stream, fate = self._stream, next(self._fates)
+        figure = self._figure(clause.fact or clause.kind)
+        if figure == clause.figure:
+            figure += self._step if (clause.fact or clause.kind) in _AMOUNTS else 1
+        scope = self._scope(is_wide=True) if fate == "stands" or stream.chance(60) else None
+        first = Amendment(
+            clause, stream.pick(_DAYS_TO_COME) if fate == "to come" else next(days), figure, scope
+        )
+        later = first.day + stream.pick(range(5, 30))
+        if fate == "lapsed":
+            first.until = later
+        elif fate == "narrowed":
+            besides = scope.fact if scope else ""
+            return [first, Amendment(first, later, scope=self._scope(is_wide=True, besides=besides))]
+        elif fate in ("revoked", "to be revoked"):
+            return [first, Amendment(first, later if fate == "revoked" else stream.pick(_DAYS_TO_COME))]
+        elif fate == "restored":
+            revoking = Amendment(first, later)
+            return [first, revoking, Amendment(revoking, later + stream.pick(range(5, 30)))]
+        return [first]
+
+    def _scope(self, is_wide: bool, besides: str = "") -> Scope:
+        stream = self._stream
+        facts = (
+            ("date", "date", "agreed", "surplus", "kind", "band") if is_wide else ("kind", "band", "region")
+        )
+        fact = stream.other(facts, (besides,))
+        if fact in ("kind", "band", "region"):
+            return Scope(fact, "is", stream.pick(self._facts)[fact])
+        return Scope(fact, stream.pick(("from", "under")), self._middling(fact))
+
+    def _middling(self, fact: str) -> int:
+        values = self._sorted[fact]
+        value: int = self._stream.pick(values[len(values) // 4 : len(values) * 3 // 4 + 1])
+        return value if fact in ("date", "tenure") else self._round(value)
+
+    def _figure(self, kind: str) -> int:
+        pick, surpluses = self._stream.pick, self._sorted["surplus"]
+        if kind in _DEFINED_FACTS:
+            return self._middling(kind) + (kind == "tenure" and pick((0, 1)))
+        if kind in ("charge", "supplement"):
+            return self._round(surpluses[len(surpluses) // 2] * pick(range(4, 25)) // 100)
+        if kind == "minimum":
+            return self._round(pick(surpluses[1:4]))
+        if kind == "deadline":
+            return int(-pick(self._sorted["date"][1:4]) - pick((0, 1)))
+        return pick(range(55, 96) if kind == "rate" else range(11, 22))
+
+    def _round(self, amount: int) -> int:
+        return max(amount - amount % self._step, self._step)

@@ -1,0 +1,142 @@
+"""The handbook in words: the chapter that decides the job, two on other matters, and their amendments."""
+
+from poisson_plugins.worlds.casework.job import Job
+from poisson_plugins.worlds.casework.policy import ADJUSTMENTS, Amendment, Clause, Policy, Scope
+from poisson_plugins.worlds.casework.words import Words
+from poisson_plugins.worlds.jobs.english import sentence
+from poisson_plugins.worlds.jobs.stream import Stream
+from poisson_tasks.bundle import Record
+
+_GENERAL = (
+    "Each chapter stands alone. Its adjustments are made in the order of their numbers, each to the amount "
+    "that the last one left. Round down to whole {unit} after each. Once the amount is nil or less, nothing "
+    "is due, whatever follows.",
+    "Sections are printed as first issued. Amendments, exceptions and definitions are kept apart from them. "
+    "An amendment cites what it changes by number alone.",
+    "Only amendments that are in force today count, and they count for {case_s} of any date unless they say "
+    "otherwise. One that has been revoked has no effect at all, even if it revoked another. Where several "
+    "give a figure for the same {case}, the one that took effect last prevails.",
+)
+_MAIN = (
+    "The {remedy} that is due on {a_case} starts as its surplus, and is then adjusted by any further "
+    "sections of this chapter, read as chapter 1 directs."
+)
+_OTHER_MAIN = (
+    "This chapter is only for awards that a manager has signed for, and never for the surplus on {a_case}. "
+    "The amount starts as the one signed for."
+)
+_ADJUSTMENTS = {
+    "rate": "only {figure} of the amount is due",
+    "charge": "a handling deduction of {figure} is taken off",
+    "supplement": "a supplement of {figure} is added",
+    "cap": "the amount is at most {figure} of the {measure} {agreed}",
+    "minimum": "nothing is due if the amount is now under {figure}",
+    "deadline": "nothing is due if its date is more than {figure} before today",
+}
+_DEFINITIONS = {
+    "tenure": '{A_case} is "{term}" if, on its date, its {holder} had been with us for at least {figure}.',
+    "agreed": '{A_case} is "{term}" if the {measure} {agreed} is at least {figure}.',
+}
+_SCOPES = {
+    ("date", "from"): "dated {figure} or later",
+    ("date", "under"): "dated before {figure}",
+    ("agreed", "from"): "with {figure} or more {agreed}",
+    ("agreed", "under"): "with less than {figure} {agreed}",
+    ("surplus", "from"): "whose surplus, before any adjustment, is {figure} or more",
+    ("surplus", "under"): "whose surplus, before any adjustment, is under {figure}",
+    ("kind", "is"): 'of the kind "{figure}"',
+    ("band", "is"): "of {holder_s} in band {figure}",
+    ("region", "is"): "of {holder_s} in the {figure} region",
+}
+_TERMS = ("protected", "listed", "recognised", "senior", "qualifying", "preferred", "scheduled")
+_OTHER_CLAUSES, _OTHER_AMENDMENTS_A_CLAUSE = 3, 1
+_DEFINITIONS_CHAPTER, _EXCEPTIONS_CHAPTER = 2, 6
+
+
+class Handbook:
+    """Numbers the clauses and amendments of a job, and words them as `records`."""
+
+    def __init__(self, job: Job, words: Words, stream: Stream) -> None:
+        self._words, theme = words, job.book.theme
+        self.title = sentence(words("{remedy_s} of surpluses"))
+        others = [job.drafter.chapter(_OTHER_CLAUSES, _OTHER_AMENDMENTS_A_CLAUSE) for _ in theme.chapters]
+        chapters = stream.shuffled([(self.title, job.policy), *zip(theme.chapters, others, strict=True)])
+        clauses = stream.shuffled([clause for _, policy in chapters for clause in policy.clauses])
+        definitions = [clause for clause in clauses if clause.kind == "definition"]
+        exceptions = [clause for clause in clauses if clause.kind == "exception"]
+        self._terms = dict(zip(definitions, stream.shuffled(_TERMS), strict=False))
+        _number(definitions, _DEFINITIONS_CHAPTER, 1)
+        _number(exceptions, _EXCEPTIONS_CHAPTER, 1)
+        self.records: list[Record] = []
+        for place, text in enumerate(_GENERAL, 1):
+            self._add(f"1.{place}", "Chapter 1, Reading this handbook", words(text))
+        for clause in definitions:
+            self._add(clause.number, "Definitions", self._definition(clause))
+        for chapter, (title, policy) in enumerate(chapters, _DEFINITIONS_CHAPTER + 1):
+            self._add_chapter(chapter, title, policy, _MAIN if policy is job.policy else _OTHER_MAIN)
+        for clause in exceptions:
+            assert clause.target
+            text = f"Section {clause.target.number} does not apply to {self._cases(clause.scope)}."
+            self._add(clause.number, "Exceptions", text)
+        amendments = [amendment for _, policy in chapters for amendment in policy.amendments]
+        for number, amendment in enumerate(_as_adopted(amendments, stream), stream.pick(range(101, 800))):
+            amendment.number = f"A{number}"
+            self._add(amendment.number, "Amendment", self._amendment(amendment))
+
+    def _add(self, number: str, heading: str, text: str) -> None:
+        self.records.append({"text": f"{number} ({heading}) {text}"})
+
+    def _add_chapter(self, chapter: int, title: str, policy: Policy, opening: str) -> None:
+        adjustments = [clause for clause in policy.clauses if clause.kind in ADJUSTMENTS]
+        _number(adjustments, chapter, 2)
+        self._add(f"{chapter}.1", title, self._words(opening))
+        for clause in adjustments:
+            does = self._words(_ADJUSTMENTS[clause.kind], figure=self._figure(clause.kind, clause.figure))
+            self._add(clause.number, title, f"For {self._cases(clause.scope)}, {does}.")
+
+    def _definition(self, clause: Clause) -> str:
+        figure = self._figure(clause.fact, clause.figure)
+        return self._words(_DEFINITIONS[clause.fact], term=self._terms[clause], figure=figure)
+
+    def _amendment(self, amendment: Amendment) -> str:
+        target, day = amendment.target, self._words.day
+        if isinstance(target, Clause):
+            figure = self._figure(target.fact or target.kind, amendment.figure)
+            says = f"the figure in section {target.number} is {figure}"
+            says = f"For {self._cases(amendment.scope)}, {says}" if amendment.scope else sentence(says)
+        elif amendment.scope:
+            says = f"{target.number} keeps any limit of its own, and is further limited to "
+            says += self._cases(amendment.scope)
+        else:
+            says = f"{target.number} is revoked"
+        until = f" until {day(amendment.until)}" if amendment.until else ""
+        return f"{says}. Effective {day(amendment.day)}{until}."
+
+    def _cases(self, scope: Scope | Clause | None) -> str:
+        if scope is None:
+            return self._words("every {case}")
+        if isinstance(scope, Clause):
+            return self._words('any {case} that is "{term}"', term=self._terms[scope])
+        fact, test, figure = scope
+        shown = figure if test == "is" else self._figure(fact, figure)
+        return self._words("any {case} " + _SCOPES[fact, test], figure=shown)
+
+    def _figure(self, kind: str, figure: int) -> str:
+        if kind in ("rate", "cap"):
+            return f"{figure}%"
+        if kind in ("deadline", "tenure"):
+            return f"{figure} days"
+        return self._words.day(figure) if kind == "date" else self._words.amount(figure)
+
+
+def _number(clauses: list[Clause], chapter: int, first: int) -> None:
+    for place, clause in enumerate(clauses, first):
+        clause.number = f"{chapter}.{place}"
+
+
+def _as_adopted(amendments: list[Amendment], stream: Stream) -> list[Amendment]:
+    """In an order that is not that of their dates, though none comes before the one that it cites."""
+    ranks: dict[Clause | Amendment, int] = {}
+    for amendment in amendments:
+        ranks[amendment] = ranks.get(amendment.target, 0) + stream.pick(range(1, 100))
+    return sorted(amendments, key=ranks.__getitem__)

@@ -1,0 +1,124 @@
+"""A chapter of the handbook as data, and what it makes of a surplus. Nothing here knows how it was drawn."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from poisson_plugins.worlds.casework.book import Dues
+from poisson_plugins.worlds.casework.reckoning import owner
+from poisson_plugins.worlds.jobs.planting import Row
+
+Facts = dict[str, Any]
+
+
+class Scope(NamedTuple):
+    """The cases whose `fact` "is" the figure, is "from" it on, or is "under" it."""
+
+    fact: str
+    test: str
+    figure: Any
+
+
+@dataclass(slots=True, eq=False)
+class Clause:
+    """A section: an adjustment to the amount, an "exception" to its `target`, or a "definition" of a term."""
+
+    kind: str
+    figure: int = 0
+    #: The cases that it is for: a scope, the definition of a term, or None for all.
+    scope: "Scope | Clause | None" = None
+    target: "Clause | None" = None
+    #: In a definition, the fact that must be at least the figure.
+    fact: str = ""
+    number: str = ""
+
+
+@dataclass(slots=True, eq=False)
+class Amendment:
+    """It gives a clause another figure within its scope. Aimed at an amendment, it narrows or revokes it."""
+
+    target: "Clause | Amendment"
+    #: The day on which it takes effect, which is after that of any amendment that it is aimed at.
+    day: int
+    figure: int = 0
+    scope: Scope | None = None
+    #: The last day on which it is in force.
+    until: int | None = None
+    number: str = ""
+
+
+#: What each kind of adjustment makes of an amount, given its figure.
+ADJUSTMENTS: dict[str, Callable[[int, int, Facts], int]] = {
+    "rate": lambda amount, percent, facts: amount * percent // 100,
+    "charge": lambda amount, charge, facts: amount - charge,
+    "supplement": lambda amount, supplement, facts: amount + supplement,
+    "cap": lambda amount, percent, facts: min(amount, facts["agreed"] * percent // 100),
+    "minimum": lambda amount, least, facts: amount if amount >= least else 0,
+    "deadline": lambda amount, days, facts: amount if -facts["date"] <= days else 0,
+}
+
+
+def facts_of(case: Row, surplus: int) -> Facts:
+    """All that a clause can ask of a case."""
+    values, holder = case.values, owner(case).values
+    own = {"kind": values["kind"], "date": values["date"], "agreed": values["agreed"], "surplus": surplus}
+    return own | {"region": holder["region"], "band": holder["band"], "tenure": own["date"] - holder["since"]}
+
+
+def is_within(scope: Scope, facts: Facts) -> bool:
+    fact, test, figure = scope
+    return bool(facts[fact] == figure if test == "is" else (facts[fact] >= figure) == (test == "from"))
+
+
+class Policy:
+    """The clauses of a chapter, in their order, as the amendments that are in force today leave them."""
+
+    def __init__(self, clauses: Sequence[Clause], amendments: Sequence[Amendment]) -> None:
+        self.clauses, self.amendments = clauses, amendments
+        #: For each clause, its amended figures with their scopes, the one that prevails first.
+        self._figures: dict[Clause, list[tuple[list[Scope], int]]] = {clause: [] for clause in clauses}
+        revoked: set[Amendment] = set()
+        narrowed: dict[Amendment, Scope] = {}
+        for amendment in sorted(amendments, key=lambda amendment: -amendment.day):
+            if amendment.day > 0 or amendment in revoked or (amendment.until or 0) < 0:
+                continue
+            if isinstance(amendment.target, Clause):
+                scopes = [scope for scope in (amendment.scope, narrowed.get(amendment)) if scope]
+                self._figures[amendment.target].append((scopes, amendment.figure))
+            elif amendment.scope:
+                narrowed[amendment.target] = amendment.scope
+            else:
+                revoked.add(amendment.target)
+
+    def dues(self, surpluses: Dues, without: Collection[Clause] = ()) -> Dues:
+        """What is due on each case, were the handbook `without` some clauses."""
+        amounts = ((case, self.due(facts_of(case, surplus), without)) for case, surplus in surpluses.items())
+        return {case: amount for case, amount in amounts if amount}
+
+    def due(self, facts: Facts, without: Collection[Clause] = ()) -> int:
+        amount: int = facts["surplus"]
+        lifted = [c.target for c in self.clauses if c.target and self._covers(c, facts, without)]
+        for clause in self.clauses:
+            adjust = ADJUSTMENTS.get(clause.kind)
+            if adjust and clause not in lifted and self._covers(clause, facts, without):
+                amount = adjust(amount, self._figure(clause, facts), facts)
+                if amount <= 0:
+                    return 0
+        return amount
+
+    def _covers(self, clause: Clause, facts: Facts, without: Collection[Clause]) -> bool:
+        scope = clause.scope
+        if clause in without:
+            return False
+        if isinstance(scope, Clause):
+            return scope not in without and facts[scope.fact] >= self._figure(scope, facts)
+        return scope is None or is_within(scope, facts)
+
+    def _figure(self, clause: Clause, facts: Facts) -> int:
+        for scopes, figure in self._figures[clause]:
+            for scope in scopes:
+                if not is_within(scope, facts):
+                    break
+            else:
+                return figure
+        return clause.figure

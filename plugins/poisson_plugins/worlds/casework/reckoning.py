@@ -1,0 +1,86 @@
+"""Working out each case's surplus, and which cases the request picks, from the records alone.
+
+Nothing here knows how the records were planted.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Final, NamedTuple
+
+from poisson_plugins.worlds.casework.book import Book, Dues
+from poisson_plugins.worlds.jobs.planting import Row
+
+#: The ways to misread the entries. `FIRST_PAGE` stops at the longest page that a listing gives.
+DUPLICATES, CORRECTIONS, UNITS, FIRST_PAGE = MISREADINGS = (
+    "count duplicates",
+    "ignore corrections",
+    "ignore units",
+    "read one page",
+)
+_LONGEST_PAGE: Final = 50
+
+
+class Condition(NamedTuple):
+    """A ground on which the request leaves a case out, and the figure or the word that it states."""
+
+    kind: str
+    figure: Any = None
+
+
+def owner(case: Row) -> Row:
+    """A case's holder, or the one that that was merged into."""
+    holder: Row = case.values["holder"]
+    return holder.values["merged_into"] or holder
+
+
+class Reckoning:
+    """The actual amount of every case, as the descriptions define it or with one `misreading`."""
+
+    def __init__(self, book: Book, misreading: str = "") -> None:
+        self._cases = book.cases
+        self._days: dict[Row, list[int]] = {case: [] for case in book.cases}
+        self._actual = {case: case.values.get("actual", 0) for case in book.cases}
+        if "entry" in book.tables:
+            self._count(book, misreading)
+        self._short = {owner(case) for case in book.cases if self._actual[case] < case.values["agreed"]}
+
+    def surplus(self, case: Row) -> int:
+        values = case.values
+        return int(self._actual[case] - values["agreed"] - values["given"] - values["queued"])
+
+    def picked(self, conditions: Sequence[Condition]) -> Dues:
+        """The surplus of each case that has one, and that no condition leaves out."""
+        return {
+            case: surplus
+            for case in self._cases
+            if (surplus := self.surplus(case)) > 0
+            and not any(_LEAVES_OUT[kind](self, case, figure) for kind, figure in conditions)
+        }
+
+    def _count(self, book: Book, misreading: str) -> None:
+        corrections = [] if misreading == CORRECTIONS else book.tables["correction"]
+        undone = {correction.values["undoes"] for correction in corrections}
+        standing = {c.values["reference"]: c.values for c in corrections if c not in undone}
+        factors, seen = book.theme.units, set()
+        usual = next(iter(factors.values()))
+        for entry in book.tables["entry"][: _LONGEST_PAGE if misreading == FIRST_PAGE else None]:
+            values = entry.values
+            if values["reference"] in seen and misreading != DUPLICATES:
+                continue
+            seen.add(values["reference"])
+            case, quantity = values["case"], values["quantity"]
+            if correction := standing.get(values["reference"]):
+                if correction["action"] == "reverse":
+                    continue
+                case, quantity = correction["case"] or case, correction["quantity"] or quantity
+            factor = usual if misreading == UNITS else factors[values["unit"]]
+            self._actual[case] += round(quantity * factor)
+            self._days[case].append(values["date"])
+
+
+_LEAVES_OUT: dict[str, Callable[[Reckoning, Row, Any], bool]] = {
+    "short": lambda sums, case, _: owner(case) in sums._short,
+    "region": lambda sums, case, region: owner(case).values["region"] == region,
+    "recent": lambda sums, case, day: any(each > day for each in sums._days[case]),
+    "few": lambda sums, case, count: len(sums._days[case]) < count,
+    "slight": lambda sums, case, percent: sums.surplus(case) * 100 < case.values["agreed"] * percent,
+}

@@ -1,0 +1,250 @@
+"""The tools of a many-record job. Their descriptions state every rule that the answer depends on."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from poisson_plugins.worlds.casework.dependents import LISTS, Dependents
+from poisson_plugins.worlds.casework.job import Job
+from poisson_plugins.worlds.casework.tables import Tables
+from poisson_plugins.worlds.casework.words import Words
+from poisson_plugins.worlds.jobs.api import ToolKey
+from poisson_plugins.worlds.jobs.english import either, sentence, with_article
+from poisson_plugins.worlds.records.listings import Listings
+from poisson_plugins.worlds.records.style import Style
+from poisson_tasks.bundle import ROUTE, Effect, Filter, Guard, Limit, Operation, Place, Schema, Tool, Transfer
+
+HANDBOOK = "handbook section"
+_HITS_A_PAGE = 8
+#: What a listing leaves to a get.
+_DETAILS = {"case": ("channel", *LISTS), "reminder": ("details",)}
+
+_MERGED = (
+    "One that was merged into another is the same {holder} as that one, and only that one's details count."
+)
+_ENTRIES = (
+    "The rows are as they were first recorded, in no order. Those that share a reference are one {entry}, "
+    "recorded more than once. The units are worth: {units}."
+)
+_CORRECTIONS = (
+    "Each names {a_entry} by its reference, and counts for every purpose. After {reverse}, it is as if the "
+    "{entry} had never been made. {Amend} gives its true quantity, in its own unit. {Move} gives the {case} "
+    "that it belongs to. {Undo} cancels another correction."
+)
+_CLOSE = (
+    "Close {a_batch} that is open, for good. Its {case_s} are then locked, and its reserve is added to its "
+    "{budget}, as far as that one's ceiling allows; the rest lapses. Any {batch} that it covers is closed "
+    "with it, and that one's reserve lapses."
+)
+_CHANNEL = (
+    "One {remedy} carries at most {at_once}, so more takes several. {remaining} is all that it can still "
+    "carry. If it is overnight, what it accepts is queued, and is sure to go out tonight."
+)
+
+
+class Tools:
+    """Makes the job's tools, and keeps them in `made` by their table and verb."""
+
+    def __init__(self, job: Job, tables: Tables, words: Words, style: Style, listings: Listings) -> None:
+        self._job, self._layouts, self._words = job, tables.layouts, words
+        self._style, self._listings = style, listings
+        self.made: dict[ToolKey, Tool] = {}
+        self.amount = style.field_name("amount", self._layouts["case"].entity.fields["given"])
+        if job.book.theme.unit:
+            self.amount = job.book.theme.unit
+        self._locks = self._lock() if job.schedule else ()
+        self._give()
+        self._list("case")
+        self._get("case")
+        self._list("holder", words(_MERGED) if "entry" in self._layouts else "")
+        if "entry" in self._layouts:
+            self._feed()
+        if job.schedule:
+            self._list("budget")
+            self._list("batch")
+            self._close()
+        if "channel" in self._layouts:
+            names = self._layouts["channel"].names
+            self._get("channel", words(_CHANNEL, at_once=names["at_once"], remaining=names["remaining"]))
+        if job.dependents:
+            self._update(job.dependents)
+            self._layers(job.dependents.layers)
+            self._reminders()
+
+    def add_handbook(self) -> None:
+        """Offer the search of the handbook."""
+        properties, operation = self._listings.plain(self._layouts["case"].entity, "sections")
+        assert operation.paging
+        del properties[operation.paging.size_argument]
+        paging = replace(operation.paging, size=_HITS_A_PAGE, size_argument="")
+        operation = replace(
+            operation, entity=HANDBOOK, paging=paging, filters={"query": Filter("text", "has")}
+        )
+        says = (
+            f"Search the handbook for sections that contain every word of the query, {paging.size} at a time."
+        )
+        properties = {"query": {"type": "string", "minLength": 2}} | properties
+        self._add(
+            ("handbook", "list"),
+            self._style.joined("search handbook"),
+            says,
+            properties,
+            ["query"],
+            operation,
+        )
+
+    def _add(
+        self,
+        key: ToolKey,
+        name: str,
+        says: str,
+        properties: dict[str, Schema],
+        required: list[str],
+        operation: Operation,
+    ) -> None:
+        needed = {"required": required} if required else {}
+        parameters = {"type": "object", "properties": properties, **needed, "additionalProperties": False}
+        writes = operation.verb not in ("list", "get")
+        self.made[key] = Tool(
+            name, says.strip(), parameters, writes, operation.verb, ROUTE, operation=operation
+        )
+
+    def _on_one(
+        self,
+        table: str,
+        verb: str,
+        says: str,
+        properties: dict[str, Schema],
+        required: list[str],
+        **fields: Any,
+    ) -> None:
+        """A tool that names one record. Any verb but the plain ones is an act."""
+        layout = self._layouts[table]
+        noun = layout.entity.noun
+        plain: Any = verb if verb in ("get", "update", "delete") else "act"
+        name = self._style.tool_name(
+            *(("issue", self._words("{remedy}")) if verb == "give" else (verb, noun))
+        )
+        properties = {layout.key: self._style.key_schema() | {"description": f"The {noun}'s id"}} | properties
+        operation = Operation(plain, noun, layout.key, **fields)
+        self._add((table, verb), name, says, properties, [layout.key, *required], operation)
+
+    def _list(self, table: str, more: str = "") -> None:
+        layout = self._layouts[table]
+        properties, operation = self._listings.plain(layout.entity)
+        assert operation.paging
+        says = f"List {layout.entity.nouns}, {operation.paging.size} at a time. {more}".strip()
+        if hidden := [name for name in _DETAILS.get(table, ()) if name in layout.names]:
+            shows = (layout.key, *(shown for name, shown in layout.names.items() if name not in hidden))
+            says, operation = f"{says} It shows only the main fields.", replace(operation, shows=shows)
+        self._add(
+            (table, "list"),
+            self._style.tool_name("list", layout.entity.nouns),
+            says,
+            properties,
+            [],
+            operation,
+        )
+
+    def _get(self, table: str, more: str = "") -> None:
+        self._on_one(table, "get", f"Get one {self._layouts[table].entity.noun} by its id. {more}", {}, [])
+
+    def _place(self, table: str, name: str, *via: tuple[str, str]) -> Place:
+        """The field `name` of `table`, reached by each of the references `via`, given with its own table."""
+        return Place(self._layouts[table].names[name], tuple(self._layouts[t].names[n] for t, n in via))
+
+    def _lock(self) -> tuple[Guard, ...]:
+        place, says = (
+            self._place("batch", "status", ("case", "batch")),
+            "the {case} is locked: its {batch} is closed",
+        )
+        return (Guard(place.field, (self._style.choice("open"),), self._words(says), place.via),)
+
+    def _give(self) -> None:
+        says = (
+            "Issue {a_remedy} on {a_case}. It is added to the {case}'s running total, and cannot be undone."
+        )
+        limits, queue = [], None
+        if "channel" in self._layouts:
+            says += " It goes by the {case}'s {channel}, on that one's terms."
+            terms = {
+                name: self._place("channel", name, ("case", "channel"))
+                for name in self._layouts["channel"].names
+            }
+            limits += [Limit(terms["at_once"]), Limit(terms["remaining"], is_used_up=True)]
+            queue = terms["queues"], self._place("case", "queued")
+        if self._job.schedule:
+            says += " It is taken from the balance of the {case}'s {budget}, and refused if that is too low."
+            balance = self._place("budget", "balance", ("case", "budget"))
+            limits.append(Limit(balance, True, self._words("the {budget}'s balance is too low")))
+        transfer = Transfer(self.amount, self._place("case", "given"), tuple(limits), queue=queue)
+        schema = {self.amount: self._style.schema(self._layouts["case"].entity.fields["given"])}
+        self._on_one(
+            "case", "give", self._words(says), schema, [self.amount], guards=self._locks, transfer=transfer
+        )
+
+    def _feed(self) -> None:
+        words, choice = self._words, self._style.choice
+        worths = [f"{words(unit)}, {words.amount(n)} each" for unit, n in self._job.book.theme.units.items()]
+        self._list("entry", words(_ENTRIES, units="; ".join(worths)))
+        actions = {sentence(name): f'"{choice(name)}"' for name in ("amend", "move", "undo")}
+        self._list("correction", words(_CORRECTIONS, reverse=f'"{choice("reverse")}"', **actions))
+
+    def _close(self) -> None:
+        choice, status, budget = (
+            self._style.choice,
+            self._layouts["batch"].names["status"],
+            ("batch", "budget"),
+        )
+        balance, ceiling = (self._place("budget", name, budget) for name in ("balance", "ceiling"))
+        self._on_one(
+            *("batch", "close", self._words(_CLOSE), {}, []),
+            sets={status: choice("closed")},
+            guards=(Guard(status, (choice("open"),), self._words("the {batch} is closed already")),),
+            transfer=Transfer(self._place("batch", "reserve"), balance, ceiling=ceiling),
+            effects=(Effect(self._place("batch", "status", ("batch", "covers")), choice("closed")),),
+        )
+
+    def _update(self, dependents: Dependents) -> None:
+        fields, appended = self._layouts["case"].entity.fields, dependents.appended
+        (replaced,) = (name for name in LISTS if name != appended)
+        says = (
+            f"Change {{a_case}}. Fields that are left out stay as they are. Its {replaced} become those "
+            f"that are sent; any {appended} that are sent go on the end of the list as they come."
+        )
+        properties = {name: self._style.schema(fields[name]) for name in LISTS}
+        inputs = {name: (name,) for name in LISTS}
+        self._on_one(
+            "case",
+            "update",
+            self._words(says),
+            properties,
+            [],
+            inputs=inputs,
+            appends=(appended,),
+            guards=self._locks,
+        )
+
+    def _layers(self, layers: tuple[str, ...]) -> None:
+        says = "Delete a query for good, and all that depends on it."
+        self._on_one("query", "delete", says, {}, [], answer={"id": "$key", "success": True})
+        for above, layer in zip((self._words("{case}"), *layers), layers, strict=False):
+            self._list(
+                layer, f"Each belongs to {with_article(above)}, and depends on that and on any parent."
+            )
+            parent = self._layouts[layer].names["parent"]
+            self._on_one(
+                layer, "detach", f"Leave {with_article(layer)} without a parent.", {}, [], sets={parent: None}
+            )
+
+    def _reminders(self) -> None:
+        layout = self._layouts["reminder"]
+        pins = either(list(layout.entity.references))
+        self._list("reminder", f"One that is pinned to a {pins} depends on it.")
+        self._get("reminder")
+        properties = {
+            layout.names[name]: self._style.schema(field) for name, field in layout.entity.fields.items()
+        }
+        inputs = {shown: (shown,) for shown in properties}
+        says = "Save a reminder anew, with just the fields that are sent."
+        self._on_one("reminder", "update", says, properties, ["title"], inputs=inputs, replaces=True)
