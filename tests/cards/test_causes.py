@@ -87,6 +87,12 @@ def test_the_end_state_has_the_records_that_had_to_change_and_those_that_did(run
             assert ending[-1].wanted in ("left alone", "no such record")
 
 
+@pytest.mark.parametrize("arm", ["order:g3", "ripple:e2", "silent:u2"])
+def test_a_side_effect_that_the_job_allows_is_not_shown_as_wrong(run, arm):
+    (transcript,) = card_of(run, {arm: ["passed"]}, world="records").transcripts()
+    assert {outcome.right for outcome in transcript.end_state()} == {True}
+
+
 def test_a_transcript_has_the_users_later_turns_and_the_closing_line(run):
     def talkative(task):
         replies = Spoken(0, "Now?"), Spoken(1, "Answer: 12")

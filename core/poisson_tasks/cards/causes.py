@@ -63,6 +63,8 @@ def cause_of(verdict: Verdict, task: Bundle | None = None, turns: Sequence[Turn]
         return Why(
             "malformed_call - no such tool", finding, text, finding.call, _fitted(finding.tool or '""')
         )
+    if finding.clause == _NOT_JSON:
+        return Why(f"malformed_call - {finding.reason}", finding, finding.reason, finding.call)
     if task and (why := _never_tried(finding, verdict, task, turns)):
         return why
     return Why(_key(finding, task), finding, _fitted(_told(finding)), finding.call)
@@ -71,7 +73,7 @@ def cause_of(verdict: Verdict, task: Bundle | None = None, turns: Sequence[Turn]
 def _key(finding: Finding, task: Bundle | None) -> str:
     reason = _NUMBERS.sub("N", brief(finding.reason, _LONGEST_TEXT))
     # Drawn tools and their arguments differ on every seed, and so say nothing of what episodes share.
-    if finding.clause == _NOT_JSON or (task and task.store and not task.asks_for):
+    if task and task.store and not task.asks_for:
         unfit = finding.clause == _UNFIT and "the arguments do not fit the schema"
         return f"{finding.kind} - {finding.cause or unfit or reason}"
     how = " ".join(filter(None, (finding.cause, finding.argument))) or reason

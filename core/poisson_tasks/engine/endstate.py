@@ -112,7 +112,7 @@ class EndState:
         return findings, made
 
     def records(self) -> Iterator[RecordState]:
-        """The records of the goal as they are now, and then any other that differs from the start."""
+        """The records of the goal as they are now, and then any other that was changed without leeway."""
         spare = [address for address in self._created if self._record(address)]
         creations = [change for change in self.goal if change.verb == "create"]
         # As in judging, the nearest matches are paired off first.
@@ -132,8 +132,11 @@ class EndState:
                 yield RecordState(*address, change, before, self._record(address), right)
         for name in self._store.entities:
             for key, before in self._start.table(name).items():
-                now = self._record((name, key))
-                if (name, key) not in self._job and (now is None or any(self._differing(name, now, before))):
+                if (now := self._record((name, key))) is before or (name, key) in self._job:
+                    continue
+                if now is None or set(self._differing(name, now, before)) - {
+                    *self._leeway.get((name, key), ())
+                }:
                     yield RecordState(name, key, None, before, now, False)
         yield from (RecordState(*address, None, None, self._record(address), False) for address in spare)
 
