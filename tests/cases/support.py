@@ -1,8 +1,11 @@
 """A small shop's tools as a plain list of functions, and short ways to write and play cases on them."""
 
 import json
+from contextlib import asynccontextmanager
 
+from poisson_tasks.bundle import Turn
 from poisson_tasks.own import load_toolset
+from poisson_tasks.runs import Played, Player
 from poisson_tasks.tasks import Rollout, TaskSource
 
 TEXT = {"type": "string"}
@@ -90,3 +93,17 @@ def init(cli, folder, cases, *options, model="reference"):
     write(folder, cases)
     own = "--own-file", "tools.json", "--own-cases", "cases.yaml"
     return cli("init", "--yes", "--force", "--provider", "scripted", "--model", model, *own, *options)
+
+
+def forgetting(*cases):
+    """A player that solves every case, but whose last reply in `cases` states nothing."""
+
+    async def play(task, job):
+        *turns, last = task.reference_turns
+        return Played((*turns, Turn("Done.") if task.case in cases else last))
+
+    @asynccontextmanager
+    async def connect(plan):
+        yield play
+
+    return Player("test", "forgetful", connect)

@@ -56,9 +56,7 @@ def test_the_plan_and_the_card_name_the_cases_that_a_dial_cannot_reach(cli, tmp_
     assert init(cli, tmp_path, LATE + TOTAL, "--arm", "landed:x1").exit_code == 0
     (note,) = make_plan(load_settings(tmp_path / "tasks.toml")).notes
     assert "landed:x1" in note and "1 case ('total')" in note
-    assert json.loads(cli("run", "--yes", "--json").stdout)["card"]["run"]["shortfalls"] == {
-        "landed:x1": ["total"]
-    }
+    assert note in json.loads(cli("run", "--yes", "--json").stdout)["card"]["notes"]
 
 
 def test_other_cases_keep_their_tasks_when_one_is_edited_added_or_moved(cli, tmp_path):

@@ -2,29 +2,12 @@
 
 import subprocess
 import sys
-from contextlib import asynccontextmanager
 
 import pytest
 
 from poisson_tasks import Refusal
-from poisson_tasks.bundle import Turn
-from poisson_tasks.runs import Played, Player
 from poisson_tasks.testing import assert_passes, case_names
-from tests.cases.support import HELLO, LATE, TOTAL, init
-
-
-def forgetting(*cases):
-    """A player that solves every case, but whose last reply in `cases` states nothing."""
-
-    async def play(task, job):
-        *turns, last = task.reference_turns
-        return Played((*turns, Turn("Done.") if task.case in cases else last))
-
-    @asynccontextmanager
-    async def connect(plan):
-        yield play
-
-    return Player("test", "forgetful", connect)
+from tests.cases.support import HELLO, LATE, TOTAL, forgetting, init
 
 
 def test_each_case_passes_or_fails_with_its_own_causes_on_one_run(cli, tmp_path):

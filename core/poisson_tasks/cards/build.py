@@ -18,6 +18,7 @@ from poisson_tasks.cards.transcripts import transcripts
 from poisson_tasks.engine import Verdict
 from poisson_tasks.errors import Refusal
 from poisson_tasks.runs import Episode, Manifest, RunFolder
+from poisson_tasks.runs.shortfalls import shortfall_notes
 from poisson_tasks.tasks import contrasts
 from poisson_tasks.text import brief, counted
 
@@ -76,7 +77,12 @@ class CardBuilder:
             dial_costs=dial_costs(dials),
             tools=self._tools.rows(),
             causes=self._causes.ranked(),
-            notes=(*_notes(arms, totals), *self._tools.notes(), *self._retries.notes()),
+            notes=(
+                *_notes(arms, totals),
+                *self._tools.notes(),
+                *shortfall_notes(manifest.shortfalls or {}),
+                *self._retries.notes(),
+            ),
             dropped_tries=self._retries.dropped_tries or UNSET,
             retried=self._retries.errors() or UNSET,
             run=manifest,

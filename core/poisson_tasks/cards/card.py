@@ -103,6 +103,11 @@ class Card(msgspec.Struct, kw_only=True, dict=True):
         """The scored episodes that did not pass."""
         return sum(cause.count for cause in self.causes if cause.label not in INSTRUMENT_FAILURES)
 
+    @property
+    def row_noun(self) -> str:
+        """What each of `tools` is about: a "case" or a "tool"."""
+        return "case" if any(row.case for row in self.tools or ()) else "tool"
+
     def arm(self, arm_id: str) -> Level:
         """The results of the arm with this id."""
         return {level.arm: level for level in self.arms}[arm_id]

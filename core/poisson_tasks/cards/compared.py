@@ -19,6 +19,7 @@ class Flip(Struct, frozen=True):
     after: float
     #: The seed on which the baseline had the job, if that was another.
     baseline_seed: int | UnsetType = UNSET
+    case: str | UnsetType = UNSET
 
 
 class Paired(Struct, frozen=True):
@@ -41,6 +42,8 @@ class ToolChange(Struct, frozen=True):
     worse: bool
     #: Its name in the baseline, if that was another.
     was: str | UnsetType = UNSET
+    #: Set where `tool` names a case: whether it passed and now fails, be that by chance or not.
+    now_fails: bool | UnsetType = UNSET
 
 
 class Comparison(Struct, frozen=True, kw_only=True):
@@ -71,13 +74,18 @@ class Comparison(Struct, frozen=True, kw_only=True):
     tools_gone: tuple[str, ...] | UnsetType = UNSET
 
     @property
+    def is_of_cases(self) -> bool:
+        """Whether `tools` are a team's cases."""
+        return any(each.now_fails is not UNSET for each in self.tools or ())
+
+    @property
     def broken(self) -> list[str]:
         """The tools that are worse."""
         return [each.tool for each in self.tools or () if each.worse]
 
 
 class Gate(Struct, frozen=True):
-    """A check for CI. `failures` gives the reason by arm, by "tool NAME", or under "run" for the whole."""
+    """A check for CI. `failures` gives the reason by arm, by "tool NAME" or "case NAME", or under "run"."""
 
     name: str
     passed: bool

@@ -38,7 +38,8 @@ def compare(card: Card, baseline: Card, tolerance: float = GAP) -> Card:
     strictness, shared = card.run.strictness, shared_arms(card, baseline)
     usable = [arm for arm in shared if not arm.withheld]
     pairs = [pair for arm in usable for pair in arm.pairs]
-    gap, tools = min(tolerance, GAP), tuple(_tool_changes(pairs, strictness))
+    are_cases = card.row_noun == "case"
+    gap, tools = min(tolerance, GAP), tuple(_tool_changes(pairs, strictness, are_cases))
     rates = {arm.arm: _independent(arm.pairs, strictness) for arm in usable}
     regressed = tuple(arm for arm in rates if change(rates[arm], gap, len(rates)).direction == "down")
     nothing = shared[0].withheld if len(shared) == 1 else "no arm has a rate in both runs"
@@ -50,7 +51,9 @@ def compare(card: Card, baseline: Card, tolerance: float = GAP) -> Card:
         overall=overall,
         arms=tuple(_paired(arm.arm, rates.get(arm.arm, ()), arm.withheld, tolerance) for arm in shared),
         regressed=regressed,
-        flipped=tuple(sorted(_flips(usable, strictness), key=lambda flip: flip.after > flip.before)),
+        flipped=tuple(
+            sorted(_flips(usable, strictness, are_cases), key=lambda flip: flip.after > flip.before)
+        ),
         cost_before=_cost([arm.before for arm in usable]),
         cost_after=_cost([arm.after for arm in usable]),
         differed=tuple(differences(card, baseline, shared)),
@@ -58,7 +61,11 @@ def compare(card: Card, baseline: Card, tolerance: float = GAP) -> Card:
         tolerance=tolerance,
         paired_tasks=len(pairs),
         tools=tools,
-        reworded=tuple(f"{arm.arm}/{pair.after.seed}" for arm in shared for pair in arm.reworded),
+        reworded=tuple(
+            f"{arm.arm}/{pair.after.tool if are_cases else pair.after.seed}"
+            for arm in shared
+            for pair in arm.reworded
+        ),
         arms_gone=tuple(arm for arm in baseline.run.arms if arm not in card.run.arms),
         tools_gone=_tools_gone(shared, card, baseline),
     )
@@ -80,17 +87,25 @@ def _paired(arm: str, rates: Sequence[tuple[float, float]], withheld: str | None
     return Paired(arm, _STANDINGS[moved.direction], moved)
 
 
-def _tool_changes(pairs: Sequence[Pair], strictness: str) -> Iterator[ToolChange]:
+def _tool_changes(pairs: Sequence[Pair], strictness: str, are_cases: bool) -> Iterator[ToolChange]:
     groups = defaultdict(list)
     for pair in pairs:
         if pair.after.tool:
             groups[pair.after.tool].append(pair)
     rates = {tool: _independent(group, strictness) for tool, group in sorted(groups.items())}
-    worse = fallen(rates)
+    # A case is no sample of tasks, so all that chance decides is how each of its episodes goes.
+    worse = fallen({name: _episodes(groups[name], strictness) for name in rates} if are_cases else rates)
     for tool, each in rates.items():
         before, after = (rounded(mean(side)) for side in zip(*each, strict=True))
         was = groups[tool][0].before.tool
-        yield ToolChange(tool, len(each), before, after, tool in worse, UNSET if was == tool else was)
+        fails = before > 0.5 >= after or any(pair.rates(strictness) == (1, 0) for pair in groups[tool])
+        moved = ToolChange(tool, len(each), before, after, tool in worse, UNSET if was == tool else was)
+        yield replace(moved, now_fails=fails) if are_cases else moved
+
+
+def _episodes(pairs: Iterable[Pair], strictness: str) -> list[tuple[float, float]]:
+    """Each pair's rates, once for every attempt that both runs made."""
+    return [pair.rates(strictness) for pair in pairs for _ in range(min(task.attempts for task in pair))]
 
 
 def _tools_gone(shared: list[Shared], card: Card, baseline: Card) -> tuple[str, ...]:
@@ -98,19 +113,20 @@ def _tools_gone(shared: list[Shared], card: Card, baseline: Card) -> tuple[str, 
     if card.tools is UNSET:
         return ()
     kept = {pair.before.tool for arm in shared for pair in (*arm.pairs, *arm.reworded)}
-    kept |= {row.tool for row in card.tools if row.asked}
+    kept |= {row.name for row in card.tools if row.asked}
     asked = {task.tool for arm in shared for task in arm.before.tasks if task.tool}
     # A shorter run of the same tools has only not come to them yet.
     return tuple(sorted(asked - kept)) if card.complete else ()
 
 
-def _flips(usable: list[Shared], strictness: str) -> Iterator[Flip]:
+def _flips(usable: list[Shared], strictness: str, are_cases: bool) -> Iterator[Flip]:
     for arm in usable:
         for pair in arm.pairs:
             before, after = pair.rates(strictness)
             if min(before, after) < 0.5 < max(before, after):
                 moved = UNSET if pair.before.seed == pair.after.seed else pair.before.seed
-                yield Flip(arm.arm, pair.after.seed, rounded(before), rounded(after), moved)
+                case = pair.after.tool if are_cases else UNSET
+                yield Flip(arm.arm, pair.after.seed, rounded(before), rounded(after), moved, case)
 
 
 def _sentence(comparison: Comparison, tolerance: float) -> str:
@@ -122,7 +138,11 @@ def _sentence(comparison: Comparison, tolerance: float) -> str:
         evidence = f"{counted(moved.tasks, 'seed')} ({evidence})"
     joint = "than" if answer in ("better", "worse") else "against"
     says = f"{answer.capitalize()} {joint} {baseline}: {moved} on {evidence}"
-    if answer == "no difference":
+    if comparison.is_of_cases and answer in ("no difference", "too few to tell"):
+        failing = sum(bool(each.now_fails) for each in comparison.tools or ())
+        cases = f"{failing:,} of {counted(len(comparison.tools or ()), 'case')}"
+        says = f"Against {baseline}, {cases} stopped passing; the rate moved {moved.difference:+.2f}"
+    elif answer == "no difference":
         says += f", which rules out a change of {tolerance:g}"
     elif answer == "too few to tell" and moved.low > -tolerance:
         says += f", which rules out a drop of {tolerance:g} but not a rise"

@@ -55,7 +55,7 @@ def differences(card: Card, baseline: Card, shared: list[Shared]) -> Iterator[st
 def _of_tools(card: Card, baseline: Card, shared: list[Shared]) -> Iterator[str]:
     if not (card.tools and baseline.tools):
         return
-    before, after = ({row.tool: row for row in side.tools or ()} for side in (baseline, card))
+    before, after = ({row.name: row for row in side.tools or ()} for side in (baseline, card))
     jobs = {(one.tool, other.tool) for arm in shared for one, other in (*arm.pairs, *arm.reworded)}
     renamed = {
         new: old
@@ -63,18 +63,26 @@ def _of_tools(card: Card, baseline: Card, shared: list[Shared]) -> Iterator[str]
         if old and new and old not in after and new not in before
     }
     kept = [(before[was], row) for name, row in after.items() if (was := renamed.get(name, name)) in before]
-    seen = [(old, new) for old, new in kept if old.schema_id and new.schema_id]
+    seen = [
+        (old, new)
+        for old, new in kept
+        if old.schema_id and new.schema_id and (old.tool == new.tool or not new.case)
+    ]
     changes = {
-        "tools renamed": [f"{old} to {new}" for new, old in renamed.items()],
-        "tools added": [name for name in after if name not in before and name not in renamed],
-        "tools removed": [name for name in before if name not in after and name not in renamed.values()],
+        f"{card.row_noun}s renamed": [f"{old} to {new}" for new, old in renamed.items()],
+        f"{card.row_noun}s added": [name for name in after if name not in before and name not in renamed],
+        f"{card.row_noun}s removed": [
+            name for name in before if name not in after and name not in renamed.values()
+        ],
         "descriptions changed": [new.tool for old, new in seen if old.description_id != new.description_id],
         "schemas changed": [new.tool for old, new in seen if old.schema_id != new.schema_id],
     }
-    if card.run.tool_set_id == baseline.run.tool_set_id:
+    if card.run.tool_set_id == baseline.run.tool_set_id and card.row_noun == "tool":
         # The same tools are on offer, whichever of them were asked for.
-        del changes["tools added"], changes["tools removed"]
-    yield from (f"{what}: {listed(names, most=20)}" for what, names in changes.items() if names)
+        del changes[f"{card.row_noun}s added"], changes[f"{card.row_noun}s removed"]
+    yield from (
+        f"{what}: {listed([*dict.fromkeys(names)], most=20)}" for what, names in changes.items() if names
+    )
 
 
 def _shown(value: object) -> str:

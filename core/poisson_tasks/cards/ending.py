@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from poisson_tasks.bundle import Bundle, Record, Step, Turn
-from poisson_tasks.engine import RecordState, Rollout, closing_line
+from poisson_tasks.engine import RecordState, Rollout, closing_line, states
 from poisson_tasks.engine.closing import judge_closing, stated
+from poisson_tasks.engine.matchers import spelled
 from poisson_tasks.jsontext import dumps
 
 
@@ -26,8 +27,13 @@ def outcomes(task: Bundle, turns: Sequence[Turn]) -> Iterator[Outcome]:
         rollout.play(turn)
     yield from map(_of_record, rollout.environment.records())
     yield from _of_steps(task, rollout.environment.landed())
+    reply = turns[-1].content if rollout.ended_with_reply else ""
+    for statement in task.statements or ():
+        holds = states(statement, reply)
+        yield Outcome(
+            f"reply {dumps(spelled(statement))}", "stated", "stated" if holds else "not stated", holds
+        )
     if task.closing:
-        reply = turns[-1].content if rollout.ended_with_reply else ""
         said = stated(task.closing.label, reply)
         got = "no such line" if said is None else f"{task.closing.label}: {said}"
         yield Outcome(
@@ -71,5 +77,7 @@ def _of_steps(task: Bundle, landed: list[Step]) -> Iterator[Outcome]:
 
 
 def _call(step: Step) -> str:
-    """The step by its tool and what it acts on."""
+    """The step by its tool and what it acts on, or by all that its matcher asks."""
+    if step.matcher:
+        return f"{step.tool} {dumps(spelled(step.matcher))}"
     return " ".join([step.tool, *(dumps(value) for value in list(step.arguments.values())[:1])])

@@ -38,9 +38,9 @@ def gated(card: Card, *, fail_under: float | None = None, fail_on_regression: bo
     return card.at(card.folder, gates=tuple(gates))
 
 
-def tool_subject(tool: str) -> str:
-    """What a gate's `failures` call a tool, which may have any arm's name."""
-    return f"tool {tool}"
+def tool_subject(tool: str, noun: str = "tool") -> str:
+    """What a gate's `failures` call a tool or a case, which may have any arm's name."""
+    return f"{noun} {tool}"
 
 
 def _under(card: Card, least: float) -> Failures:
@@ -51,6 +51,8 @@ def _under(card: Card, least: float) -> Failures:
             rate = rounded(mean([task.share(card.run.strictness) for task in level.tasks]))
             if rate < least:
                 aside = f" ({level.withheld})" if level.withheld else ""
+                low = [str(task.tool) for task in level.tasks if task.share(card.run.strictness) < least]
+                aside += f", for {listed([*dict.fromkeys(low)])}" if card.row_noun == "case" else ""
                 yield level.arm, f"{level.arm} passes {rate:.4g}{aside}"
 
 
@@ -66,6 +68,10 @@ def _regressions(card: Card) -> Failures:
         return
     if moved.before == moved.after == 0:
         yield WHOLE_RUN, "neither run passed any paired task, so no drop could show"
+    elif comparison.is_of_cases:
+        # Cases are all that there is to pass, and not a sample from which a drop must be ruled out.
+        if moved.difference <= -tolerance:
+            yield WHOLE_RUN, f"the cases pass {-moved.difference:.2f} less, which is not within {tolerance:g}"
     elif moved.low <= -tolerance:
         evidence = counted(moved.tasks, "independent task")
         cure = f"about {moved.tasks_needed:,} tasks a level, in both runs, would do"
@@ -74,7 +80,11 @@ def _regressions(card: Card) -> Failures:
 
 def _drops(comparison: Comparison) -> Failures:
     for each in comparison.tools or ():
-        if each.worse:
+        if comparison.is_of_cases and (each.worse or each.now_fails):
+            fall = f"{each.tool} passed {each.before:.2f}, and now {each.after:.2f}"
+            doubt = "" if each.worse else ": too few episodes to tell that from chance, so raise attempts"
+            yield tool_subject(each.tool, "case"), fall + doubt
+        elif each.worse:
             fall = f"{each.before:.2f} to {each.after:.2f} on {counted(each.tasks, 'task')}"
             yield tool_subject(each.tool), f"{each.tool} is worse, {fall}"
     if comparison.answer == "worse":

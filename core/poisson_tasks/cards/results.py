@@ -26,7 +26,7 @@ class TaskResult(Struct):
     cut_off: int | UnsetType = UNSET
     #: A hash of all that the user asks; unset on a card of format 1.
     request: str | UnsetType = UNSET
-    #: On own tools, the tool that it asks for, and what names its job whatever that tool is called.
+    #: On own tools, its case or else the tool that it asks for, and what names its job under any name.
     tool: str | UnsetType = UNSET
     job: str | UnsetType = UNSET
     #: What an attempt took on average; unset where that was not measured.
@@ -37,7 +37,7 @@ class TaskResult(Struct):
     def of(cls, task: Bundle, seed: int) -> "TaskResult":
         """The result of `task` before any attempt."""
         said = [task.prompt, *(cue.text for cue in (task.user.cues if task.user else ()))]
-        return cls(seed, task.task_id, request=digest(said), tool=task.asks_for, job=task.job)
+        return cls(seed, task.task_id, request=digest(said), tool=task.case or task.asks_for, job=task.job)
 
     def passes(self, strictness: str) -> int:
         """The attempts that passed."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import replace
 
 from poisson_tasks.bundle import Bundle, Tool
@@ -47,6 +47,15 @@ class ToolRow(Struct, frozen=True, kw_only=True):
     #: Hashes by which a comparison tells what changed; None unless it was asked for.
     description_id: str | None = None
     schema_id: str | None = None
+    #: On a team's cases there is a row for each: its name, and why the `example` failed. `tool` is then the
+    #: last that it expects, if any.
+    case: str | UnsetType = UNSET
+    cause: str | UnsetType = UNSET
+
+    @property
+    def name(self) -> str:
+        """What reports and gates call the row."""
+        return self.case or self.tool
 
 
 @dataclass
@@ -60,7 +69,8 @@ class _Counts:
     no_call: int = 0
     instead: Counter[str] = field(default_factory=Counter)
     arguments: Counter[str] = field(default_factory=Counter)
-    example: tuple[tuple[int, int, int], str] | None = None
+    example: tuple[tuple[int, int, int], str, str] | None = None
+    is_a_case: bool = False
 
 
 class ToolTally:
@@ -76,26 +86,27 @@ class ToolTally:
         """Count an episode, which failed for the reason `why` if there is one."""
         if verdict.scored and (guesses := self._manifest.guessed_effects):
             self._decided.update(_deciding_guesses(guesses, episode, task, verdict))
-        if not verdict.scored or not (name := task.asks_for):
+        if not verdict.scored or not (name := task.case or task.asks_for):
             return
         place = self._order[episode.arm], episode.seed
         counts = self._counts.get(name)
         if counts is None or place < counts.place:
-            tool = _as_offered(task, name)
-            counts = self._counts.setdefault(name, _Counts(place, tool))
+            tool = _last_expected(task) if task.case else _as_offered(task, name)
+            counts = self._counts.setdefault(name, _Counts(place, tool, is_a_case=bool(task.case)))
             counts.place, counts.tool = place, tool
         counts.asked += 1
         if why is None:
             counts.passed += 1
             return
-        failure = (*place, episode.attempt), episode_id(episode)
+        failure = (*place, episode.attempt), episode_id(episode), why.text
         counts.example = min(failure, counts.example or failure)
-        _count_mistakes(counts, episode, task, verdict)
+        if not task.case:
+            _count_mistakes(counts, episode, task, verdict)
 
     def rows(self) -> tuple[ToolRow, ...]:
         """The tools that pass least first, and last those that were not asked for."""
         rows = [_row(name, counts) for name, counts in self._counts.items()]
-        rows.sort(key=lambda row: (row.passed / row.asked, row.tool))
+        rows.sort(key=lambda row: (row.passed / row.asked, row.name))
         for name, reason in sorted((self._manifest.not_asked or {}).items()):
             rows.append(ToolRow(tool=name, asked=0, passed=0, not_asked=reason))
         guesses = self._manifest.guessed_effects or {}
@@ -137,6 +148,11 @@ def _as_offered(task: Bundle, name: str) -> Tool:
     return next((tool for tool in alike if tool.name in stepped), alike[0])
 
 
+def _last_expected(task: Bundle) -> Tool:
+    names = [step.tool for step in task.goal[-1:]]
+    return next((tool for tool in task.tools if tool.name in names), Tool("", "", {}, writes=False))
+
+
 def _count_mistakes(counts: _Counts, episode: Episode, task: Bundle, verdict: Verdict) -> None:
     family = counts.tool.family or counts.tool.name
     asked, tools = _as_offered(task, family), {tool.name: tool for tool in task.tools}
@@ -168,10 +184,12 @@ def _row(name: str, counts: _Counts) -> ToolRow:
     look_at = None
     if argument and wrong >= counts.instead.total() + counts.no_call:
         look_at = _schema_line(counts.tool.parameters, argument)
-    elif counts.passed < counts.asked:
+    elif counts.passed < counts.asked and not counts.is_a_case:
         look_at = f"description: {dumps(counts.tool.description)}"
     return ToolRow(
-        tool=name,
+        tool=counts.tool.family if counts.is_a_case else name,
+        case=name if counts.is_a_case else UNSET,
+        cause=counts.example[2] if counts.is_a_case and counts.example else UNSET,
         asked=counts.asked,
         passed=counts.passed,
         instead=commonest(counts.instead),

@@ -30,6 +30,8 @@ def heading(task: Bundle) -> str:
 
 def show_task(session: Session, task: Bundle) -> None:
     """Print what the model is given, and the reference solution."""
+    if task.case:
+        _section(session, "Case", task.case)
     _section(session, "System prompt", task.system_prompt)
     if task.history:
         first = task.history[0].request
@@ -42,7 +44,7 @@ def show_task(session: Session, task: Bundle) -> None:
         if not turn.calls:
             # A reply is shown where it counts, or where the user answers it.
             for who, words in zip(("model", "user"), (turn.content, *turn.answers), strict=False):
-                for line in words.split("\n") if turn.answers or task.closing else ():
+                for line in words.split("\n") if turn.answers or task.closing or task.statements else ():
                     session.say(wrapped(line, _WIDTH, f"  {who}: "))
             continue
         (name, arguments), answer = turn.calls[0], turn.answers[0]
@@ -73,7 +75,7 @@ def show_episode(session: Session, transcript: "Transcript") -> None:
     """Print a stored episode as the result, with its wrong calls marked."""
     episode, task, verdict = transcript
     data = {"episode": episode, "verdict": verdict, "messages": task.messages()}
-    session.result(f"{transcript.id}: {verdict.label}", data)
+    session.result(f"{transcript.id}{f' ({task.case})' if task.case else ''}: {verdict.label}", data)
     session.say(describe(verdict.label, task.strictness))
     _show_lines(session, transcript.lines())
     if verdict.label == "passed" or not verdict.scored:

@@ -5,12 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from poisson_tasks.bundle import Bundle
 from poisson_tasks.knobs import ArmSpec, dials_of
 from poisson_tasks.registry import Registry
-from poisson_tasks.text import counted
+from poisson_tasks.text import counted, listed
 
 #: By arm id, the names of such cases.
 Shortfalls = dict[str, list[str]]
-
-_MOST_NAMES = 6
 
 
 def note_shortfall(found: Shortfalls, task: Bundle, arm: ArmSpec, registry: Registry) -> None:
@@ -23,6 +21,5 @@ def note_shortfall(found: Shortfalls, task: Bundle, arm: ArmSpec, registry: Regi
 def shortfall_notes(found: Mapping[str, Sequence[str]]) -> Iterator[str]:
     """A line on each arm that some cases fall short of."""
     for arm, names in found.items():
-        shown = ", ".join([*map(repr, names[:_MOST_NAMES]), *["..."] * (len(names) > _MOST_NAMES)])
-        cases = f"{counted(len(names), 'case')} ({shown})"
-        yield f"{arm} has too few calls to act on in {cases}; each is played with as much of it as fits"
+        cases = f"{counted(len(names), 'case')} ({listed([*map(repr, names)])})"
+        yield f"{arm} finds too few calls to act on in {cases}; each is played with as much of it as fits."

@@ -68,6 +68,8 @@ def assert_passes(
     """
     __tracebackhide__ = True
     settings = _settings(config)
+    if settings.variant:
+        raise Refusal("the settings have variants, and a test runs one model; give it settings without them")
     if case is not None and case not in (names := case_names(settings)):
         raise Refusal(f"no case is called {case!r}; {suggest(case, names)}")
     if case is not None and baseline is not None:

@@ -57,7 +57,8 @@ def _answer(card: Card, arm: str) -> dict[str, Any]:
 
 def _tool(row: ToolRow) -> dict[str, Any]:
     plain = ("tool", "asked", "passed", "argument", "argument_wrong", "look_at", "not_asked")
-    return {name: getattr(row, name) for name in plain} | {"called_instead": tables.instead(row)}
+    case = {"case": row.case, "cause": row.cause or None} if row.case else {}
+    return case | {name: getattr(row, name) for name in plain} | {"called_instead": tables.instead(row)}
 
 
 def _figures(name: str, moved: Change | None) -> dict[str, Any]:

@@ -66,7 +66,7 @@ def _arm_case(card: Card, level: Level) -> _Case:
 
 
 def _tool_case(card: Card, row: ToolRow) -> _Case:
-    name, failed = tool_subject(row.tool), row.asked - row.passed
+    name, failed = tool_subject(row.name, card.row_noun), row.asked - row.passed
     ungated = f"{failed:,} of {row.asked:,} episodes failed" if failed else None
     output = [f"{row.passed:,} of {row.asked:,} passed", *tables.tool_story(row)]
     return _Case(name, None, _gate_failures(card, name) if card.gates else ungated, output, row.not_asked)

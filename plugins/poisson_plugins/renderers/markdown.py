@@ -49,7 +49,7 @@ def _blocks(card: Card) -> Iterator[str]:
     if card.causes:
         yield from _causes(card)
     if card.tools:
-        yield f"## Tools: {tables.tools_summary(card)}"
+        yield f"## {card.row_noun.title()}s: {tables.tools_summary(card)}"
         yield _table(tables.tools(card))
         yield _list(tables.not_asked(card))
     for contrast in tables.by_cost(card):

@@ -122,14 +122,14 @@ class _Page(Terminal):
         asked = tables.asked_tools(card)
         failing = [row for row in asked if row.passed < row.asked]
         shown = asked if len(asked) <= MOST_TOOLS and not card.comparison else failing[:MOST_TOOLS]
-        yield from self.heading("Tools", tables.tools_summary(card))
+        yield from self.heading(f"{card.row_noun.title()}s", tables.tools_summary(card))
         for row in shown:
-            yield from self.prose(f"{row.tool}: {row.passed:,} of {row.asked:,} passed", bold=row in failing)
+            yield from self.prose(f"{row.name}: {row.passed:,} of {row.asked:,} passed", bold=row in failing)
             for part in tables.tool_story(row):
                 yield from self.prose(part, "    - ")
         # The rest share a paragraph. Beside a comparison, only those that failed are of interest.
         if rest := (failing if card.comparison else asked)[len(shown) :]:
-            counts = ", ".join(f"{row.tool} {row.passed:,}/{row.asked:,}" for row in rest)
+            counts = ", ".join(f"{row.name} {row.passed:,}/{row.asked:,}" for row in rest)
             yield from self.prose(f"Passed of asked: {counts}", dim=True)
         yield from self.bullets(tables.not_asked(card, MOST_TOOLS), fg="yellow")
 
@@ -141,7 +141,7 @@ class _Page(Terminal):
             if paired.withheld:
                 yield from self.prose(f"{paired.arm} is withheld: {paired.withheld}.", "  - ", fg="red")
         if (moved := tables.tool_changes(comparison, MOST_TOOLS)).rows:
-            yield from self.heading("Tools that moved", "the largest drops first")
+            yield from self.heading(f"{self.card.row_noun.title()}s that moved", "the largest drops first")
             yield from self.table(moved)
         yield from self.heading("Tasks that flipped")
         yield from self.bullets(tables.flips(comparison, MOST_FLIPS))

@@ -27,7 +27,7 @@ def tool_changes(comparison: Comparison, most: int | None = None) -> Table:
         (each.tool, f"{each.tasks:,}", share(each.before), share(each.after), "worse" if each.worse else "")
         for each in moved[:most]
     ]
-    return Table(("tool", "tasks", "before", "now", ""), rows)
+    return Table(("case" if comparison.is_of_cases else "tool", "tasks", "before", "now", ""), rows)
 
 
 def cost_changes(comparison: Comparison) -> Table:
@@ -46,7 +46,9 @@ def flips(comparison: Comparison, most: int | None = None) -> list[str]:
     lines = []
     for words, fell in (("now failing", True), ("now passing", False)):
         tasks = [
-            f"{flip.arm}/{flip.seed}" for flip in comparison.flipped if (flip.after < flip.before) == fell
+            f"{flip.arm}/{flip.seed}" + (f" ({flip.case})" if flip.case else "")
+            for flip in comparison.flipped
+            if (flip.after < flip.before) == fell
         ]
         more = f" and {len(tasks) - most:,} more" if most and len(tasks) > most else ""
         if tasks:

@@ -67,11 +67,18 @@ def tools_summary(card: Card) -> str:
     """How many tools were asked for, and how many of them passed every time."""
     asked = asked_tools(card)
     sound = sum(row.passed == row.asked for row in asked)
+    if card.row_noun == "case":
+        return f"{sound:,} of {len(asked):,} passed every time"
     return f"{len(asked):,} of {len(card.tools or ()):,} asked for, and {sound:,} passed every time"
 
 
 def tools(card: Card) -> Table:
-    """A row for each tool that was asked for."""
+    """A row for each tool that was asked for, or for each case."""
+    if card.row_noun == "case":
+        cases = [
+            (row.name, f"{row.asked:,}", f"{row.passed:,}", row.cause or "") for row in asked_tools(card)
+        ]
+        return Table(("case", "asked", "passed", "why it failed"), cases)
     rows = [
         (row.tool, f"{row.asked:,}", f"{row.passed:,}", instead(row), wrong_argument(row), row.look_at or "")
         for row in asked_tools(card)
@@ -96,6 +103,7 @@ def tool_story(row: ToolRow) -> list[str]:
         row.no_call and f"{NO_CALL}: {row.no_call:,}",
         row.argument and f"most often wrong: {wrong_argument(row)}",
         row.look_at and f"look at {row.look_at}",
+        row.cause and f"{row.cause}, as in {row.example}",
     )
     return [part for part in parts if isinstance(part, str)]
 

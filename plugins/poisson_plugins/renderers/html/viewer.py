@@ -91,7 +91,7 @@ class Viewer:
             self._tasks[task.task_id] = (
                 len(self._tasks),
                 {
-                    "tool": self._place(task.asks_for or ""),
+                    "tool": self._place(task.case or task.asks_for or ""),
                     "tools": self._places(tools),
                     "history": self._places(transcript.history()),
                     "solution": self._places(transcript.solution()),

@@ -1,0 +1,65 @@
+"""Cases on a card and in a gate, by name."""
+
+import json
+
+import pytest
+
+from poisson_tasks.runs import load_settings, make_plan, run
+from tests.cases.support import HELLO, LATE, TOTAL, forgetting, init
+
+MANY = "".join(f"- {{name: greeting {n}, user: Hello, reply: hello}}\n" for n in range(30))
+
+
+@pytest.fixture
+def played(cli, tmp_path):
+    def play(name, cases, *forgotten, attempts=5):
+        init(cli, tmp_path, cases, "--attempts", attempts)
+        run(make_plan(load_settings(tmp_path / "tasks.toml"), player=forgetting(*forgotten)), name)
+
+    return play
+
+
+def gate(cli):
+    result = cli("card", "new", "--compare", "old", "--fail-on-regression", "--json")
+    card = json.loads(result.stdout)
+    assert result.exit_code == (0 if card["gates"][0]["passed"] else 4)
+    return card["gates"][0]["failures"], card["comparison"]
+
+
+def test_every_format_has_a_row_for_each_case(cli, played):
+    played("new", LATE + TOTAL.replace("name: total", "name: the <total>"), "the <total>")
+    rows = json.loads(cli("card", "--json").stdout)["tools"]
+    assert [(row["case"], row["tool"], row["asked"], row["passed"]) for row in rows] == [
+        ("the <total>", "", 5, 0),
+        ("late order", "refund_order", 5, 5),
+    ]
+    for format in ("text", "markdown", "csv", "junit", "html"):
+        text = cli("card", "--format", format).stdout
+        assert "late order" in text and "does not state" in text
+        assert format in ("text", "csv") or "<total>" not in text
+    assert "passes 0.5, for the <total>" in cli("card", "--fail-under", 0.9).stderr
+    episode = cli("card", "--episode", rows[0]["example"]).stdout
+    assert "(the <total>): wrong_state" in episode and "got not stated" in episode
+
+
+@pytest.mark.parametrize(("attempts", "is_sure"), [(1, False), (5, True)])
+def test_one_broken_case_among_many_fails_the_gate_by_name(cli, played, attempts, is_sure):
+    played("old", MANY + LATE, attempts=attempts)
+    played("new", MANY + LATE, "late order", attempts=attempts)
+    failures, _ = gate(cli)
+    assert list(failures) == ["case late order"]
+    assert ("too few episodes to tell" not in failures["case late order"]) == is_sure
+
+
+def test_added_and_reordered_cases_pass_and_so_does_one_that_always_failed(cli, played):
+    played("old", LATE + TOTAL, "total")
+    played("new", HELLO + TOTAL + LATE, "total")
+    failures, comparison = gate(cli)
+    assert not failures and comparison["paired_tasks"] == 2 and "cases added: hello" in comparison["differed"]
+
+
+def test_an_edited_or_removed_case_is_named_and_the_others_are_still_compared(cli, played):
+    played("old", LATE + TOTAL + HELLO)
+    played("new", TOTAL.replace("order 7", "order 8") + LATE, "late order")
+    failures, _ = gate(cli)
+    assert "base/total" in failures["run"] and "hello" in failures["run"] and "case late order" in failures
