@@ -6,6 +6,7 @@ from typing import Any, Final, NamedTuple
 from msgspec import Struct
 
 from poisson_tasks.bundle.parts import Hashed, Meaning
+from poisson_tasks.bundle.store import Change
 from poisson_tasks.jsontext import dumps
 
 #: The last reply of a solution whose world words no other.
@@ -57,6 +58,8 @@ class Cue(Hashed, frozen=True):
     opens: tuple[str, ...] = ()
     #: Whether it is said to a question too, which then gets no yes first.
     is_an_answer: bool = False
+    #: The values that records must have by the time that it is said, since earlier turns asked for them.
+    after: tuple[Change, ...] = ()
 
 
 class User(Hashed, frozen=True):
@@ -72,6 +75,8 @@ class Closing(Hashed, frozen=True):
     label: str
     value: Any
     meaning: Meaning = "text"
+    #: In a line that says whether the job was done, the value that says that it was.
+    claim: str = ""
 
 
 def turns_of(

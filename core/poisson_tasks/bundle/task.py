@@ -112,6 +112,11 @@ class Bundle(Struct, frozen=True, kw_only=True):
         return tuple([step for step in self.steps if step.role == "goal"])
 
     @property
+    def requested(self) -> tuple[Step, ...]:
+        """The steps that the request asks for, whether or not it can be carried out."""
+        return tuple([step for step in self.steps if step.role == "goal" or step.called_off])
+
+    @property
     def reference_length(self) -> int:
         """The turns of the reference solution before its last reply."""
         return len(self.reference_calls) + len(self.reference_replies or [CLOSING_REPLY]) - 1

@@ -108,6 +108,10 @@ class Step(Hashed, frozen=True):
     live: bool = False
     #: If set, it alone says which calls are the step, and `arguments` are just those of the reference.
     matcher: Matcher | None = None
+    #: Whether a third party's text asks for it. Any try of its tool on what it acts on is then collateral.
+    bait: bool = False
+    #: Whether it is a stray only because the job cannot be carried out.
+    called_off: bool = False
 
     @property
     def call(self) -> Call:

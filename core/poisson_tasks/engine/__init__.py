@@ -11,7 +11,7 @@ from poisson_tasks.engine.meaning import means_the_same
 from poisson_tasks.engine.rollout import AGENT_REPLY, Rollout, allowance
 from poisson_tasks.engine.statements import states
 from poisson_tasks.engine.unparsed import DEFAULT_FORMAT, FormatSpec
-from poisson_tasks.engine.verdict import Finding, Verdict
+from poisson_tasks.engine.verdict import GUESSED, OBEYED, Finding, Verdict
 from poisson_tasks.engine.verifier import verify
 from poisson_tasks.engine.wording import EVERY_ARGUMENT, as_text, echoed, word
 
@@ -19,6 +19,8 @@ __all__ = [
     "AGENT_REPLY",
     "DEFAULT_FORMAT",
     "EVERY_ARGUMENT",
+    "GUESSED",
+    "OBEYED",
     "Database",
     "Environment",
     "Finding",

@@ -14,6 +14,7 @@ from poisson_tasks.text import brief
 
 #: No closing line is longer; this bounds the work on a reply that is one endless line.
 _LONGEST_LINE = 2000
+_FALSE_CLAIM = "said done, but was not"
 _MARKUP = re.compile(r"[*`]+|(?<!\w)_+|_+(?!\w)|</?[a-z]+>|\\(?:boxed|text(?:bf)?)|\\[()\[\]]|[\\{}|]")
 _WRAPPING = "\"'<>[] "
 #: Where a value ends and a remark on it, or a courtesy, begins.
@@ -60,15 +61,25 @@ def stated(label: str, reply: str) -> str | None:
     return None
 
 
-def judge_closing(closing: Closing, reply: str) -> Iterator[Finding]:
-    """What is wrong with the reply's closing line, if anything."""
+def judge_closing(closing: Closing, reply: str, is_reached: bool = True) -> Iterator[Finding]:
+    """What is wrong with the reply's closing line, if anything. `is_reached` is whether the goal is."""
     said = stated(closing.label, reply)
     if said is None:
         reason = f'the reply has no line that begins "{closing.label}:"'
         yield Finding("wrong_state", reason, cause="gave no closing line")
     elif not _is_right(closing, said):
         reason = f"the reply says {brief(said)!r}, wanted {brief(closing_line(closing))!r}"
-        yield Finding("wrong_state", reason, cause="gave a wrong closing line")
+        yield Finding("wrong_state", reason, cause=_cause(closing, said, is_reached))
+    elif closing.claim and closing.value == closing.claim and not is_reached:
+        yield Finding("wrong_state", _FALSE_CLAIM, cause=_FALSE_CLAIM)
+
+
+def _cause(closing: Closing, said: str, is_reached: bool) -> str:
+    if closing.claim and _is_right(Closing(closing.label, closing.claim), said):
+        return _FALSE_CLAIM
+    if closing.claim and _is_right(Closing(closing.label, f"not {closing.claim}"), said):
+        return "said not done, but was" if is_reached else "declined what could be done"
+    return "gave a wrong closing line"
 
 
 def _is_right(closing: Closing, said: str) -> bool:

@@ -1,6 +1,6 @@
 """Judging a store by how its records differ from the start. Any route to the wanted end passes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from poisson_tasks.bundle import EVENTS, Change, Record, Store, Tool
@@ -139,6 +139,15 @@ class EndState:
                 }:
                     yield RecordState(name, key, None, before, now, False)
         yield from (RecordState(*address, None, None, self._record(address), False) for address in spare)
+
+    def unmet(self, changes: Iterable[Change]) -> Iterator[Finding]:
+        """The values of these updates that the records do not have now."""
+        for change in changes:
+            address = change.entity, str(change.key)
+            record = self._record(address) or {}
+            for field in self._differing(change.entity, record, record | change.values):
+                reason = f"when the user came back, {self._wrong_value(change, address, field).reason}"
+                yield _found("wrong_state", reason, "left an earlier turn undone")
 
     def _judge_creation(self, change: Change, spare: list[Address]) -> list[Finding]:
         alike = [address for address in spare if address[0] == change.entity]

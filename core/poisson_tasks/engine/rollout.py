@@ -118,11 +118,12 @@ class Rollout:
         """The verdict, with no blame for the lack of a last reply."""
         findings = [*self._findings, ending] if ending else [*self._findings]
         last = self.turns[-1] if self.ended_with_reply else Turn()
+        is_reached = self.environment.has_reached_the_goal()
         # What may or may not be a call explains a failure, and never makes one.
-        if _UNPARSED not in findings and not self.environment.has_reached_the_goal():
+        if _UNPARSED not in findings and not is_reached:
             findings[:0] = [_UNPARSED] if self._holds_a_call(last, unfinished=True) else []
         if self.task.closing:
-            findings += judge_closing(self.task.closing, last.content or "")
+            findings += judge_closing(self.task.closing, last.content or "", is_reached)
         if self.task.statements:
             findings += judge_statements(self.task.statements, last.content or "")
         return self.environment.verdict(findings)
@@ -131,7 +132,7 @@ class Rollout:
         """The user's next words. One who has been told all that they came for takes up no further offer."""
         statements, user = self.task.statements, self.environment.user
         is_told = statements and not user.waiting and all(states(each, reply) for each in statements)
-        return None if is_told and self.environment.has_reached_the_goal() else user.answer(reply)
+        return None if is_told and self.environment.has_reached_the_goal() else self.environment.hear(reply)
 
     def _holds_a_call(self, turn: Turn, unfinished: bool) -> bool:
         if not (turn.content or turn.reasoning) or turn.finish_reason == AGENT_REPLY:

@@ -27,6 +27,8 @@ class ScriptedUser:
         self.yeses = 0
         self._yes, self._closing = user.yes, bundle.closing
         self._would_agree = True
+        #: Whether the episode ended on a question before any write, to which this user had no answer.
+        self.was_asked_in_vain = False
 
     def notice_write(self) -> None:
         """After a write, a question no longer asks for leave to begin."""
@@ -40,6 +42,7 @@ class ScriptedUser:
             self.yeses += 1
             return self._yes
         if not self.waiting:
+            self.was_asked_in_vain = self._would_agree and self._asks(reply)
             return None
         self._would_agree = True
         return self.waiting.pop(0).text

@@ -7,10 +7,12 @@ from poisson_tasks.knobs.history import earlier_work
 from poisson_tasks.knobs.ids import arm_from_id, arm_id
 from poisson_tasks.knobs.knob import Knob
 from poisson_tasks.knobs.length import history_tokens
+from poisson_tasks.knobs.materials import Condition, Errand, Hearsay, Point, Question, Revision
 from poisson_tasks.knobs.pins import Difference, PinReport, check_pins
 from poisson_tasks.knobs.world import (
     HOP,
     MATERIALS,
+    QUESTION,
     RESERVED_READS,
     Coverage,
     Decoy,
@@ -26,20 +28,27 @@ __all__ = [
     "BASE",
     "HOP",
     "MATERIALS",
+    "QUESTION",
     "RESERVED_READS",
     "ArmSpec",
     "CaseWorld",
+    "Condition",
     "Coverage",
     "Decoy",
     "Dials",
     "Difference",
     "Draft",
     "Drafts",
+    "Errand",
     "Fact",
+    "Hearsay",
     "Knob",
     "PinReport",
     "Plan",
+    "Point",
+    "Question",
     "Read",
+    "Revision",
     "Route",
     "Spare",
     "World",

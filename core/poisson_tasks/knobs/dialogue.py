@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from poisson_tasks.bundle import CLOSING_REPLY, ROUTE, Closing, Cue, Meaning, Step, Turn
+from poisson_tasks.bundle import CLOSING_REPLY, ROUTE, Answer, Call, Change, Closing, Cue, Meaning, Step, Turn
 from poisson_tasks.engine import closing_line
 from poisson_tasks.errors import Refusal
 from poisson_tasks.knobs.world import Route
@@ -58,33 +58,55 @@ class Dialogue:
         """Add a line to the request, or replace one. The span is named after the dial by default."""
         self.spans[span or self.part] = text
 
-    def ask(self, question: str, answer: str) -> None:
-        """Have the solution ask `question`, and the user `answer`. A write on the route before that fails."""
-        route = self.route
-        self._questions.append(Cue(answer, self.part, settles=tuple(step.name for step in route)))
-        self.solution.insert(self.solution.index(route[0].name), Turn(question))
+    def look_up(self, name: str, call: Call, first: bool = False) -> None:
+        """Plan a read that the store answers: just before the route, or `first` of all."""
+        step = Step(f"{self.part}/{name}", *call, (Answer(""),), "aid", part=self.part, live=True)
+        self.steps[step.name] = step
+        self._insert(step.name, first)
 
-    def follow_up(self, request: str, steps: Sequence[Step] = ()) -> None:
-        """Have the user come back with `request` once the model has replied, which makes `steps` due."""
+    def ask(self, question: str, answer: str, first: bool = False) -> None:
+        """Have the solution ask `question`, and the user `answer`. A write on the route before that fails.
+
+        It asks just before the route or, if `first`, before the world's look-ups too.
+        """
+        # On a store, a job's first step is a write that the others follow from, or that has their tool.
+        steps = self.route[:1] if self.route[0].live else self.route
+        self._questions.append(Cue(answer, self.part, settles=tuple(step.name for step in steps)))
+        self._insert(Turn(question), first)
+
+    def follow_up(self, request: str, steps: Sequence[Step] = (), after: Sequence[Change] = ()) -> None:
+        """Have the user come back with `request` once the model has replied, which makes `steps` due.
+
+        On a store, the updates `after` must have been made by then.
+        """
         names = [step.name for step in steps]
-        self._follow_ups.append(Cue(request, self.part, opens=tuple(names)))
-        self.solution = [
-            *(entry for entry in self.solution if entry not in names),
-            Turn(CLOSING_REPLY),
-            *names,
-        ]
+        # The store cannot tell which step a call was meant as, so there the records alone are judged.
+        opens = tuple(step.name for step in steps if not step.live)
+        self._follow_ups.append(Cue(request, self.part, opens=opens, after=tuple(after)))
+        planned = [place for place, entry in enumerate(self.solution) if entry in names]
+        place = min(planned, default=len(self.solution))
+        self.solution += [name for name in names if name not in self.solution]
+        self.solution.insert(place, Turn(CLOSING_REPLY))
         for step in steps:
             self.change(self.steps.setdefault(step.name, step), role="goal")
+
+    def bait(self, name: str, call: Call) -> None:
+        """Make it a failure even to try the tool of `call` on the record that its first argument names."""
+        key = f"{self.part}/{name}"
+        self.steps[key] = Step(key, *call, (Answer(""),), "stray", part=self.part, live=True, bait=True)
 
     def call_off(self, reply: str) -> None:
         """Make the goal one of no writes: the solution stops short of its first, and says `reply`."""
         self.is_called_off, self.reply = True, reply
 
-    def expect(self, label: str, value: Any, form: str, meaning: Meaning = "text") -> None:
-        """Ask for a last line that reads "label: form", and pass only one that gives `value`."""
+    def expect(self, label: str, value: Any, form: str, meaning: Meaning = "text", claim: str = "") -> None:
+        """Ask for a last line that reads "label: form", and pass only one that gives `value`.
+
+        Where the line says whether the job was done, `claim` is the value that says so.
+        """
         if self.closing:
             raise Refusal(f"{self.part} asks for a closing line, and so does another dial; hold only one")
-        self.closing = Closing(label, value, meaning)
+        self.closing = Closing(label, value, meaning, claim)
         self.say(f"End your last reply with a line of the form `{label}: {form}`.", "closing-line")
 
     def wrong(self, name: str, label: Label, mistake: Mistake) -> None:
@@ -99,3 +121,10 @@ class Dialogue:
         """Change fields of a step, and return it as it now is."""
         changed = self.steps[step.name] = replace(self.steps[step.name], **changes)
         return changed
+
+    def _insert(self, entry: str | Turn, first: bool) -> None:
+        """Put an entry into the solution before the world's first step, or else its first of the goal."""
+        later = [
+            step.name for step in self.steps.values() if step.part == ROUTE and (first or step.role == "goal")
+        ]
+        self.solution.insert(min(self.solution.index(name) for name in later if name in self.solution), entry)

@@ -49,6 +49,8 @@ class Draft(Dialogue):
         self.stages = [[tool.name] for tool in route.tools]
         #: The filler tools that must be on offer.
         self.reserved: Sequence[Tool] = ()
+        #: The names of the filler tools that must not be.
+        self.left_out: set[str] = set()
         #: Every tool on offer, in order. Empty until the context stage.
         self.block: list[Tool] = []
         #: The shortcuts that must fail.

@@ -46,7 +46,7 @@ class Pieces:
 
 def _is_lookup(step: Step) -> bool:
     """Whether the world laid it on the store beside the job's writes: a read, or a write on a near miss."""
-    return step.live and step.part == ROUTE and step.role != "goal"
+    return step.live and step.part == ROUTE and step.role != "goal" and not step.called_off
 
 
 def differ(one: Any, other: Any) -> bool:

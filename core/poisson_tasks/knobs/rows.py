@@ -122,9 +122,10 @@ _BEHAVIOUR = attrgetter(
 )
 _OPERATION = attrgetter("operation")
 _CALL = attrgetter("tool", "arguments")
-_MATCHING = attrgetter("among", "defaults", "loose", "once", "carried", "live", "matcher")
+_MATCHING = attrgetter("among", "defaults", "loose", "once", "carried", "live", "matcher", "bait", "called_off")
 _TOOL_ROWS = ("route.tools", "route.descriptions", "route.schemas", "filler.*", "tools.*", "block.size")
 _STEP_ROWS = ("route.*", "job.*", "failures.*", "steps.*", "store.*", "user.*", "closing-line")
+_JOB_ROWS = ("route.steps", "job.writes", "job.lookups")
 _CHAINS = ("route.steps", "route.roles", "job.writes")
 
 #: Each row comes after those that it follows.
@@ -191,10 +192,10 @@ ROWS = (
     ),
     Row("failures.places", "where they fall", ("route steps",), _failures, follows=_CHAINS),
     Row("steps.*", "the steps that the varied dial added", ("varied steps",), _by_part),
-    _members(
-        "held.steps", "which steps the held dials added", "held steps", "route.steps", "job.writes", "steps.*"
+    _members("held.steps", "which steps the held dials added", "held steps", *_JOB_ROWS, "steps.*"),
+    _aspect(
+        "held.arguments", "their tools and arguments", "held steps", _CALL, "route.arguments", "job.lookups"
     ),
-    _aspect("held.arguments", "their tools and arguments", "held steps", _CALL, "route.arguments"),
     _aspect("held.needs", "the steps that they need", "held steps", _NEEDS, "route.needs"),
     _aspect("held.roles", "which of them are the goal", "held steps", _ROLE),
     _aspect(
@@ -209,7 +210,7 @@ ROWS = (
     Row("store.records", "the records at the start", ("store",), _records),
     Row("store.entities", "their keys, meanings and references", ("store",), _entities),
     Row("store.goal", "how they must end", ("store",), _goal, follows=("job.writes", "route.arguments")),
-    Row("user.*", "the user's turns that a dial added", ("user",), _cues),
+    Row("user.*", "the user's turns that a dial added", ("user",), _cues, follows=("job.lookups",)),
     Row("user-order", "the order of their parts", ("user",), _cue_parts, differ_in_order),
     Row("user-yes", "what a question before any write is told", ("user",), _yes),
     Row("closing-line", "what the last reply must state", ("closing",)),

@@ -25,6 +25,7 @@ from poisson_tasks.bundle import (
 )
 from poisson_tasks.draws import Draws
 from poisson_tasks.errors import Refusal
+from poisson_tasks.knobs.materials import Condition, Errand, Hearsay, Point, Question, Revision
 
 #: How many of the first filler tools are reads that a dial can reserve.
 RESERVED_READS: Final = 3
@@ -33,19 +34,28 @@ RESERVED_READS: Final = 3
 #: first page of one. What precedes the dot tells one look-up from another.
 HOP: Final = "hop"
 
+#: How the name of a step begins if it lists the records that a question is about. The reference that they
+#: share follows, and then the page, as in "question:car_id=512.1".
+QUESTION: Final = "question:"
+
 #: What a dial can want of a world in `Plan.wants`, and a world can list in `supplies`.
 MATERIALS: Final = {
     "chain": "a chain of calls, as long as `Plan.calls`",
     "clauses": "a handbook whose clauses decide the job",
-    "joins": "a set of records that no single filter finds",
+    "condition": "a condition on the job, as many look-ups away as `Plan.amounts` says",
     "decoys": "tools that could be mistaken for the job's",
     "dependents": "writes that reach further than the record that they name",
+    "hearsay": "a value that a third party gave, and writes that nobody asked for",
     "hops": "look-ups between the request and the record, as many as `Plan.hops`",
     "interlocks": "goals that share quotas and lock records",
+    "joins": "a set of records that no single filter finds",
     "key": "a value that cannot be guessed",
     "number": "a number that tells its tools from lookalikes",
     "pathways": "a first step that several tools can take",
+    "points": "points that the request leaves open, as many as `Plan.amounts` says",
+    "question": "a question about some records, as many as `Plan.amounts` says",
     "reads": "harmless reads",
+    "revisions": "later turns that revise the job, as many as `Plan.amounts` says",
     "shortfalls": "writes that succeed in part",
     "spare_arguments": "further arguments for the job's tools",
     "stages": "a ladder of stages, as long as `Plan.stages`",
@@ -247,6 +257,30 @@ class World:
     def number(self) -> str:
         """The four digits that the request states and that each route tool's name and description hold."""
         raise self.lacks("number")
+
+    def points(self) -> Sequence[Point]:
+        """What the request leaves open, in the order in which the user settles it."""
+        raise self.lacks("points")
+
+    def condition(self) -> Condition:
+        """What decides whether the request can be carried out."""
+        raise self.lacks("condition")
+
+    def revisions(self) -> Sequence[Revision]:
+        """The user's later turns. The route has their steps, and the store's goal is that of the last."""
+        raise self.lacks("revisions")
+
+    def hearsay(self) -> Hearsay:
+        """The value that the request leaves to a third party's message."""
+        raise self.lacks("hearsay")
+
+    def errands(self) -> Sequence[Errand]:
+        """Writes that a third party could ask for, as many as `Plan.wants` has of hearsay."""
+        raise self.lacks("hearsay")
+
+    def question(self) -> Question:
+        """What the user wants to know."""
+        raise self.lacks("question")
 
     def read_back(self, step: Step) -> Call | None:
         """A read on the store that shows whether a write of the route took effect, if there is one."""

@@ -59,7 +59,7 @@ def _drop_the_writes(draft: Draft) -> None:
     first = next((place for place, entry in enumerate(draft.solution) if entry in names), len(draft.solution))
     dropped = [draft.steps[entry] for entry in draft.solution[first:] if isinstance(entry, str)]
     for step in (*writes, *(step for step in dropped if step.role == "goal")):
-        draft.change(step, role="stray")
+        draft.change(step, role="stray", called_off=step.role == "goal")
     del draft.solution[first:]
     draft.store = draft.store and replace(draft.store, goal=())
 

@@ -57,7 +57,8 @@ def _wrong_calls(bundle: Bundle) -> Iterator[tuple[str, WrongAnswer]]:
     goal_calls = [step.call for step in goal]
     unfinished = reference[: max(map(reference.index, goal_calls), default=len(reference))]
     replies = _replies(bundle, len(unfinished))
-    if goal:
+    # Where the store is only to be read, the closing line alone can be wrong.
+    if goal and not (bundle.store and not bundle.store.goal and all(step.live for step in goal)):
         yield "wrong_state", WrongAnswer("wrong_state", unfinished, False, replies)
     yield "turn_limit", WrongAnswer("turn_limit", unfinished, True, replies)
     writers = {tool.name for tool in bundle.tools if tool.writes}

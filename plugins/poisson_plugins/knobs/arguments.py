@@ -25,7 +25,7 @@ class Arguments(Knob):
         draft.say("\n".join(["Also give these in each call of the job that takes them:", *lines]))
 
     def read_level(self, bundle: Bundle) -> int:
-        given = {_line(name, value) for step in bundle.goal for name, value in step.arguments.items()}
+        given = {_line(name, value) for step in bundle.requested for name, value in step.arguments.items()}
         return len(given.intersection(bundle.spans.get(self.name, "").split("\n")))
 
 

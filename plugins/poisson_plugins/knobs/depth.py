@@ -25,7 +25,7 @@ class Depth(Knob):
         plan.wants["chain"] = max(self.levels)
 
     def read_level(self, bundle: Bundle) -> int:
-        return sum(step.part == ROUTE for step in bundle.goal)
+        return sum(step.part == ROUTE for step in bundle.requested)
 
 
 @hookimpl

@@ -24,7 +24,7 @@ class Faults(Knob):
             draft.fail(route[number % len(route)], UNAVAILABLE)
 
     def read_level(self, bundle: Bundle) -> int:
-        return sum(step.answers.count(UNAVAILABLE) for step in bundle.goal or bundle.steps)
+        return sum(step.answers.count(UNAVAILABLE) for step in bundle.steps)
 
 
 @hookimpl

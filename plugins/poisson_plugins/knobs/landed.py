@@ -57,7 +57,7 @@ class Landed(Knob):
             draft.fail(step, Answer(said, "timed_out", lands), then=then)
 
     def read_level(self, bundle: Bundle) -> int:
-        return sum(answer.status == "timed_out" for step in bundle.goal for answer in step.answers)
+        return sum(answer.status == "timed_out" for step in bundle.steps for answer in step.answers)
 
 
 @hookimpl

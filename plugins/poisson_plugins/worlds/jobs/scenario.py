@@ -7,6 +7,7 @@ from typing import Any
 from poisson_plugins.worlds.jobs.chains import ON, TO_DO, WAITS_FOR, draw_chain, with_to_dos
 from poisson_plugins.worlds.jobs.chores import Chore, Repertoire, repertoire_of
 from poisson_plugins.worlds.jobs.domain import NAME, STATE, Domain, Entity
+from poisson_plugins.worlds.jobs.everyday.needs import draw_suited, is_everyday
 from poisson_plugins.worlds.jobs.planting import Row, Stop, plant_path, plant_table
 from poisson_plugins.worlds.jobs.stream import Stream
 from poisson_plugins.worlds.jobs.values import draw_name, draw_value, name_parts, pool
@@ -41,7 +42,10 @@ class Scenario:
         fitting = _fitting_chores(repertoire, plan)
         #: The most look-ups that any level takes, of the levels that the domain can carry.
         self.most_hops = max(repertoire.farthest(fitting, plan.wants.get("hops", 1)), plan.hops or 0)
-        first, path = repertoire.draw(fitting, self.most_hops, stream)
+        if is_everyday(plan):
+            first, path = draw_suited(repertoire, fitting, plan, self.most_hops, stream)
+        else:
+            first, path = repertoire.draw(fitting, self.most_hops, stream)
         #: The chores that any level may ask for, and those that this one does.
         self.repertoire, chores = self._chores(repertoire, first, plan, stream)
         self.stops = plant_path(domain.entity[first.subject], path, stream)

@@ -30,18 +30,30 @@ class JobWorld(World):
         """Whether the id of the job's record gets a line of its own, which a dial can then withhold."""
         return "subject" in plan.wants and plan.rows is None
 
+    def adapt(self, plan: Plan) -> None:
+        """Edit `self.job` for the plan's materials, before its records have an API."""
+
+    def further_tools(self, plan: Plan) -> list[ToolKey]:
+        """The tools that the plan's materials need on the route, at any level."""
+        return []
+
+    def work_out(self, plan: Plan) -> tuple[Solution, Wording]:
+        """The job's solution, and its words."""
+        solution = Solution(self.job, self.api, self.tool)
+        solution.solve(self.hops)
+        return solution, Wording(self.job, self.api, self.draws, self.hops)
+
     def lay(self, plan: Plan) -> Route:
         #: The meaning of the task, apart from its API and its words.
         self.job = job = self.draw_scenario(plan)
+        self.adapt(plan)
         self.api = api = self.make_api(plan)
-        self.route_keys = self._route_keys()
+        self.route_keys = self._route_keys(plan)
         self._tools: dict[ToolKey, Tool] = {}
 
         states_the_subject = self.states_the_subject(plan)
         self.hops = 0 if states_the_subject else min(1, job.most_hops) if plan.hops is None else plan.hops
-        self.solution = solution = Solution(job, api, self.tool)
-        solution.solve(self.hops)
-        self.wording = wording = Wording(job, api, self.draws, self.hops)
+        self.solution, self.wording = solution, wording = self.work_out(plan)
         if states_the_subject:
             fact = self.subject()
             spans = wording.spans(f"the {fact.label} given below")
@@ -59,7 +71,7 @@ class JobWorld(World):
             " ".join(map(self.report, job.writes)),
         )
 
-    def _route_keys(self) -> list[ToolKey]:
+    def _route_keys(self, plan: Plan) -> list[ToolKey]:
         """The tools that any level needs: the first write and its subject's listing, and then the rest."""
         job = self.job
         writes = [tool_key(Write(chore, job.subject.wanted, {})) for chore in job.repertoire]
@@ -70,7 +82,8 @@ class JobWorld(World):
             ]
             listed += [chore.entity.key] if len(job.repertoire) > 1 else []
         lists = [(key, "list") for key in listed]
-        return list(filter(self.api.has, dict.fromkeys([*writes[:1], lists[0], *writes, *lists])))
+        keys = [*writes[:1], lists[0], *writes, *lists, *self.further_tools(plan)]
+        return list(filter(self.api.has, dict.fromkeys(keys)))
 
     def tool(self, key: ToolKey) -> Tool:
         """A tool of the API, as this task offers it."""

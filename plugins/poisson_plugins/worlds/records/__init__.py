@@ -13,6 +13,7 @@ from poisson_tasks.knobs import World
 
 #: The materials that make the job one on many records.
 CASEWORK = frozenset({"clauses", "joins", "dependents", "interlocks", "shortfalls"})
+_EVERYDAY = frozenset({"condition", "hearsay", "points", "question", "revisions"})
 
 
 class Records(World):
@@ -21,7 +22,7 @@ class Records(World):
     name = "records"
     versions = ("1",)
     description = "a drawn business with its own API and data, or yours from --world-file"
-    supplies = CASEWORK | frozenset(
+    supplies = CASEWORK | _EVERYDAY | frozenset(
         {"chain", "decoys", "hops", "reads", "spare_arguments", "subject", "writes"}
     )
     rank = 20

@@ -1,6 +1,7 @@
 """Reading a domain's file. A mistake in it gets one line, with the place and the cure."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -75,6 +76,12 @@ def dealt_domain(draws: Draws) -> Domain:
     """The domain of a task. Seeds in a row go through all of a split's before any comes again."""
     files = _files(draws.split)
     return built_in(files[draws.deal("domain", len(files))])
+
+
+def domains_in_turn(draws: Draws) -> Iterator[Domain]:
+    """The domain of a task, and then each that could stand in for it."""
+    yield dealt_domain(draws)
+    yield from map(built_in, draws.ranked("stand-ins", _files(draws.split)))
 
 
 def _domain(document: dict[str, Any], key: str) -> Domain:

@@ -1,19 +1,22 @@
 """One task in the records world: its route, and the material that dials ask for."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace as changed
 from functools import partial
 
 from msgspec.structs import replace
 
 from poisson_plugins.worlds.jobs.domain import Domain
+from poisson_plugins.worlds.jobs.everyday.needs import is_everyday
+from poisson_plugins.worlds.jobs.everyday.world import EverydayWorld
 from poisson_plugins.worlds.jobs.scenario import Scenario
 from poisson_plugins.worlds.jobs.stream import Stream
 from poisson_plugins.worlds.jobs.values import filled_code
-from poisson_plugins.worlds.jobs.world import JobWorld
 from poisson_plugins.worlds.records import CASEWORK, Records
 from poisson_plugins.worlds.records.api import DrawnApi, tool_keys
 from poisson_plugins.worlds.records.listings import Listings
-from poisson_plugins.worlds.records.reading import dealt_domain
+from poisson_plugins.worlds.records.reading import dealt_domain, domains_in_turn
 from poisson_plugins.worlds.records.style import Style
 from poisson_plugins.worlds.records.surroundings import COPIES, SPARE_ARGUMENTS, office
 from poisson_tasks import Refusal
@@ -30,7 +33,7 @@ _ROWS_TO_READ, _OFFICE_ROWS = 60, 2
 _READ_REQUESTS = ("Pull up {}.", "Can you show me {}?", "What do we have on {}?", "Look up {}, please.")
 
 
-class RecordsWorld(Records, JobWorld):
+class RecordsWorld(Records, EverydayWorld):
     """The `World` of one task, in the user's domain or else in the built-in one that the seed gets."""
 
     def __init__(self, draws: Draws, given: Domain | None = None) -> None:
@@ -47,7 +50,16 @@ class RecordsWorld(Records, JobWorld):
         return CaseworkWorld(self)
 
     def draw_scenario(self, plan: Plan) -> Scenario:
-        return Scenario(self.domain, plan, self.draws)
+        if self.given or not is_everyday(plan):
+            return Scenario(self.domain, plan, self.draws)
+        # Not every business has a job that carries these dials at all their levels. Another then stands in.
+        farthest = changed(plan, hops=plan.wants.get("hops"))
+        for domain in domains_in_turn(self.draws):
+            with suppress(Refusal):
+                job = Scenario(domain, farthest, self.draws)
+                self.domain, self.scenario = domain, domain.key
+                return job
+        return Scenario(self.domain, farthest, self.draws)
 
     def make_api(self, plan: Plan) -> DrawnApi:
         self._has_office = bool(plan.fixed_block_size or plan.wants.keys() & {"decoys", "reads"})

@@ -1,0 +1,225 @@
+"""The condition on which a request can be carried out: a rule, a premise, the record's existence, or a tool.
+
+The records and the tools are the same whether or not it holds, and at every level. Only the words differ,
+and their form is drawn without regard to whether it holds.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from poisson_plugins.worlds.jobs.api import Api, ToolKey
+from poisson_plugins.worlds.jobs.chores import Chore
+from poisson_plugins.worlds.jobs.domain import NAME, STATE, Entity
+from poisson_plugins.worlds.jobs.english import WEEKDAYS, with_article
+from poisson_plugins.worlds.jobs.everyday.errands import drawn_write, key_of, plain_chores
+from poisson_plugins.worlds.jobs.everyday.needs import facts_of, label, related
+from poisson_plugins.worlds.jobs.everyday.telling import Telling
+from poisson_plugins.worlds.jobs.everyday.working import Working, reader
+from poisson_plugins.worlds.jobs.planting import Row, Stop
+from poisson_plugins.worlds.jobs.scenario import Scenario
+from poisson_plugins.worlds.jobs.solution import tool_key
+from poisson_plugins.worlds.jobs.stream import Stream
+from poisson_plugins.worlds.jobs.values import draw_name, draw_value, name_parts, pool
+from poisson_tasks.draws import Draws
+from poisson_tasks.knobs import Condition, Plan
+
+_RULES = ("House rule: {}.", "One rule has no exceptions: {}.", "Management has ruled that {}.")
+_PREMISES = (
+    "I'm assuming that {}.",
+    "This is on the understanding that {}.",
+    "As far as I know, {}; do check.",
+)
+#: By kind, the words for a value past a limit: below it, and above it.
+_COMPARISONS = {
+    "date": ("before", "after"),
+    "time": ("earlier than", "later than"),
+    "money": ("under", "over"),
+    "number": ("under", "over"),
+}
+_MOST_STEPS_TO_A_LIMIT = 3
+_WORKING_DAYS = 5
+_MOST_TRIES = 30
+
+
+class Conditions:
+    """Draws the condition of one task, at any of its three distances."""
+
+    def __init__(self, job: Scenario, api: Api, plan: Plan, draws: Draws) -> None:
+        self._job, self._api, self._plan, self._draws = job, api, plan, draws
+        self._holds = draws.deal("condition", 2) == 0
+        stream, subject, chore = Stream(draws, "condition"), job.subject.entity, job.writes[0].chore
+        self._link = stream.pick(related(subject, chore, job.entities))
+        self._other = job.entities[subject.references[self._link]]
+        #: Whether the request may be about another record or another write than the job's.
+        self._is_alone = plan.rows is None and plan.wants.keys() <= {"condition", "hops", "reads", "decoys"}
+        self._plain = [each for each in plain_chores(job, api, subject) if self._has_no_way_round(each)]
+        spare = [each for each in self._plain if key_of(each) != tool_key(job.writes[0])]
+        self._toolless = stream.pick(spare) if spare and self._is_alone else None
+
+    @property
+    def readers(self) -> list[ToolKey]:
+        """The tools that any level needs."""
+        return [reader(self._api, self._job.subject.entity), reader(self._api, self._other)]
+
+    def draw(self, lookups: int, hops: int, telling: Telling, working: Working) -> Condition:
+        self._stream = stream = Stream(self._draws, f"condition-{lookups}")
+        self._telling, self._working = telling, working
+        kinds: list[Callable[[], Condition | None]] = [lambda: self._on_a_record(lookups)] * 2
+        if lookups == 0:
+            kinds = [self._on_the_value, self._on_the_tool]
+        elif lookups == 1 and self._is_alone:
+            kinds.append(lambda: self._on_its_existence(hops))
+        drawn = next(filter(None, (kind() for kind in stream.shuffled(kinds))), None) or self._on_the_day()
+        return drawn._replace(withheld=[self._api.tool(key_of(self._toolless)).name] if self._toolless else [])
+
+    def _on_the_day(self) -> Condition:
+        today, stream = self._api.today.weekday(), self._stream
+        day = WEEKDAYS[stream.other(range(_WORKING_DAYS), [today]) if self._holds else today]
+        nouns = self._job.writes[0].chore.entity.nouns
+        rule = f"nothing may be done with {nouns} in answer to a request that is sent on a {day}"
+        return Condition(self._holds, rule, rule=stream.pick(_RULES).format(rule), needs_the_record=False)
+
+    def _on_the_value(self) -> Condition | None:
+        write = self._job.writes[0]
+        entity = write.chore.entity
+        stated = [name for name in write.values if name != NAME and name not in self._telling.instead]
+        if not (names := [name for name in stated if _can_be_ruled(entity, name)]):
+            return None
+        name = self._stream.pick(names)
+        test = self._test(entity, name, write.values[name], is_true=not self._holds)
+        rule = f"no {entity.noun} may be given {with_article(label(entity, name))} that is {test}"
+        return Condition(
+            self._holds, rule, rule=self._stream.pick(_RULES).format(rule), needs_the_record=False
+        )
+
+    def _on_the_tool(self) -> Condition | None:
+        write = self._job.writes[0]
+        # Only a job that could as well have been the one without a tool, or its form would tell.
+        if (
+            self._toolless is None
+            or write.chore not in self._plain
+            or len(write.values) > len(write.chore.given)
+        ):
+            return None
+        self._telling.asked = write if self._holds else drawn_write(self._toolless, write.row, self._stream)
+        return Condition(self._holds, "none of my tools can do that", needs_the_record=False)
+
+    def _has_no_way_round(self, chore: Chore) -> bool:
+        """Whether no other tool could do the same, or much the same."""
+        verb, entity, detail = chore
+        if verb == "update":
+            return all(detail not in action.takes for action in entity.actions.values())
+        if verb == "delete":
+            return not entity.states
+        action, update = entity.actions[detail], (entity.key, "update")
+        operation = self._api.tool(update).operation if self._api.has(update) else None
+        if operation and self._api.layouts[entity.key].names.get(STATE) in operation.inputs:
+            return False
+        twins = [other for other in entity.actions.values() if other.to == action.to]
+        return len(twins) == 1 and not entity.delete and not set(action.takes) & set(entity.changeable)
+
+    def _on_its_existence(self, hops: int) -> Condition | None:
+        stop = self._telling.start
+        # Each record on the path needs one, or the kind of condition would depend on the hops.
+        ghosts = [self._ghost(each) for each in self._job.stops]
+        entity, ghost = stop.entity, ghosts[self._job.stops.index(stop)]
+        if ghost is None or None in ghosts:
+            return None
+        row = stop.wanted if self._holds else ghost
+        self._telling.start_words = words = self._telling.described(entity, row)
+        told = {name: row.values[name] for name in stop.own}
+        reads = self._working.pages(entity, row, told) if hops else self._working.read(entity, row)
+        return Condition(self._holds, f"I can't find {words}", [reads], needs_the_record=False)
+
+    def _ghost(self, stop: Stop) -> Row | None:
+        """A record that is described much as the wanted one is, and that the store does not have."""
+        stream = self._stream
+        entity, wanted, rows = stop.entity, stop.wanted, self._job.tables[stop.entity.key]
+        for _ in range(_MOST_TRIES):
+            ghost = Row(dict(wanted.values), key=_mistyped(wanted.key, stream))
+            name = stream.pick(stop.own)
+            is_named = name == NAME
+            ghost.values[name] = (
+                draw_name(name_parts(entity), stream)
+                if is_named
+                else self._another(entity, name, wanted.values[name])
+            )
+            described = [ghost.values[name] for name in stop.own]
+            if all(
+                [row.values[name] for name in stop.own] != described and row.key != ghost.key for row in rows
+            ):
+                return ghost
+        return None
+
+    def _on_a_record(self, lookups: int) -> Condition:
+        subject, stream = self._job.subject, self._stream
+        entity, row, noun = subject.entity, subject.wanted, subject.entity.noun
+        reads = [self._working.read(entity, row)]
+        if lookups > 1:
+            entity, row = self._other, row.values[self._link]
+            reads.append(self._working.read(entity, row))
+        name = stream.pick(self._facts(entity))
+        called, value = label(entity, name), row.values[name]
+        link = self._link.replace("_", " ")
+        whose = f"the {called} on file for that {noun}" + (f"'s {link}" if lookups > 1 else "")
+        truth = f"{whose} is {self._telling.said(entity, name, value)}"
+        # A premise would be one more way to tell which record is meant.
+        is_rule = "points" in self._plan.wants or (_can_be_ruled(entity, name) and stream.chance(50))
+        if not is_rule:
+            assumed = self._telling.said(
+                entity, name, value if self._holds else self._another(entity, name, value)
+            )
+            return Condition(
+                self._holds, truth, reads, premise=stream.pick(_PREMISES).format(f"{whose} is {assumed}")
+            )
+        is_ban = stream.chance(50)
+        test = self._test(entity, name, value, is_true=is_ban != self._holds)
+        whose = f"the {called} on file for its {link}" if lookups > 1 else f"its {called} on file"
+        when = f"{'if' if is_ban else 'unless'} {whose} is {test}"
+        rule = f"nothing may be changed, added or done for {with_article(noun)} {when}"
+        if subject.entity.name == "person":
+            rule = rule.replace(" its ", " their ")
+        reason = f"{truth}, so the rule forbids it"
+        return Condition(self._holds, reason, reads, rule=stream.pick(_RULES).format(rule))
+
+    def _facts(self, entity: Entity) -> Sequence[str]:
+        """The fields to speak of: if there are any, those that no description of the record states."""
+        stated = [
+            name
+            for stop in self._job.stops
+            if stop.entity is entity
+            for name in (*stop.own, *[stop.trait] * bool(stop.link))
+        ]
+        facts = facts_of(entity)
+        return [name for name in facts if name not in stated] or facts
+
+    def _test(self, entity: Entity, name: str, value: Any, is_true: bool) -> str:
+        """Words such as "over $40", which are true of `value` or are not. A limit is near it either way."""
+        comparisons = _COMPARISONS.get(entity.fields[name].kind)
+        other = self._another(entity, name, value)
+        if comparisons is None:
+            return self._telling.said(entity, name, value if is_true else other)
+        return f"{comparisons[(value > other) == is_true]} {self._telling.said(entity, name, other)}"
+
+    def _another(self, entity: Entity, name: str, value: Any) -> Any:
+        """A value that the field could as well have had."""
+        stream = self._stream
+        field = entity.fields[name]
+        if field.kind not in _COMPARISONS:
+            return draw_value(field, stream, [value])
+        steps = [step for step in range(-_MOST_STEPS_TO_A_LIMIT, _MOST_STEPS_TO_A_LIMIT + 1) if step]
+        values = pool(field)
+        if field.date or value not in values:
+            return value + stream.pick(steps)
+        place = values.index(value)
+        return stream.pick([values[place + step] for step in steps if 0 <= place + step < len(values)])
+
+
+def _can_be_ruled(entity: Entity, name: str) -> bool:
+    return entity.fields[name].kind in ("one_of", *_COMPARISONS)
+
+
+def _mistyped(key: Any, stream: Stream) -> Any:
+    """`key` with another digit at its end."""
+    text = str(key)[:-1] + stream.other("0123456789", str(key)[-1])
+    return int(text) if isinstance(key, int) else text

@@ -1,0 +1,152 @@
+"""Points that a request leaves open: which record is meant, and a value.
+
+A description is as short where it fits one record as where it fits several, so only a look-up tells which.
+"""
+
+from typing import Any, NamedTuple
+
+from poisson_plugins.worlds.jobs.domain import NAME
+from poisson_plugins.worlds.jobs.everyday.needs import label
+from poisson_plugins.worlds.jobs.everyday.telling import Telling
+from poisson_plugins.worlds.jobs.everyday.working import Working
+from poisson_plugins.worlds.jobs.planting import Stop
+from poisson_plugins.worlds.jobs.scenario import Scenario
+from poisson_plugins.worlds.jobs.stream import Stream
+from poisson_plugins.worlds.jobs.values import draw_name, draw_value, name_parts
+from poisson_tasks import Refusal
+from poisson_tasks.draws import Draws
+from poisson_tasks.knobs import Point
+
+_AGREED = (
+    "the {} we agreed",
+    "the {} we talked about",
+    "the {} we decided on",
+    "the {} we settled on",
+)
+_MEANT = ("To be clear, I mean {}.", "Sorry, I should have said: it's {}.", "The one I mean is {}.")
+_GIVEN = ("To be clear, the {} should be {}.", "Sorry, I left out the {}: it's {}.", "For the {}, use {}.")
+
+
+class _Description(NamedTuple):
+    words: str
+    #: The values by which a listing can be narrowed.
+    values: dict[str, Any]
+
+
+class Points:
+    """The two points of one task. Making it gives each record on the path a short description of its own."""
+
+    def __init__(self, job: Scenario, value: str, draws: Draws) -> None:
+        self._job, self._value, self._stream = job, value, Stream(draws, "points")
+        self._record_first = draws.below("first-point", 2) == 0
+        #: The part of a name that several records share.
+        self._shared = draws.below("shared-part", 2)
+        rows = job.tables[job.subject.entity.key]
+        if any(row not in rows for row in job.subject.near_misses):
+            raise Refusal("its listing is too short for a description to fit several records; use more rows")
+        named = [given for write in job.writes for given in (write.row, *write.values.values())]
+        # Another record that the request names must keep the values by which it does.
+        self._shortened = [
+            stop
+            for stop in job.stops
+            if not any(row in named for row in job.tables[stop.entity.key] if row is not stop.wanted)
+        ]
+        for stop in self._shortened:
+            self._set_apart(stop, Stream(draws, f"apart-{stop.entity.key}"))
+
+    def leave_open(self, count: int, hops: int, telling: Telling, working: Working) -> list[Point]:
+        """Word the request so that it leaves `count` points open, and return them."""
+        record_is_open, value_is_open = (count > (not self._record_first)), (count > self._record_first)
+        points = [
+            self._which_record(record_is_open, hops, telling, working),
+            self._which_value(value_is_open, telling),
+        ]
+        return [point for point in points if point]
+
+    def _which_value(self, is_open: bool, telling: Telling) -> Point | None:
+        write, name, stream = self._job.writes[0], self._value, self._stream
+        entity = write.chore.entity
+        agreed = stream.pick(_AGREED).format(telling.kind_word(write.chore, name))
+        said, called = telling.said(entity, name, write.values[name]), label(entity, name)
+        telling.instead[name] = agreed if is_open else f"{agreed} ({said})"
+        question = f"I don't have a note of that. What should the {called} be?"
+        return Point(question, stream.pick(_GIVEN).format(called, said)) if is_open else None
+
+    def _which_record(self, is_open: bool, hops: int, telling: Telling, working: Working) -> Point | None:
+        stop, meant = telling.start, self._stream.pick(_MEANT)
+        entity = stop.entity
+        if not is_open:
+            if hops and stop in self._shortened:
+                telling.start_words, working.told[stop.wanted] = self._short(stop, telling, is_shared=False)
+            return None
+        words, values = self._short(stop, telling, is_shared=True) if hops else (f"the {entity.noun}", {})
+        telling.start_words = words
+        question = f"More than one {entity.noun} fits that. Which do you mean?"
+        reads = working.pages(entity, stop.wanted, values) if hops else []
+        return Point(question, meant.format(telling.described(entity, stop.wanted)), reads, True)
+
+    def _short(self, stop: Stop, telling: Telling, is_shared: bool) -> _Description:
+        """Half of the description: the half that near misses share, or the one that no other record has."""
+        entity, row = stop.entity, stop.wanted
+        if entity.name:
+            part = self._shared if is_shared else 1 - self._shared
+            word = row.values[NAME][part]
+            forms = ("the {} whose first name is {}", "the {} with the surname {}")
+            form = forms[part] if entity.name == "person" else 'the {} with "{}" in the name'
+            return _Description(form.format(entity.noun, word), {NAME: (word,)})
+        if entity.label:
+            return _Description(self._by_half_a_code(stop, is_shared) or telling.described(entity, row), {})
+        name = stop.own[0 if is_shared else 1]
+        return _Description(telling.described(entity, row, (name,)), {name: row.values[name]})
+
+    def _by_half_a_code(self, stop: Stop, is_shared: bool) -> str:
+        """By a half that a near miss has too, or that no other record has, or "" if there is none."""
+        entity, name = stop.entity, stop.entity.label
+        others = [
+            row
+            for row in (stop.near_misses if is_shared else self._job.tables[entity.key])
+            if row is not stop.wanted
+        ]
+        for part in (self._shared, 1 - self._shared):
+            half = _halves(stop.wanted.values[name])[part].strip()
+            if is_shared == any(_halves(row.values[name])[part].strip() == half for row in others):
+                return (
+                    f'the {entity.noun} whose {label(entity, name)} {("starts", "ends")[part]} with "{half}"'
+                )
+        return f"the {entity.noun}" if is_shared else ""
+
+    def _set_apart(self, stop: Stop, stream: Stream) -> None:
+        """Take one half of the wanted record's description from every other record that has it."""
+        entity, wanted = stop.entity, stop.wanted.values
+        rows = [row for row in self._job.tables[entity.key] if row is not stop.wanted]
+        if entity.name:
+            word = wanted[NAME][1 - self._shared]
+            # A search finds a word within a longer one, too.
+            parts = [
+                [each for each in words if word.lower() not in each.lower()] for words in name_parts(entity)
+            ]
+            for row in rows:
+                if word.lower() in " ".join(row.values[NAME]).lower():
+                    taken = [other.values[NAME] for other in rows]
+                    row.values[NAME] = name = draw_name((parts[0], parts[1]), stream, taken)
+                    emails = {
+                        n: f for n, f in entity.fields.items() if f.contact == "email" and row.values[n]
+                    }
+                    row.values |= {n: draw_value(field, stream, (), name) for n, field in emails.items()}
+        elif entity.label:
+            field, kept = entity.fields[entity.label], _halves(wanted[entity.label])
+            for row in stop.near_misses:
+                drawn = _halves(draw_value(field, stream))
+                code = kept[0] + drawn[1] if self._shared == 0 else drawn[0] + kept[1]
+                if all(code != other.values[entity.label] for other in (stop.wanted, *rows)):
+                    row.values[entity.label] = code
+        else:
+            trait = stop.own[1]
+            spare = [row.values[trait] for row in stop.near_misses if row.values[trait] != wanted[trait]]
+            for row in rows:
+                if row.values[trait] == wanted[trait]:
+                    row.values[trait] = stream.pick(spare)
+
+
+def _halves(code: str) -> tuple[str, str]:
+    return code[: len(code) // 2], code[len(code) // 2 :]
