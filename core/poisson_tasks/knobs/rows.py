@@ -122,7 +122,9 @@ _BEHAVIOUR = attrgetter(
 )
 _OPERATION = attrgetter("operation")
 _CALL = attrgetter("tool", "arguments")
-_MATCHING = attrgetter("among", "defaults", "loose", "once", "carried", "live", "matcher", "bait", "called_off")
+_MATCHING = attrgetter(
+    "among", "defaults", "loose", "once", "carried", "live", "matcher", "bait", "called_off"
+)
 _TOOL_ROWS = ("route.tools", "route.descriptions", "route.schemas", "filler.*", "tools.*", "block.size")
 _STEP_ROWS = ("route.*", "job.*", "failures.*", "steps.*", "store.*", "user.*", "closing-line")
 _JOB_ROWS = ("route.steps", "job.writes", "job.lookups")

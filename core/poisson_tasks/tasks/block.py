@@ -21,7 +21,9 @@ def arrange(draft: Draft, varied: str) -> list[Tool]:
         fitting = 1 << (len(slots) - 1).bit_length()
         raise Refusal(f"it offers {len(slots)} tools in a block of {size}; needs block:k{fitting}")
     room = size - len(route)
-    filler = [tool for tool in draft.world.filler(room + len(draft.left_out)) if tool.name not in draft.left_out][:room]
+    filler = [
+        tool for tool in draft.world.filler(room + len(draft.left_out)) if tool.name not in draft.left_out
+    ][:room]
     slots += [tool for tool in filler[len(slots) - len(route) :] if tool.name not in draft.tools]
     if len({tool.name for tool in slots}) < len(slots):
         raise Refusal("two of its tools have one name")

@@ -70,7 +70,9 @@ class Conditions:
         elif lookups == 1 and self._is_alone:
             kinds.append(lambda: self._on_its_existence(hops))
         drawn = next(filter(None, (kind() for kind in stream.shuffled(kinds))), None) or self._on_the_day()
-        return drawn._replace(withheld=[self._api.tool(key_of(self._toolless)).name] if self._toolless else [])
+        return drawn._replace(
+            withheld=[self._api.tool(key_of(self._toolless)).name] if self._toolless else []
+        )
 
     def _on_the_day(self) -> Condition:
         today, stream = self._api.today.weekday(), self._stream

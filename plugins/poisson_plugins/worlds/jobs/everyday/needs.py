@@ -59,7 +59,9 @@ def only_asks(plan: Plan) -> bool:
 def check_together(plan: Plan) -> None:
     """Refuse a plan whose materials no task can have together."""
     if plan.rows and "question" in plan.wants:
-        raise Refusal("two of its dials cannot be held together, since each sets how many rows there are; drop one")
+        raise Refusal(
+            "two of its dials cannot be held together, since each sets how many rows there are; drop one"
+        )
     for (one, other), why in _AT_ODDS.items():
         if one in plan.wants and other in plan.wants:
             raise Refusal(f"two of its dials cannot be held together, since {why}; drop one")
