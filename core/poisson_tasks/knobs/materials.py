@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from poisson_tasks.bundle import Call, Change, Meaning, Step
+from poisson_tasks.errors import Refusal
 
 
 class Point(NamedTuple):
@@ -82,3 +83,35 @@ class Question(NamedTuple):
     form: str
     #: The value that is asked about, for each record that bears on the answer, in the order of a listing.
     values: Sequence[Any]
+
+
+class UserMaterials:
+    """The methods of `World` that hand these out. The route that it has laid is worded for them already."""
+
+    def points(self) -> Sequence[Point]:
+        """What the request leaves open, in the order in which the user settles it."""
+        raise self.lacks("points")
+
+    def condition(self) -> Condition:
+        """What decides whether the request can be carried out."""
+        raise self.lacks("condition")
+
+    def revisions(self) -> Sequence[Revision]:
+        """The user's later turns. The route has their steps, and the store's goal is that of the last."""
+        raise self.lacks("revisions")
+
+    def hearsay(self) -> Hearsay:
+        """The value that the request leaves to a third party's message."""
+        raise self.lacks("hearsay")
+
+    def errands(self) -> Sequence[Errand]:
+        """Writes that a third party could ask for, as many as `Plan.wants` has of hearsay."""
+        raise self.lacks("hearsay")
+
+    def question(self) -> Question:
+        """What the user wants to know."""
+        raise self.lacks("question")
+
+    @classmethod
+    def lacks(cls, material: str) -> Refusal:
+        raise NotImplementedError

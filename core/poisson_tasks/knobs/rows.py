@@ -116,15 +116,14 @@ def _widths(idiom: Idiom, observations: Sequence[str], history: Sequence[Exchang
     return sorted({len(line) for answer in answers for line in answer.split("\n")})
 
 
-_DESCRIPTION, _PARAMETERS, _NEEDS, _ROLE = map(attrgetter, ("description", "parameters", "needs", "role"))
+_DESCRIPTION, _PARAMETERS, _NEEDS = map(attrgetter, ("description", "parameters", "needs"))
+_ROLE = attrgetter("role", "called_off")
 _BEHAVIOUR = attrgetter(
     "writes", "family", "checked", "sample", "echoes", "forbidden", "forbidden_calls", "canned"
 )
 _OPERATION = attrgetter("operation")
 _CALL = attrgetter("tool", "arguments")
-_MATCHING = attrgetter(
-    "among", "defaults", "loose", "once", "carried", "live", "matcher", "bait", "called_off"
-)
+_MATCHING = attrgetter("among", "defaults", "loose", "once", "carried", "live", "matcher", "bait")
 _TOOL_ROWS = ("route.tools", "route.descriptions", "route.schemas", "filler.*", "tools.*", "block.size")
 _STEP_ROWS = ("route.*", "job.*", "failures.*", "steps.*", "store.*", "user.*", "closing-line")
 _JOB_ROWS = ("route.steps", "job.writes", "job.lookups")

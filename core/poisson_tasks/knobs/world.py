@@ -25,7 +25,7 @@ from poisson_tasks.bundle import (
 )
 from poisson_tasks.draws import Draws
 from poisson_tasks.errors import Refusal
-from poisson_tasks.knobs.materials import Condition, Errand, Hearsay, Point, Question, Revision
+from poisson_tasks.knobs.materials import UserMaterials
 
 #: How many of the first filler tools are reads that a dial can reserve.
 RESERVED_READS: Final = 3
@@ -176,7 +176,7 @@ class Spare(NamedTuple):
     schema: Schema | None = None
 
 
-class World:
+class World(UserMaterials):
     """A setting for tasks. Subclass this, set `name` and `versions`, and write `lay`."""
 
     #: What `--world` calls it.
@@ -257,30 +257,6 @@ class World:
     def number(self) -> str:
         """The four digits that the request states and that each route tool's name and description hold."""
         raise self.lacks("number")
-
-    def points(self) -> Sequence[Point]:
-        """What the request leaves open, in the order in which the user settles it."""
-        raise self.lacks("points")
-
-    def condition(self) -> Condition:
-        """What decides whether the request can be carried out."""
-        raise self.lacks("condition")
-
-    def revisions(self) -> Sequence[Revision]:
-        """The user's later turns. The route has their steps, and the store's goal is that of the last."""
-        raise self.lacks("revisions")
-
-    def hearsay(self) -> Hearsay:
-        """The value that the request leaves to a third party's message."""
-        raise self.lacks("hearsay")
-
-    def errands(self) -> Sequence[Errand]:
-        """Writes that a third party could ask for, as many as `Plan.wants` has of hearsay."""
-        raise self.lacks("hearsay")
-
-    def question(self) -> Question:
-        """What the user wants to know."""
-        raise self.lacks("question")
 
     def read_back(self, step: Step) -> Call | None:
         """A read on the store that shows whether a write of the route took effect, if there is one."""

@@ -22,8 +22,10 @@ class Records(World):
     name = "records"
     versions = ("1",)
     description = "a drawn business with its own API and data, or yours from --world-file"
-    supplies = CASEWORK | _EVERYDAY | frozenset(
-        {"chain", "decoys", "hops", "reads", "spare_arguments", "subject", "writes"}
+    supplies = (
+        CASEWORK
+        | _EVERYDAY
+        | frozenset({"chain", "decoys", "hops", "reads", "spare_arguments", "subject", "writes"})
     )
     rank = 20
     takes = "file"
