@@ -52,7 +52,7 @@ def _beside_peers(bench: Workbench, report: Report, url: str) -> None:
         "verifiers (`vf-eval`, in-process harness)": vf_eval,
         "Inspect AI": bench.inspect and _each(lambda seeds: _inspect(bench, url, seeds)),
     }
-    report.target("`run`: CPU an episode, over the floor's", ours / floor, "x", most=2.5)
+    report.target("`run`: CPU an episode, over the floor's", ours / floor, "x", most=1.5)
     report.target(
         "the best other harness's CPU an episode, over ours",
         min(filter(None, peers.values())) / ours,

@@ -1,5 +1,7 @@
 """The `poisson-tasks` command. A verb's file is imported only when that verb is used."""
 
+import atexit
+import gc
 import importlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,8 +31,17 @@ VERBS = {
     "plugins": "List the installed dials, readers, providers and formats.",
 }
 
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+
 
 class _Verbs(click.Group, OnceEach):
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Run as the whole of a process, in which the collector would take a seventh of a short command."""
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        # Modules are full of cycles, and taking them apart at exit gains nothing.
+        atexit.register(gc.freeze)
+        return super().__call__(*args, **kwargs)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(VERBS)
 

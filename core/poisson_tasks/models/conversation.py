@@ -20,7 +20,8 @@ class Conversation:
         self.turns = self.rollout.turns
         #: The most tokens for the next reply, where that is not the `max_tokens` of the target's decoding.
         self.max_tokens: int | None = None
-        self._json = b'"tools":%b,"messages":%b' % (encode(self.tools), encode(self.messages)[:-1])
+        self.tools_json = encode(self.tools)
+        self._json = b'"tools":%b,"messages":%b' % (self.tools_json, encode(self.messages)[:-1])
 
     @property
     def size(self) -> int:
@@ -29,7 +30,7 @@ class Conversation:
 
     def preamble(self) -> bytes:
         """The tools and the system prompt as JSON: the part of a prompt that other tasks may share."""
-        return encode([self.tools, [said for said in self.messages[:1] if said["role"] == "system"]])
+        return self.tools_json + encode(self.bundle.system_prompt)
 
     def count_tokens(self) -> int:
         """The tokens of the tools and messages as JSON, in o200k_base: near what a server would count."""

@@ -99,7 +99,7 @@ class Budget:
         self._add(spent.tokens or 0, spent.dollars or 0.0)
         #: What an episode takes: at first the plan's estimate, and then what episodes have taken.
         self.usual_tokens, self.usual_dollars = float(episode.tokens or 0), episode.dollars or 0.0
-        self.episodes = 0
+        self._calls = self.episodes = 0
 
     @asynccontextmanager
     async def episode(self, tokens: int, dollars: float) -> AsyncIterator[Meter]:
@@ -131,16 +131,20 @@ class Budget:
             if not self._pool.calls:
                 raise Stop(self.reached(tokens, dollars))
             await self._pool.changed.wait()
+        self._calls += 1
         self._pool.calls += 1
         self._add(tokens, dollars)
         self._write()
 
     def settle(self, unused_tokens: int, unused_dollars: float) -> None:
         """End a call, and give back what it did not use of its reservation."""
+        self._calls -= 1
         self._pool.calls -= 1
         self._pool.wake()
         self._add(-unused_tokens, -unused_dollars)
-        self._write()
+        # Till the next write, the total on disk is too high, which is safe.
+        if not self._calls or unused_tokens < 0 or unused_dollars < 0:
+            self._write()
 
     def _add(self, tokens: int, dollars: float) -> None:
         self._tokens += tokens

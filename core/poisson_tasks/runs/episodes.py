@@ -1,7 +1,7 @@
 """Playing an episode with a model: it is asked for replies until the rollout is done."""
 
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 
 from poisson_tasks.bundle import Bundle
@@ -74,7 +74,7 @@ class _Episodes:
     async def _converse(
         self, conversation: Conversation, asker: Asker, note: Callable[[Taken], None]
     ) -> Played:
-        rollout = conversation.rollout
+        rollout, goes_on = conversation.rollout, bool(conversation.turns)
         while not rollout.done:
             if self._warming and not rollout.turns:
                 async with self._warming.turn_of(conversation):
@@ -84,7 +84,12 @@ class _Episodes:
             played = conversation.add(turn, message)
             if not rollout.ended_with_reply:
                 note(Taken(played, message, usage.prompt_tokens))
-        return Played(tuple(rollout.turns), rollout.turn_limit_hit)
+        verdict = None
+        # Left to a replay are turns that were read from a file, and a fault in judging, which it reports.
+        if not goes_on:
+            with suppress(Exception):
+                verdict = rollout.verdict()
+        return Played(tuple(rollout.turns), rollout.turn_limit_hit, verdict=verdict)
 
     def _ended_by(self, fault: Fault, conversation: Conversation) -> Played:
         turns = tuple(conversation.turns)

@@ -6,7 +6,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from poisson_tasks.bundle import Bundle, Turn
-from poisson_tasks.engine import Finding
+from poisson_tasks.engine import Finding, Verdict
 from poisson_tasks.knobs import ArmSpec
 from poisson_tasks.models.usage import Usage
 from poisson_tasks.runs.records import Episode
@@ -24,7 +24,7 @@ class Job(NamedTuple):
 
 
 class Played(NamedTuple):
-    """An episode before it is judged. The fields are `Episode`'s, but for the last."""
+    """An episode before it is stored. The fields are `Episode`'s, but for the last two."""
 
     turns: tuple[Turn, ...]
     turn_limit_hit: bool = False
@@ -36,16 +36,20 @@ class Played(NamedTuple):
     retried: Mapping[str, int] = MappingProxyType({})
     #: Whether `failure` would end another try too. If the model had already failed, it is then scored.
     for_good: bool = False
+    #: The verdict on `turns`, if the rollout that played them has it. Otherwise they are played again.
+    verdict: Verdict | None = None
 
     @classmethod
     def of(cls, episode: Episode) -> "Played":
         """How a stored episode was played."""
-        return cls(*(getattr(episode, field) for field in cls._fields[:-1]))
+        return cls(*(getattr(episode, field) for field in _STORED))
 
     def stored(self) -> dict[str, Any]:
         """The fields that an `Episode` takes."""
-        return dict(zip(self._fields[:-1], self, strict=False)) | {"retried": dict(self.retried)}
+        return dict(zip(_STORED, self, strict=False)) | {"retried": dict(self.retried)}
 
+
+_STORED = Played._fields[:-2]
 
 Play = Callable[[Bundle, Job], Awaitable[Played]]
 

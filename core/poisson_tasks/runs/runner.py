@@ -107,7 +107,9 @@ class Run:
         except Stop as stop:
             self.stopped = self.stopped or str(stop)
             return
-        verdict = verify(bundle, played.turns, turn_limit_hit=played.turn_limit_hit, failure=played.failure)
+        verdict = played.verdict or verify(
+            bundle, played.turns, turn_limit_hit=played.turn_limit_hit, failure=played.failure
+        )
         episode = Episode(
             arm=bundle.arm_id,
             seed=job.seed,

@@ -20,7 +20,7 @@ _COMMENTS = {
     "api_key_env": "the name of the key's variable, never the key",
     "price": "dollars a million tokens, or false for unknown",
     "max_tokens": "in a reply, reasoning included; by default what it needs, up to 32,768",
-    "spend_cap": "dollars; by default twice the estimate, and at least 1",
+    "spend_cap": "dollars; by default twice the uncached estimate, and at least 1",
     "token_cap": "holds where the price is unknown too",
     "concurrency": "episodes at once",
     "attempts": "at each task",

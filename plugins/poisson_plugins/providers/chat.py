@@ -77,7 +77,8 @@ class Chat(Provider):
 
                 return await ask(wire, _responses_route(target), target, needs, conversation)
             fields, encoded = fields_for(conversation.max_tokens, needs)
-            tools, messages = shown(conversation.tools, needs.subset), needs.messages(conversation.messages)
+            tools = shown(conversation.tools, needs.subset, conversation.tools_json)
+            messages = needs.messages(conversation.messages)
             if tools is conversation.tools and messages is conversation.messages:
                 return await wire.send(url, headers, conversation.request(encoded))
             return await wire.send(url, headers, encode(fields | {"tools": tools, "messages": messages}))

@@ -26,9 +26,12 @@ _BESIDE_A_GEMINI_REFERENCE = frozenset({"$ref", "description", "default", _IN_WO
 _TOOLS_NAMED = 3
 
 
-def shown(tools: Tools, subset: Subset) -> Tools:
-    """`tools` for a server that takes `subset`: the same list, if nothing has to change."""
-    if subset == "all" or (subset in ("openai", "grammar") and b'"pattern' not in encode(tools)):
+def shown(tools: Tools, subset: Subset, as_json: bytes = b"") -> Tools:
+    """`tools` for a server that takes `subset`: the same list, if nothing has to change.
+
+    `as_json` spares encoding them, where that has been done.
+    """
+    if subset == "all" or (subset in ("openai", "grammar") and b'"pattern' not in (as_json or encode(tools))):
         return tools
     return [tool | {"function": _fitted(encode(tool["function"]), subset)[0]} for tool in tools]
 

@@ -128,7 +128,7 @@ def limits(card: Card) -> str:
     """What the card does not claim."""
     subject = "any model" if card.run.scripted else "other models"
     return (
-        "Every episode was judged again from its transcript. "
+        "Every episode was judged from its transcript. "
         f"The card claims nothing about {subject}, other tasks, or your real backend."
     )
 
