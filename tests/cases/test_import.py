@@ -45,6 +45,7 @@ CHAT, ITEMS = [*talk(calls), says("assistant", SAID)], talk(items)
 LAST_ITEM = {"type": "message"} | says("assistant", [{"type": "output_text", "text": SAID}])
 LOGS = {
     "messages": json.dumps([says("system", "Be kind."), *CHAT], indent=1),
+    "roles in capitals": json.dumps([message | {"role": message["role"].upper()} for message in CHAT]),
     "a message a line": lines(CHAT),
     "every request": lines(
         {"request": {"messages": CHAT[:n]}, "response": {"choices": [{"message": CHAT[n]}]}}
@@ -121,7 +122,14 @@ def test_a_question_expects_its_read_and_its_figure(cli, tmp_path):
     assert second["name"] == first["name"] + " 2"
 
 
-@pytest.mark.parametrize(("log", "says"), [('{"a": 1}', "holds no message"), ('{"a": 1}\n{"b"', "line 2")])
+@pytest.mark.parametrize(
+    ("log", "says"),
+    [
+        ('{"role": "usr"}', "did you mean user"),
+        ('{"a": 1}', "holds no message"),
+        ('{"a": 1}\n{"b"', "line 2"),
+    ],
+)
 def test_what_is_no_log_is_refused(cli, tmp_path, log, says):
     result = imported(cli, tmp_path, log)
     assert result.exit_code == 1 and says in result.stderr

@@ -41,6 +41,7 @@ def refund(arguments):
         ("  note: Order #1042", 4, "put the text in quotes"),
         ("- {name: hello, user: Hi}", 4, "'hello' on line 1 has this name"),
         ("- {name: third}", 4, "what the user says is missing"),
+        ('- {name: "a\\e[0m", user: Hi}', 4, "control character"),
         ("- Just words", 4, "a case is a mapping"),
     ],
 )

@@ -6,7 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
+from string import punctuation
 from typing import Any
+from unicodedata import normalize
 
 import yaml
 
@@ -22,7 +24,7 @@ from poisson_tasks.jsontext import loads
 from poisson_tasks.knobs import Drafts
 from poisson_tasks.own import ToolSet
 from poisson_tasks.schemas import fits
-from poisson_tasks.text import brief, counted
+from poisson_tasks.text import brief, counted, printable
 
 _HEADER = """\
 # Drafted from logs. Each case expects what the model did, so correct those in which it went wrong.
@@ -55,9 +57,7 @@ def draft_cases(logs: Sequence[Path], tools: ToolSet | None) -> Drafts:
     notes, numbers = [], count(2)
     for events in conversations:
         case, remarks = _draft(events, tools)
-        name = stem = " ".join(re.findall(r"\w[\w']*", case["user"][0].lower())[:_NAME_WORDS])[
-            :_NAME_LENGTH
-        ].strip()
+        name = stem = _name_from(case["user"][0])
         while not name or name in cases:
             name = f"{stem or 'case'} {next(numbers)}"
         cases[name] = {"name": name} | case
@@ -73,6 +73,11 @@ def draft_cases(logs: Sequence[Path], tools: ToolSet | None) -> Drafts:
     if tools is None:
         notes.append("no tools were given, so reads were told from writes by their names; add --own-file")
     return Drafts(_HEADER + "\n".join(map(_as_yaml, cases.values())), list(cases), notes)
+
+
+def _name_from(request: str) -> str:
+    words = (word.strip(punctuation) for word in normalize("NFC", printable(request.lower())).split())
+    return " ".join([*filter(None, words)][:_NAME_WORDS])[:_NAME_LENGTH].strip()
 
 
 def _draft(events: list[Event], tools: ToolSet | None) -> tuple[dict[str, Any], list[str]]:

@@ -11,14 +11,17 @@ from typing import Any, Literal, NamedTuple
 
 from poisson_tasks import Refusal
 from poisson_tasks.engine import parse_arguments
+from poisson_tasks.errors import suggest
 from poisson_tasks.files import read_text
 from poisson_tasks.jsontext import dumps
 from poisson_tasks.own import Document
+from poisson_tasks.text import brief
 
 #: Where a record keeps its messages, in the order of the conversation.
 _HOLDERS = ("request", "body", "params", "messages", "conversation", "input", "items", "response", "result")
 _REPLY_HOLDERS = ("message", "output")
 _COLLECTIONS = ("conversations", "data", "logs")
+_ROLES = ("system", "developer", "user", "assistant", "tool", "function")
 _ITEM_TYPES = ("function_call", "function_call_output", "reasoning")
 _TEXT_TYPES = ("text", "input_text", "output_text")
 _MEDIA_TYPES = ("image", "image_url", "input_image", "input_audio", "file", "input_file", "document")
@@ -39,7 +42,11 @@ def read_logs(paths: Sequence[Path]) -> list[list[Event]]:
     """Each conversation once. A log of every request holds its earlier states too, which are left out."""
     found: list[list[Event]] = []
     for path in paths:
-        read = _conversations(Document(read_text(path).encode(), str(path)).data)
+        data = Document(read_text(path).encode(), str(path)).data
+        try:
+            read = list(_conversations(data))
+        except Refusal as refusal:
+            raise Refusal(f"{path}: {refusal}") from None
         if not (spoken := [events for events in read if any(event.kind == "user" for event in events)]):
             kinds = "Chat Completions or Anthropic `messages`, or the `input` and `output` of Responses"
             raise Refusal(f"{path} holds no message of a user; give a log with {kinds}")
@@ -93,7 +100,7 @@ def _events(value: Any) -> Iterator[Event]:
 
 
 def _of_message(message: dict[str, Any]) -> Iterator[Event]:
-    role, content = message.get("role"), message.get("content")
+    role, content = str(message.get("role") or "").strip().lower(), message.get("content")
     if message.get("type") == "function_call":
         yield _call(message.get("call_id"), message)
     elif message.get("type") == "function_call_output":
@@ -113,13 +120,17 @@ def _of_message(message: dict[str, Any]) -> Iterator[Event]:
         if text := _text(content).strip():
             yield Event("user" if role == "user" else "reply", text)
         yield from (_call(block.get("id"), block) for block in blocks if block.get("type") == "tool_use")
-        for made in [*_listed(message.get("tool_calls")), {"function": message.get("function_call")}]:
-            if isinstance(made, dict) and isinstance(made.get("function"), dict):
-                yield _call(made.get("id"), made["function"])
+        for made in [*_listed(message.get("tool_calls")), *_listed(message.get("function_call"))]:
+            if isinstance(made, dict):
+                function = made.get("function")
+                yield _call(made.get("id"), function if isinstance(function, dict) else made)
+    elif role:
+        raise Refusal(f"no API has the role {brief(role)!r}; {suggest(role, _ROLES)}")
 
 
 def _call(id: Any, call: dict[str, Any]) -> Event:
-    arguments = parse_arguments(call.get("arguments", call.get("input")))
+    sent = call.get("arguments", call.get("input", call.get("args")))
+    arguments = parse_arguments(sent)
     return Event("call", str(call.get("name") or ""), str(id or ""), arguments)
 
 

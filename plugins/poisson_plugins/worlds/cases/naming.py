@@ -6,10 +6,11 @@ run, however the other cases are edited, added or reordered.
 
 from hashlib import sha256
 from pathlib import Path
+from unicodedata import normalize
 
 from poisson_plugins.worlds.cases.entries import Entry, read_entry
 from poisson_tasks import Refusal
-from poisson_tasks.text import brief
+from poisson_tasks.text import brief, printable
 
 #: A seed is a case's number of nine digits, and then the round in three.
 ROUNDS = 1000
@@ -43,7 +44,9 @@ def named_entries(path: Path) -> dict[str, Entry]:
     taken: dict[int, Entry] = {}
     for entry in whole.listed():
         entry.check_keys("a case", KEYS, _EXAMPLE)
-        name = " ".join(entry.at("name").text("the case's name").split())
+        name = normalize("NFC", " ".join(entry.at("name").text("the case's name").split()))
+        if printable(name) != name:
+            raise entry.at("name").refusal("the name has a control character in it; take that out")
         if len(name) > _LONGEST_NAME:
             raise entry.at("name").refusal(f"a name has at most {_LONGEST_NAME} characters; shorten it")
         if other := taken.get(number := number_of(name)):
