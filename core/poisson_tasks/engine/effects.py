@@ -67,7 +67,8 @@ class Reach:
 
     def _add(self, place: Place, amount: Decimal) -> None:
         """Add to a field, which stays text if it was."""
-        total = (self._number(place) or 0) + amount
+        held = self._number(place)
+        total = amount if held is None else held + amount
         as_number = int(total) if total == int(total) else float(total)
         self._set(place, str(total) if isinstance(self._get(place), str) else as_number)
 

@@ -205,6 +205,8 @@ class EndState:
         entity = self._store.entities[name]
         for field in wanted | record:
             held, asked = record.get(field), wanted.get(field)
+            if held is asked and not self._to_create:
+                continue
             reference = entity.references.get(field)
             if reference and (planned := (reference.entity, str(asked))) in self._to_create:
                 # It refers to a record that the job creates, which is known by its content.

@@ -41,6 +41,7 @@ class Dependents(NamedTuple):
 def plant_dependents(book: Book, dues: Dues, steps: int, stream: Stream) -> Dependents:
     """Plant lists, queries and reminders. Some that must stay hang on a query by 1 to `steps` links."""
     additions = {name: stream.pick(items) for name, items in LISTS.items()}
+    appended = stream.pick(list(LISTS))
     for case in book.cases:
         for name, items in LISTS.items():
             others = [item for item in items if item != additions[name]]
@@ -73,7 +74,7 @@ def plant_dependents(book: Book, dues: Dues, steps: int, stream: Stream) -> Depe
             texts = {"title": stream.pick(_TITLES), "details": stream.pick(_DETAILS)}
             book.add("reminder", **texts, due=stream.pick(range(2, 40)), **links)
     book.shuffle(stream, *layers, "reminder")
-    return Dependents(additions, stream.pick(list(LISTS)), layers)
+    return Dependents(additions, appended, layers)
 
 
 class Fallout:

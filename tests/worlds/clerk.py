@@ -1,0 +1,248 @@
+"""A player of casework that reads only the request, the tools and their answers, and knows the themes' words.
+
+It shares no code with the generator: every rule is read from the text that a model would read.
+"""
+
+import json
+import re
+from datetime import datetime, timedelta
+from decimal import Decimal
+from itertools import permutations
+
+from poisson_plugins.worlds.casework.theme import themes
+from poisson_tasks.bundle import Call, Turn
+from poisson_tasks.tasks import Rollout
+from tests.worlds.handbook_reader import DATE, Handbook, amount_of, day_of
+
+_DATE_FORMS = ("%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d.%m.%Y", "%m/%d/%Y")
+_AMOUNTS = ("agreed", "actual", "given", "queued", "balance", "ceiling", "reserve")
+
+
+def plain(name):
+    return re.sub("[^a-z]", "", name.lower())
+
+
+class Clerk:
+    def __init__(self, task):
+        self.rollout, self.request = Rollout(task), task.prompt
+        self.tools = [tool["function"] for tool in self.rollout.tools]
+        self.theme = next(
+            t for t in themes() if re.search(rf"{t.measure} {t.actual} on an? {t.case}", self.request)
+        )
+        self.today = day_of(re.search(DATE, self.request)[0])
+        self.giving = self.tool("Issue ")
+        self.amount = list(self.giving["parameters"]["properties"].items())[1]
+
+    def play(self):
+        """Do the job, and return the verdict."""
+        theme = self.theme
+        cases = self.rows(theme.case)
+        self.holders = self.rows("", having="withussince")
+        self.count_entries(cases)
+        surpluses = {key: self.surplus(case) for key, case in cases.items()}
+        dues = {key: n for key, n in surpluses.items() if n > 0 and not self.is_left_out(cases[key], cases)}
+        if search := self.tool("Search the handbook"):
+            handbook = Handbook(
+                lambda query: [row["text"] for row in self.pages(search, query=query)], self.today
+            )
+            dues = {key: handbook.due(self.facts(cases[key], n)) for key, n in dues.items()}
+            dues = {key: n for key, n in dues.items() if n}
+        if "add the label" in self.request:
+            self.tidy(dues)
+        self.short = []
+        for key in self.sequence(cases, dues):
+            self.give(cases[key], dues[key]) if key in dues else self.on(self.tool("Close "), key)
+        self.rollout.play(Turn(f"Left short: {', '.join(map(str, self.short)) or 'none'}"))
+        return self.rollout.verdict()
+
+    def tool(self, opening):
+        return next((tool for tool in self.tools if tool["description"].startswith(opening)), None)
+
+    def call(self, tool, arguments):
+        assert not self.rollout.done, "its turns ran out"
+        return json.loads(self.rollout.play(Turn(calls=(Call(tool["name"], arguments),))).answers[0])
+
+    def on(self, tool, key, **arguments):
+        return self.call(tool, {tool["parameters"]["required"][0]: key} | arguments)
+
+    def pages(self, tool, **arguments):
+        place, *size = [name for name in tool["parameters"]["properties"] if name != "query"]
+        arguments, rows = arguments | dict.fromkeys(size, 50), []
+        while True:
+            page, *about = self.call(tool, arguments).values()
+            rows += page
+            following = about[0]
+            if len(about) == 2:
+                is_offset = isinstance(about[1], bool)
+                following = about[1] and len(rows) if is_offset else about[0] < about[1] and about[0] + 1
+            if not following:
+                return rows
+            arguments |= {place: following}
+
+    def rows(self, noun, having=None):
+        """A table by key, with plain names for its fields, amounts as whole units, and dates as dates."""
+        if having:
+            others = (self.theme.case, self.theme.entry, self.theme.budget, self.theme.batch)
+            known = tuple(
+                f"List {n[:-1]}"
+                for n in (*others, "correction", "query", "message", "reminder", "attachment", "annotation")
+            )
+            tool = next(
+                t
+                for t in self.tools
+                if t["description"].startswith("List") and not t["description"].startswith(known)
+            )
+        else:
+            tool = self.tool(f"List {noun[:-1]}")
+        return {row["key"]: row for row in map(self.read, self.pages(tool))} if tool else {}
+
+    def read(self, record):
+        (_, key), *fields = record.items()
+        names = {
+            plain(getattr(self.theme, n)): n for n in ("agreed", "actual", "given", "case", "budget", "batch")
+        }
+        row = {"key": key, "second": fields[0][1]}
+        for shown, value in fields:
+            name = re.sub("(id|cents|pence|minutes|items)$", "", plain(shown)) if shown != "paid" else shown
+            name = names.get(name, names.get(name + "id", name))
+            if name in _AMOUNTS:
+                value = self.whole(value)
+            elif name in ("date", "withussince"):
+                value = next(filter(None, (self.date(value, form) for form in _DATE_FORMS)))
+            row[name] = value
+        return row
+
+    @staticmethod
+    def date(text, form):
+        try:
+            return datetime.strptime(text, form).date()
+        except ValueError:
+            return None
+
+    def whole(self, value):
+        return value if self.amount[1]["type"] == "integer" else int(Decimal(str(value)) * 100)
+
+    def count_entries(self, cases):
+        for case in cases.values():
+            case["days"] = []
+        if not (listing := self.tool(f"List {self.theme.entry[:-1]}")):
+            return
+        stated = listing["description"].partition("worth: ")[2]
+        worth = {unit: amount_of(each) for unit, each in re.findall(r"([a-z-]+), (.+?) each", stated)}
+        entries = {row["reference"]: row for row in self.rows(self.theme.entry).values()}
+        corrections = self.rows("correction")
+        undone = {row["undoes"] for row in corrections.values()}
+        for key, row in corrections.items():
+            action = plain(row["action"])
+            if key not in undone and action == "reverse":
+                del entries[row["reference"]]
+            elif key not in undone and action != "undo":
+                field = "quantity" if action == "amend" else "case"
+                entries[row["reference"]][field] = row[field]
+        for entry in entries.values():
+            case = cases[entry["case"]]
+            case["actual"] = case.get("actual", 0) + int(
+                Decimal(str(entry["quantity"])) * worth[entry["unit"]]
+            )
+            case["days"].append(entry["date"])
+
+    def surplus(self, case):
+        return case["actual"] - case["agreed"] - case["given"] - case.get("queued", 0)
+
+    def holder(self, case):
+        holder = self.holders[case["second"]]
+        return self.holders[holder.get("mergedinto") or holder["key"]]
+
+    def is_left_out(self, case, cases):
+        holder, request = self.holder(case), self.request
+        owing = any(
+            self.holder(other) is holder and other["actual"] < other["agreed"] for other in cases.values()
+        )
+        last = re.search(f"dated after ({DATE})", request)
+        fewest, percent = re.search(r"fewer than (\d)", request), re.search(r"under (\d+)%", request)
+        return (
+            ("even one with less" in request and owing)
+            or f"in the {plain(holder['region'])} region" in request
+            or (last and max(case["days"]) >= day_of(last[1]) + timedelta(1))
+            or (fewest and len(case["days"]) < int(fewest[1]))
+            or (percent and self.surplus(case) * 100 < case["agreed"] * int(percent[1]))
+        )
+
+    def facts(self, case, surplus):
+        holder = self.holder(case)
+        words = {plain(value) for value in (case["kind"], holder["region"])}
+        return case | {
+            "surplus": surplus,
+            "band": holder["band"],
+            "since": holder["withussince"],
+            "words": words,
+        }
+
+    def sequence(self, cases, dues):
+        """The first order of the batches in which no budget runs dry."""
+        if not self.tool("Close "):
+            return list(dues)
+        budgets, batches = self.rows(self.theme.budget), self.rows(self.theme.batch)
+        needs = {key: min(due, self.reach(key)) for key, due in dues.items()}
+        for order in permutations(key for key in batches if re.search(rf"\b{key}\b", self.request)):
+            balances, done = {key: budget["balance"] for key, budget in budgets.items()}, []
+            for batch in (*order, None):
+                for key in [k for k in dues if k not in done and batch in (None, cases[k]["batch"])]:
+                    balances[cases[key]["budget"]] -= needs[key]
+                    done.append(key)
+                if min(balances.values()) < 0 or (batch and batches[batch]["covers"] not in (None, *done)):
+                    break
+                if batch is None:
+                    return done
+                budget = batches[batch]["budget"]
+                balances[budget] = min(
+                    balances[budget] + batches[batch]["reserve"], budgets[budget]["ceiling"]
+                )
+                done.append(batch)
+        raise AssertionError("no order works")
+
+    def reach(self, key):
+        if not (getting := self.tool(f"Get one {self.theme.channel}")):
+            return float("inf")
+        case = self.read(self.on(self.tool(f"Get one {self.theme.case}"), key))
+        return self.whole(self.read(self.on(getting, case[plain(self.theme.channel)]))["remaining"])
+
+    def give(self, case, due):
+        """Send what is still owed, until the answer shows that all has gone or that nothing more does."""
+        name, schema = self.amount
+        before = case["given"] + case.get("queued", 0)
+        while due:
+            sent = {"integer": due, "number": due / 100, "string": f"{due / 100:.2f}"}[schema["type"]]
+            after = self.read(self.on(self.giving, case["key"], **{name: sent}))
+            if not (gone := after["given"] + after.get("queued", 0) - before):
+                self.short.append(case["key"])
+                return
+            due, before = due - gone, before + gone
+
+    def tidy(self, dues):
+        updating = self.tool("Change ")
+        additions = dict(zip(("labels", "watchers"), re.findall('"(.+?)"', self.request), strict=True))
+        for key in dues:
+            case, lists = self.on(self.tool(f"Get one {self.theme.case}"), key), {}
+            for name, word in additions.items():
+                choices = updating["parameters"]["properties"][name]["items"]["enum"]
+                kept = case[name] if f"Its {name} become" in updating["description"] else []
+                lists[name] = [*kept, next(choice for choice in choices if plain(choice) == plain(word))]
+            self.on(updating, key, **lists)
+        going, doomed = set(dues), {}
+        for layer in ("query", "message", "attachment", "annotation"):
+            rows = self.rows(layer)
+            going = doomed[layer] = {key for key, row in rows.items() if row["second"] in going}
+            for key, row in rows.items():
+                if key not in going and row["parent"] in going:
+                    self.on(self.tool(f"Leave {'an' if layer[0] == 'a' else 'a'} {layer}"), key)
+            if layer == "query":
+                roots = [key for key in rows if key in going and rows[key]["parent"] not in going]
+        for key, row in self.rows("reminder").items():
+            if any(row.get(layer) in keys for layer, keys in doomed.items()):
+                whole = self.on(self.tool("Get one reminder"), key)
+                self.on(
+                    self.tool("Save "), key, **{name: whole[name] for name in ("title", "details", "due")}
+                )
+        for key in roots:
+            self.on(self.tool("Delete a query"), key)

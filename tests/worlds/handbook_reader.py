@@ -1,0 +1,90 @@
+"""Reads a handbook's prose through its search, as a careful person would, and works out what is due."""
+
+import re
+from datetime import datetime
+from decimal import Decimal
+
+DATE = r"(?:\d{1,2} [A-Z][a-z]+ \d{4}|[A-Z][a-z]+ \d{1,2}, \d{4})"
+FIGURE = r"(?:[$\u20ac\u00a3][\d,]+(?:\.\d\d)?|[\d,]+(?:%| days| minutes| items))"
+
+
+def day_of(text):
+    return datetime.strptime(text, "%B %d, %Y" if "," in text else "%d %B %Y").date()
+
+
+def amount_of(text):
+    number = Decimal(re.search(r"[\d,]+(?:\.\d\d)?", text)[0].replace(",", ""))
+    return int(number if text[0].isdigit() else number * 100)
+
+
+class Handbook:
+    def __init__(self, search, today):
+        self._search, self._today, self._found = search, today, {}
+        self.sections = [text for text in search("of surpluses") if "starts as" not in text]
+
+    def citing(self, number):
+        if number not in self._found:
+            self._found[number] = self._search(number)
+        cites = re.compile(rf"(?:ection |\) ){re.escape(number)} ")
+        return [text for text in self._found[number] if cites.search(text)]
+
+    def in_force(self, amendment):
+        days = [day_of(day) for day in re.findall(DATE, amendment.partition("Effective")[2])]
+        if days[0] > self._today or (days[1:] and days[1] < self._today):
+            return False
+        return not any(
+            "revoked" in text and self.in_force(text) for text in self.citing(amendment.split()[0])
+        )
+
+    def figure(self, section, facts):
+        """The section's last figure is its own, unless an amendment gives this case another."""
+        figures = []
+        for text in self.citing(section.split()[0]):
+            if "(Amendment)" in text and self.in_force(text):
+                scope, _, rest = text.partition("he figure in section")
+                limits = [
+                    each for each in self.citing(text.split()[0]) if "limited" in each and self.in_force(each)
+                ]
+                if all(self.covers(each.partition("Effective")[0], facts) for each in (scope, *limits)):
+                    figures.append((day_of(re.search(DATE, rest)[0]), re.search(FIGURE, rest)[0]))
+        return amount_of(max(figures)[1] if figures else re.findall(FIGURE, section)[-1])
+
+    def covers(self, words, facts):
+        if term := re.search(r'that is "(\w+)"', words):
+            self._found.setdefault(term[1], None)
+            self._found[term[1]] = self._found[term[1]] or self._search(term[1])
+            (definition,) = [text for text in self._found[term[1]] if "(Definitions)" in text]
+            held = (facts["date"] - facts["since"]).days if "with us" in definition else facts["agreed"]
+            return held >= self.figure(definition, facts)
+        if dated := re.search(f"dated (before )?({DATE})", words):
+            return (facts["date"] < day_of(dated[2])) == bool(dated[1])
+        if sized := re.search(f"(with|adjustment, is) (less than |under )?({FIGURE})", words):
+            return (facts["agreed" if sized[1] == "with" else "surplus"] < amount_of(sized[3])) == bool(
+                sized[2]
+            )
+        if named := re.search(r'kind "(.+?)"|in the (\w+) region', words):
+            return re.sub("[^a-z]", "", named[1] or named[2]) in facts["words"]
+        band = re.search("in band (.)", words)
+        return not band or band[1] == facts["band"]
+
+    def due(self, facts):
+        amount = facts["surplus"]
+        for section in self.sections:
+            scope, does = re.fullmatch(r"(.+), ((?:only|a |the amount|nothing).+)", section).groups()
+            exceptions = [text for text in self.citing(section.split()[0]) if "does not apply" in text]
+            if self.covers(scope, facts) and not any(self.covers(text, facts) for text in exceptions):
+                amount = self.adjusted(does, amount, self.figure(section, facts), facts)
+            if amount <= 0:
+                return 0
+        return amount
+
+    def adjusted(self, does, amount, figure, facts):
+        results = {
+            "only": amount * figure // 100,
+            "taken off": amount - figure,
+            "is added": amount + figure,
+            "at most": min(amount, facts["agreed"] * figure // 100),
+            "now under": 0 if amount < figure else amount,
+            "before today": 0 if (self._today - facts["date"]).days > figure else amount,
+        }
+        return next(result for words, result in results.items() if words in does)
