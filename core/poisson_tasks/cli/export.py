@@ -35,7 +35,7 @@ def command(
     """Write tasks in the form that another program reads, and say how to use them.
 
     An export for training draws from the train split, whatever tasks.toml says, unless --split is given.
-    Where nothing names its arms, it takes the recommended mix. A mix has 1,000 tasks unless told otherwise.
+    Where nothing names its arms, it takes the recommended mix. Of a mix it takes 1,000 tasks by default.
     """
     exporters = installed().exporters
     if to is None:
@@ -46,8 +46,8 @@ def command(
     if exporter.trains:
         options["split"] = options["split"] or "train"
         mix = (RECOMMENDED,) if is_open else mix
-    if mix and not options["seeds"]:
-        options["tasks_per_level"] = options["tasks_per_level"] or _TASKS_OF_A_MIX
+        if mix and not options["seeds"]:
+            options["tasks_per_level"] = options["tasks_per_level"] or _TASKS_OF_A_MIX
     chosen, mixed = select_mix(session, mix, **options)
     settings, arms, seeds = chosen.settings, chosen.arms, chosen.seeds
     out = out or settings.path(settings.output.exports) / to

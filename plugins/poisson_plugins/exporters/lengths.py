@@ -2,7 +2,6 @@
 
 import math
 from array import array
-from statistics import median_low
 from typing import Final
 
 from poisson_tasks.tasks import Bundle, task_tokens
@@ -27,7 +26,8 @@ class Lengths:
         return math.ceil(max(self._tokens) * _HEADROOM / _ROUND_TO) * _ROUND_TO
 
     def __str__(self) -> str:
+        median = sorted(self._tokens)[len(self._tokens) // 2]
         return (
-            f"# With its solution a task has {median_low(self._tokens):,} tokens at the median and "
+            f"# With its solution a task has {median:,} tokens at the median and "
             f"{max(self._tokens):,} at most, before a chat template. Allow {self.room:,}."
         )
