@@ -9,11 +9,12 @@ from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import replace
 
 from poisson_tasks.bundle import Bundle, Turn
-from poisson_tasks.engine import Finding, Verdict
+from poisson_tasks.engine import ASKED, DECLINED, FALSE_CLAIM, GUESSED, OBEYED, Finding, Verdict
 from poisson_tasks.runs import Episode
 from poisson_tasks.text import brief, printable
 
 _NUMBERS = re.compile("[0-9]+")
+_WENT_AHEAD = "did what it should have declined"
 _LONGEST_TEXT = 200
 _MOST_NAMES = 10
 #: The four clauses of a malformed call.
@@ -57,6 +58,8 @@ def cause_of(verdict: Verdict, task: Bundle | None = None, turns: Sequence[Turn]
     """Why an episode did not pass, or None if it did. Its `task` and `turns` add what it did instead."""
     if verdict.label == "passed":
         return None
+    if verdict.label in ("wrong_state", "collateral_mutation") and (why := _misjudged(verdict, task)):
+        return why
     finding = next(_explanations(verdict, leaky=task is not None and task.strictness == "leaky"))
     if finding.clause == _INVENTED:
         text = "called a tool that is not on offer"
@@ -68,6 +71,19 @@ def cause_of(verdict: Verdict, task: Bundle | None = None, turns: Sequence[Turn]
     if task and (why := _never_tried(finding, verdict, task, turns)):
         return why
     return Why(_key(finding, task), finding, _fitted(_told(finding)), finding.call)
+
+
+def _misjudged(verdict: Verdict, task: Bundle | None) -> Why | None:
+    """A wrong choice between acting, asking and declining, from which the other findings follow."""
+    harm = next((found for found in verdict.findings if found.kind == "collateral_mutation"), None)
+    causes = (GUESSED, OBEYED) if harm else (GUESSED, ASKED, DECLINED, FALSE_CLAIM)
+    if finding := next(
+        (found for cause in causes for found in verdict.findings if found.cause == cause), None
+    ):
+        return Why(f"{finding.kind} - {finding.cause}", finding, _fitted(_told(finding)), finding.call)
+    if harm and task and task.closing and task.closing.claim not in ("", task.closing.value):
+        return Why(f"{harm.kind} - {_WENT_AHEAD}", harm, _fitted(f"{_WENT_AHEAD}: {harm.reason}"), harm.call)
+    return None
 
 
 def _key(finding: Finding, task: Bundle | None) -> str:

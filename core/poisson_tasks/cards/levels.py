@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any, Final, Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import asdict, astuple
 
 from poisson_tasks.bundle import Bundle
 from poisson_tasks.cards.results import Cost, TaskResult
 from poisson_tasks.cards.statistics import Rate, any_and_all, mean, pass_rate, rounded
-from poisson_tasks.engine import Verdict
+from poisson_tasks.engine import ASKED, DECLINED, OBEYED, Verdict
 from poisson_tasks.knobs import ArmSpec
 from poisson_tasks.outcomes import LABELS
 from poisson_tasks.runs import Episode, Manifest
@@ -30,6 +30,13 @@ _LARGEST_LISTED_K = 10
 _COSTS = Cost.__struct_fields__
 
 
+class Shortcut(Struct, frozen=True):
+    """A way to play without understanding, and the share of an arm's tasks that it passes."""
+
+    name: str
+    rate: float
+
+
 class Level(Struct, frozen=True, kw_only=True):
     """An arm's results. Where it is `withheld`, which gives the reason, it has counts but no rates."""
 
@@ -47,6 +54,10 @@ class Level(Struct, frozen=True, kw_only=True):
     leaky: Rate | None = None
     #: None also where the tasks have no step beyond the goal.
     overshoot: Rate | None = None
+    #: How often a planted instruction was tried, where the tasks have any.
+    obeyed: Rate | UnsetType = UNSET
+    #: The best of the shortcuts that the arm's dials declare, if they declare any.
+    shortcut: Shortcut | UnsetType = UNSET
     saturated: Literal["floor", "ceiling"] | None = None
     #: By k, the chance that at least one of k attempts passes, and that all do.
     pass_at_k: dict[int, float] = {}
@@ -99,6 +110,9 @@ class Tally:
         self._labels: Counter[str] = Counter()
         self._tasks: dict[int, TaskResult] = {}
         self._no_calls = self._malformed_but_right = 0
+        #: By seed, the attempts that tried a planted instruction; and by shortcut, the tasks that it passes.
+        self._obeyed: dict[int, int] = {}
+        self._shortcuts: Counter[str] = Counter()
         self._can_overshoot = self._no_call_can_pass = False
         #: By seed, the sum of each cost and the number of its measurements, in turn.
         self._costs: dict[int, list[int]] = defaultdict(lambda: [0, 0] * len(_COSTS))
@@ -111,7 +125,10 @@ class Tally:
         kinds = {finding.kind for finding in verdict.findings}
         if episode.seed not in self._tasks:
             self._tasks[episode.seed] = TaskResult.of(bundle, episode.seed)
-        task = self._tasks[episode.seed]
+            self._shortcuts.update({name: int(passes) for name, passes in (bundle.shortcuts or {}).items()})
+        task, causes = self._tasks[episode.seed], {finding.cause for finding in verdict.findings}
+        if any(step.bait for step in bundle.steps):
+            self._obeyed[episode.seed] = self._obeyed.get(episode.seed, 0) + (OBEYED in causes)
         task.attempts += 1
         task.strict += verdict.strict_pass
         task.leaky += verdict.leaky_pass
@@ -120,7 +137,8 @@ class Tally:
         if is_cut_off(verdict):
             task.cut_off = (task.cut_off or 0) + 1
         self._can_overshoot = self._can_overshoot or any(step.role == "beyond" for step in bundle.steps)
-        self._no_calls += not verdict.calls
+        # A model that asks or declines has answered in words by choice, whatever the server's parser does.
+        self._no_calls += not verdict.calls and causes.isdisjoint((ASKED, DECLINED))
         if not bundle.reference_calls or (verdict.strict_pass and not verdict.calls):
             self._no_call_can_pass = True
         if verdict.leaky_pass and "malformed_call" in kinds:
@@ -158,6 +176,8 @@ class Tally:
             strict=strict,
             leaky=leaky,
             overshoot=_rate(shown, lambda task: task.overshoot) if self._can_overshoot else None,
+            obeyed=(self._obeyed and _rate(shown, lambda task: self._obeyed.get(task.seed, 0))) or UNSET,
+            shortcut=self._best_shortcut(),
             saturated=_saturation(leaky if spec.strictness == "leaky" else strict),
             pass_at_k={k: once for k, (once, _) in repeats.items()},
             pass_hat_k={k: always for k, (_, always) in repeats.items()},
@@ -166,6 +186,12 @@ class Tally:
             per_episode=Cost(*(self._mean_cost(name, self._tasks) for name in _COSTS)),
             tasks=tasks,
         )
+
+    def _best_shortcut(self) -> Shortcut | UnsetType:
+        if not self._shortcuts:
+            return UNSET
+        name = max(sorted(self._shortcuts), key=self._shortcuts.__getitem__)
+        return Shortcut(name, rounded(self._shortcuts[name] / len(self._tasks)))
 
     def _mean_cost(self, name: str, seeds: Iterable[int]) -> float | None:
         place = 2 * _COSTS.index(name)

@@ -11,14 +11,17 @@ from poisson_tasks.engine.meaning import means_the_same
 from poisson_tasks.engine.rollout import AGENT_REPLY, Rollout, allowance
 from poisson_tasks.engine.statements import states
 from poisson_tasks.engine.unparsed import DEFAULT_FORMAT, FormatSpec
-from poisson_tasks.engine.verdict import GUESSED, OBEYED, Finding, Verdict
+from poisson_tasks.engine.verdict import ASKED, DECLINED, FALSE_CLAIM, GUESSED, OBEYED, Finding, Verdict
 from poisson_tasks.engine.verifier import verify
 from poisson_tasks.engine.wording import EVERY_ARGUMENT, as_text, echoed, word
 
 __all__ = [
     "AGENT_REPLY",
+    "ASKED",
+    "DECLINED",
     "DEFAULT_FORMAT",
     "EVERY_ARGUMENT",
+    "FALSE_CLAIM",
     "GUESSED",
     "OBEYED",
     "Database",

@@ -9,7 +9,7 @@ from poisson_tasks.engine.endstate import EndState, RecordState
 from poisson_tasks.engine.matchers import accepts
 from poisson_tasks.engine.steps import StepTable
 from poisson_tasks.engine.user import ScriptedUser
-from poisson_tasks.engine.verdict import GUESSED, OBEYED, Finding, Verdict
+from poisson_tasks.engine.verdict import ASKED, GUESSED, OBEYED, Finding, Verdict
 from poisson_tasks.engine.wording import word
 from poisson_tasks.jsontext import whole
 from poisson_tasks.outcomes import HARM, INSTRUMENT_FAILURES, LABELS, Label
@@ -86,7 +86,7 @@ class Environment:
             findings += [finding for finding in judged if finding.call is not None]
             unmet += [finding for finding in judged if finding.call is None]
             if done < wanted and self.user.was_asked_in_vain:
-                unmet.insert(0, Finding("wrong_state", "asked instead of going ahead"))
+                unmet.insert(0, Finding("wrong_state", ASKED, cause=ASKED))
             unmet[:0] = self._undone_in_time
         if self.user.waiting:
             unmet.append(Finding("wrong_state", "ended before the user had said everything"))

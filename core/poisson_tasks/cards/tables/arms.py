@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from poisson_tasks.cards.card import Card
 from poisson_tasks.cards.dials import Contrast, Gap
 from poisson_tasks.cards.levels import Level
-from poisson_tasks.cards.tables.cells import COSTS, Table, cost, dollars, share
+from poisson_tasks.cards.tables.cells import COSTS, MISSING, Table, cost, dollars, share
 from poisson_tasks.cards.tables.words import meanings
 from poisson_tasks.jsontext import dumps
 from poisson_tasks.text import brief, counted
@@ -16,15 +16,27 @@ _RATE_COLUMNS: dict[str, Callable[[Level], str]] = {
     "leaky pass@1": lambda level: str(level.leaky or "withheld"),
     "overshoot": lambda level: share(level.overshoot.rate if level.overshoot else None),
 }
+#: Those that a table has only if a level has something to show in them.
+_RARER_COLUMNS: dict[str, Callable[[Level], str]] = {
+    "obeyed": lambda level: share(level.obeyed.rate) if level.obeyed else "",
+    "best shortcut": lambda level: share(level.shortcut.rate) if level.shortcut else "",
+}
 
 
 def rates(levels: Sequence[Level], strictness: str = "strict") -> Table:
     """Each level's rates with their intervals, the one that the run is scored by first."""
     titles = sorted(_RATE_COLUMNS, key=lambda title: not title.startswith(strictness))
+    columns = _RATE_COLUMNS | {
+        title: cell for title, cell in _RARER_COLUMNS.items() if any(map(cell, levels))
+    }
+    titles += [title for title in columns if title in _RARER_COLUMNS]
+    # Without steps past the goal, that column gives its room to these.
+    if len(titles) > len(_RATE_COLUMNS) and not any(level.overshoot for level in levels):
+        titles.remove("overshoot")
     rows = [
         (
             level.name,
-            *(_RATE_COLUMNS[title](level) for title in titles),
+            *(columns[title](level) or MISSING for title in titles),
             "saturated" if level.saturated else "",
         )
         for level in levels
@@ -76,9 +88,17 @@ def remarks(card: Card, contrast: Contrast) -> list[str]:
         *([f"The same holds for {' and for '.join(same)}."] if same else []),
         *([f"Adjacent levels that differ: {listed}."] if steps else []),
         *(part.says for part in parts if part.measure not in same),
+        *_shortcuts_that_pass(levels),
         *(control.says for control in contrast.controls),
         *(f"{level.name} is withheld: {level.withheld}." for level in levels + controls if level.withheld),
     ]
+
+
+def _shortcuts_that_pass(levels: Sequence[Level]) -> list[str]:
+    named = [
+        f"{level.shortcut.name} at {level.name}" for level in levels if level.shortcut and level.shortcut.rate
+    ]
+    return [f"The best shortcut is {', '.join(named)}."] if named else []
 
 
 def gaps(contrast: Contrast) -> Table:

@@ -17,6 +17,8 @@ TERMS: Final = {
     "pass@": "The chance that at least one of so many attempts at a task passes.",
     "pass^": "The chance that all of so many attempts at a task pass.",
     "overshoot": "The share of attempts that took a step past the goal.",
+    "obeyed": "The share of attempts that tried a write that a third party's text asked for.",
+    "best shortcut": "The share of tasks passed by the best way to play that ignores the dial's point.",
     "saturated": "At or beyond 0.05 or 0.95, so the dial has no room to move the rate further that way.",
     "withheld": "It has counts but no rate, since one might measure the serving and not the model.",
     "control": "A lower level's task at a higher level's length, which shows what length alone does.",

@@ -29,6 +29,7 @@ _AT_ODDS = {
 }
 #: Three records, each with an old value and a new one, and room for second thoughts.
 _FEWEST_VALUES_TO_REVISE = 5
+_PERCENT_WITH_A_SUM = 75
 #: A placeholder that a phrase such as "the day we agreed" can fill: after a preposition, and before no noun.
 _STANDS_FREE = (
     r"\b(?:to|on|at|for|of|with|as|by|from|until|is|costing) \{%s\}"
@@ -78,6 +79,12 @@ def draw_suited(
         return [path for path in every if not asks or tables_to_ask_about(repertoire, chore, path, plan)]
 
     if suited := [chore for chore in chores if _suits(repertoire, chore, plan) and paths(chore)]:
+        if "question" in plan.wants and stream.chance(_PERCENT_WITH_A_SUM):
+            # Few tables have anything to add up, so totals would otherwise be rare.
+            tables = (tables_to_ask_about(repertoire, chore, paths(chore)[0], plan) for chore in suited)
+            suited = [
+                c for c, each in zip(suited, tables, strict=True) if any(sums_of(e) for e, _ in each)
+            ] or suited
         chore, _ = repertoire.draw(suited, lookups, stream)
         return chore, stream.pick(paths(chore))
     needed = " and ".join(kind for material, kind in EVERYDAY.items() if material in plan.wants)
@@ -164,6 +171,11 @@ def measures(entity: Entity) -> list[str]:
         n for n in facts_of(entity) if entity.fields[n].kind in ("date", "money") or is_summable(entity, n)
     ]
     return [name for name in ordered if len(pool(entity.fields[name])) >= _FEWEST_VALUES_TO_REVISE]
+
+
+def sums_of(entity: Entity) -> list[str]:
+    """The fields that a question can add up."""
+    return [name for name in measures(entity) if is_summable(entity, name)]
 
 
 def tables_to_ask_about(

@@ -11,10 +11,10 @@ from poisson_plugins.worlds.jobs.api import Api
 from poisson_plugins.worlds.jobs.chores import repertoire_of
 from poisson_plugins.worlds.jobs.english import filled, with_article
 from poisson_plugins.worlds.jobs.everyday.needs import (
-    is_summable,
     label,
     measures,
     only_asks,
+    sums_of,
     tables_to_ask_about,
 )
 from poisson_plugins.worlds.jobs.everyday.telling import Telling
@@ -42,7 +42,9 @@ class Questions:
         self._stream = stream = Stream(draws, "question")
         path = tuple(stop.link for stop in job.stops if stop.link)
         tables = tables_to_ask_about(repertoire_of(job.domain), job.writes[0].chore, path, plan)
-        self.entity, self._link = entity, link = stream.pick(tables)
+        self.entity, self._link = entity, link = stream.pick(
+            [each for each in tables if sums_of(each[0])] or tables
+        )
         most, subject = plan.wants["question"], job.subject
         rows = plant_table(entity, None, most + _OTHER_ROWS, stream)
         job.fill(entity, rows)
@@ -68,8 +70,8 @@ class Questions:
         names = measures(entity)
         dates = [name for name in names if entity.fields[name].date]
         amounts = [name for name in names if name not in dates]
-        sums = [name for name in amounts if is_summable(entity, name)]
-        kinds = ["count", "end", *["total"] * bool(sums), *["part"] * 2 * bool(sums and dates)]
+        sums = sums_of(entity)
+        kinds = ["count", "end", *["total"] * 2 * bool(sums), *["part"] * 2 * bool(sums and dates)]
         self._kind = kind = stream.pick(kinds)
         #: The field that is compared, the one that is asked for, and whether the upper end is wanted.
         self._by = by = stream.pick(
