@@ -35,14 +35,15 @@ class Meter:
         self.retried[reason] = self.retried.get(reason, 0) + 1
 
     def __add__(self, other: "Meter") -> "Meter":
-        if self == _UNUSED:
+        if self is UNUSED:
             return other
         retried = dict(Counter(self.retried) + Counter(other.retried))
         sums = self.usage + other.usage, self.dollars + other.dollars, self.seconds + other.seconds
         return Meter(*sums, retried, self.unpriced or other.unpriced)
 
 
-_UNUSED = Meter()
+#: What an episode has used before it begins. It is only ever added to another.
+UNUSED = Meter()
 
 
 class _Pool:

@@ -12,10 +12,10 @@ from poisson_tasks.models.keys import is_local
 from poisson_tasks.models.model import Model
 from poisson_tasks.models.window import Window, filled_by_the_model
 from poisson_tasks.runs.asking import Asker
-from poisson_tasks.runs.budget import Budget, Meter
+from poisson_tasks.runs.budget import Budget
 from poisson_tasks.runs.calls import Caller
 from poisson_tasks.runs.jobs import Job, Play, Played
-from poisson_tasks.runs.progress import Progress, ProgressLog, Taken
+from poisson_tasks.runs.progress import NOT_BEGUN, ProgressLog, Taken
 from poisson_tasks.runs.warming import Warming
 
 
@@ -42,7 +42,7 @@ class _Episodes:
 
     async def play(self, bundle: Bundle, job: Job) -> Played:
         key = bundle.arm_id, job.seed, job.attempt
-        earlier = self._log.so_far(key) if self._log else Progress([], Meter())
+        earlier = self._log.so_far(key) if self._log else NOT_BEGUN
         conversation = Conversation(bundle, job.attempt, self._allowance)
         for taken in earlier.turns:
             conversation.add(taken.turn, taken.message)

@@ -171,7 +171,7 @@ def make_plan(
         cap = cap if chosen.tariff.ceiling else Amount(cap.tokens)
         notes = [*price_notes(chosen, settings), *cap_notes(estimate, cap)]
         notes += survey.window_notes(chosen.context_window)
-        notes += chosen.provider.notes(chosen.target, list(survey.tools.values()))
+        notes += chosen.provider.notes(chosen.target, survey.tools())
     notes += shortfall_notes(survey.shortfalls)
     if survey.longest >= most_calls:
         needed = f"the longest solution takes {survey.longest + 1} with its reply"

@@ -4,7 +4,7 @@ However an episode is interrupted, it goes on from here, so that no mistake is f
 paid for twice. The file is deleted once every episode in it has been scored.
 """
 
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
@@ -15,7 +15,7 @@ from poisson_tasks.bundle import Turn
 from poisson_tasks.files import replacing
 from poisson_tasks.jsontext import encode
 from poisson_tasks.models.usage import Usage
-from poisson_tasks.runs.budget import Meter
+from poisson_tasks.runs.budget import UNUSED, Meter
 from poisson_tasks.runs.folder import UNREADABLE, lines_of
 from poisson_tasks.runs.records import Episode, EpisodeKey
 from poisson_tasks.runs.shelf import write_all
@@ -34,8 +34,11 @@ class Taken(msgspec.Struct, frozen=True):
 class Progress(NamedTuple):
     """An episode so far, and what it has used."""
 
-    turns: list[Taken]
+    turns: Sequence[Taken]
     used: Meter
+
+
+NOT_BEGUN = Progress((), UNUSED)
 
 
 class _Line(msgspec.Struct):
@@ -71,7 +74,7 @@ class ProgressLog:
 
     def so_far(self, key: EpisodeKey) -> Progress:
         """How far the episode had come when the run was opened."""
-        return self._earlier.get(key) or Progress([], Meter())
+        return self._earlier.get(key, NOT_BEGUN)
 
     def add(
         self, key: EpisodeKey, number: int, taken: Taken | None, used: Meter, scrub: Callable[[str], str]
@@ -99,7 +102,7 @@ class ProgressLog:
         with suppress(*UNREADABLE):
             line = _decode(text)
             if text.endswith(b"\n") and line.episode not in scored:
-                turns = self.so_far(line.episode).turns
+                turns = list(self.so_far(line.episode).turns)
                 # After a damaged line, the turns that follow have nothing to follow from.
                 if line.taken and line.number <= len(turns):
                     turns[line.number : line.number + 1] = [line.taken]

@@ -2,6 +2,7 @@
 
 import tempfile
 import weakref
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from hashlib import sha256
 
@@ -30,8 +31,8 @@ class Survey:
         self.sample: list[list[Bundle]] = []
         #: By arm id, the task that takes most bytes, and how many.
         self.largest: dict[str, tuple[int, Bundle]] = {}
-        #: One of each tool that an arm offers, by the arm's id and the tool's name in reports.
-        self.tools: dict[tuple[str, str], Tool] = {}
+        #: By arm id, one of each tool that the arm offers, by its name in reports.
+        self._tools: defaultdict[str, dict[str, Tool]] = defaultdict(dict)
         self.asked: set[str] = set()
         self.shortfalls: Shortfalls = {}
         self.longest = self.calls = self.most_tools = 0
@@ -42,7 +43,7 @@ class Survey:
                 if len(line) > self.largest.get(bundle.arm_id, (0,))[0]:
                     self.largest[bundle.arm_id] = len(line), bundle
                 self.digest.update(bundle.task_id.encode())
-                self.tools |= {(bundle.arm_id, tool.family or tool.name): tool for tool in bundle.tools}
+                self._tools[bundle.arm_id] |= {tool.family or tool.name: tool for tool in bundle.tools}
                 self.asked.add(bundle.asks_for or "")
                 self.most_tools = max(self.most_tools, len(bundle.tools))
                 self.longest = max(self.longest, bundle.reference_length)
@@ -50,6 +51,10 @@ class Survey:
             if len(self.sample) < _SAMPLED_SEEDS:
                 self.sample.append(bundles)
             advance(1)
+
+    def tools(self) -> list[Tool]:
+        """One of each tool that each arm offers."""
+        return [tool for offered in self._tools.values() for tool in offered.values()]
 
     def window_notes(self, window: int | None) -> Iterator[str]:
         """A sentence on the arms whose largest task does not fit a context `window`."""

@@ -53,7 +53,7 @@ class ExportHarness(vf.Harness[ExportHarnessConfig]):
         needs = needs_of(
             Target(ctx.model, ctx.client.base_url, sampling, most_tools=len(tools)), self.config.subset
         )
-        needs = needs._replace(responses=needs.responses or self.config.responses)
+        needs = needs._replace(responses=needs.responses or self.config.responses, caches=False)
         try:
             async with aiohttp.ClientSession(headers=headers, timeout=aiohttp.ClientTimeout()) as session:
                 send = learning(partial(ask, session, endpoint), needs)
