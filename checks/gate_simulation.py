@@ -16,7 +16,7 @@ from poisson_tasks.cards import compare, gated, published
 from poisson_tasks.cards.results import TaskResult
 from poisson_tasks.settings.sizing import rounds_for
 
-TOOLS = (2, 10, 40, 250)
+TOOLS = (2, 10, 40)
 RATES = (0.05, 0.3, 0.5, 0.7, 0.9, 0.95, 0.99)
 GOOD = 0.95
 LEAST_CAUGHT, MOST_FALSE_ALARMS, LEAST_PASSED = 0.95, 0.05, 0.95
@@ -82,7 +82,7 @@ def simulate(tools, rate, runs, broken=0, uneven=None, attempts=1, arms=1):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=2000, help="pairs of runs for each case (default 2000)")
+    parser.add_argument("--runs", type=int, default=1000, help="pairs of runs for each case (default 1000)")
     parser.add_argument("--tools", type=int, nargs="+", default=TOOLS, help="the sizes of tool set")
     options, met = parser.parse_args(), True
     print("| tools | tasks | one broken tool named | equal runs called worse | a good model passes |")

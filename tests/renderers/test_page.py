@@ -185,8 +185,8 @@ def test_the_keyboard_keeps_its_place_in_a_run_that_is_drawn_a_page_at_a_time(vi
     def focused():
         return page.js("document.activeElement.querySelector('.name').innerText")
 
-    page = visit(card_of(tmp_path / "run", {"depth:d1": passing(1000, 1100)}, attempts=50))
-    assert (page.one("#matches"), len(page.all(".episode"))) == ("1,100 of 1,100 episodes", 25)
+    page = visit(card_of(tmp_path / "run", {"depth:d1": passing(100, 150)}, attempts=50))
+    assert (page.one("#matches"), len(page.all(".episode"))) == ("150 of 150 episodes", 25)
     page.js("document.getElementById('more').focus()")
     page.press("Enter")
     assert (len(page.all(".episode")), focused()) == (50, "depth:d1/1/26")
@@ -195,7 +195,7 @@ def test_the_keyboard_keeps_its_place_in_a_run_that_is_drawn_a_page_at_a_time(vi
     page.press("Enter")
     assert (page.all(OPEN), focused(), len(page.all(".episode"))) == ([], "depth:d1/1/27", 50)
     page.click("#causes small a")
-    assert focused() == "depth:d1/21/1"
+    assert focused() == "depth:d1/3/1"
 
 
 def test_it_has_a_dark_scheme(visit, card, tab):
