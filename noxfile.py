@@ -133,6 +133,31 @@ def pythons(session: nox.Session) -> None:
     session.run("pytest", "-q", "-n", "auto", *session.posargs)
 
 
+def framework(session: nox.Session, *requirements: str) -> None:
+    """Run the tests that are named after the session, with its framework installed for real."""
+    session.install("-e", ".", "pytest", "hypothesis", *requirements)
+    session.run("pytest", "-q", f"tests/frameworks/test_{session.name}.py", *session.posargs)
+    session.run("python", "checks/agent_overhead.py")
+
+
+@nox.session(venv_backend="venv")
+def openai_agents(session: nox.Session) -> None:
+    """`serve --agent` with the OpenAI Agents SDK."""
+    framework(session, "openai-agents")
+
+
+@nox.session(venv_backend="venv")
+def pydantic_ai(session: nox.Session) -> None:
+    """`serve --agent` with pydantic-ai."""
+    framework(session, "pydantic-ai-slim[openai,mcp]")
+
+
+@nox.session(venv_backend="venv")
+def langgraph(session: nox.Session) -> None:
+    """`serve --agent` with LangGraph."""
+    framework(session, "langgraph", "langchain", "langchain-openai")
+
+
 @nox.session
 def corpus(session: nox.Session) -> None:
     """`nox -s corpus -- FOLDER`: how a folder of tool files is read, and the tasks that it gives."""

@@ -22,6 +22,7 @@ from poisson_tasks.knobs.rows import ROWS
 from poisson_tasks.knobs.worlds import carries
 from poisson_tasks.registry import installed
 from poisson_tasks.runs import Settings, recipes
+from poisson_tasks.serving import LiveEpisode
 from poisson_tasks.tasks import contrasts, control_arms
 
 DOCS = Path(__file__).parent
@@ -217,6 +218,7 @@ SECTIONS = {
     "script_fields": lambda: fields(bundle.Tool, bundle.Step, bundle.Answer),
     "store_fields": lambda: fields(*(getattr(bundle, name) for name in STORE_PARTS.split())),
     "world_fields": lambda: fields(World, Plan, Route),
+    "live_episode": lambda: methods(LiveEpisode),
     "knob": lambda: methods(Knob),
     "draft": lambda: methods(Draft),
     "world": lambda: methods(World),

@@ -1,4 +1,4 @@
-"""The six hooks. A plugin is a module that implements any of them, marked with `hookimpl`."""
+"""The seven hooks. A plugin is a module that implements any of them, marked with `hookimpl`."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from poisson_tasks.knobs import Knob, World
     from poisson_tasks.own import ToolSource
     from poisson_tasks.runs import Provider
+    from poisson_tasks.serving import AgentAdapter
 
 PROJECT = "poisson_tasks"
 
@@ -54,4 +55,10 @@ def poisson_exporters() -> Iterable[Exporter]:
 @hookspec
 def poisson_card_renderers() -> Iterable[CardRenderer]:
     """Formats for a card, chosen by `card --format`."""
+    return ()
+
+
+@hookspec
+def poisson_agent_adapters() -> Iterable[AgentAdapter]:
+    """Ways to play an agent in process, chosen by the kind of object that `serve --agent` names."""
     return ()

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from poisson_tasks.knobs import Knob, World
     from poisson_tasks.own import ToolSource
     from poisson_tasks.runs import Provider
+    from poisson_tasks.serving import AgentAdapter
 
 __all__ = ["Registry", "installed"]
 
@@ -88,6 +89,7 @@ class Registry:
         self.providers: Catalog[Provider] = Catalog("provider", self.plugins)
         self.exporters: Catalog[Exporter] = Catalog("exporter", self.plugins)
         self.renderers: Catalog[CardRenderer] = Catalog("card format", self.plugins)
+        self.adapters: Catalog[AgentAdapter] = Catalog("agent adapter", self.plugins)
         self._catalogs: dict[str, Catalog[Any]] = {
             hooks.poisson_knobs.__name__: self.knobs,
             hooks.poisson_worlds.__name__: self.worlds,
@@ -95,6 +97,7 @@ class Registry:
             hooks.poisson_providers.__name__: self.providers,
             hooks.poisson_exporters.__name__: self.exporters,
             hooks.poisson_card_renderers.__name__: self.renderers,
+            hooks.poisson_agent_adapters.__name__: self.adapters,
         }
         self._manager = pluggy.PluginManager(hooks.PROJECT)
         self._manager.add_hookspecs(hooks)

@@ -41,7 +41,9 @@ class Transcript(NamedTuple):
 
     def lines(self) -> Iterator[Line]:
         """The whole episode in order, with any history before the request only counted."""
-        yield Line("system", self.task.system_prompt)
+        own_prompt = self.episode.system_prompt
+        if system_prompt := own_prompt if isinstance(own_prompt, str) else self.task.system_prompt:
+            yield Line("system", system_prompt)
         if self.task.history:
             yield Line("history", counted(len(self.task.history), "earlier exchange"))
         yield Line("user", self.task.prompt)

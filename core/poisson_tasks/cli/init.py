@@ -8,6 +8,7 @@ import click
 from poisson_tasks import own, runs
 from poisson_tasks.cli import questions
 from poisson_tasks.cli.init_options import OPTIONS, settings_from, settings_options
+from poisson_tasks.cli.listings import check_listing_options, listed_tools, listing_options
 from poisson_tasks.cli.session import Session
 from poisson_tasks.cli.verb import Exit, verb
 from poisson_tasks.errors import Refusal
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from poisson_tasks.own import Reading
     from poisson_tasks.runs import Settings
 
-_MCP_LISTING = "mcp-tools.json"
 #: How many dials a first look at a user's tools varies, where the default recipe cannot be built on them.
 _FIRST_DIALS = 3
 
@@ -43,15 +43,14 @@ _FIRST_DIALS = 3
 )
 @settings_options
 @click.option("--no-price", is_flag=True, help="Treat the price as unknown, and cap the run in tokens.")
-@click.option("--mcp-command", metavar="COMMAND", help="Start this MCP server once, to list its tools.")
+@listing_options
 def command(
     session: Session, yes: bool, force: bool, check_key: bool | None, no_price: bool, **given: Any
 ) -> Exit:
     """Write tasks.toml: which model to run, and what to measure. No model is called."""
     if given["price"] and no_price:
         raise click.UsageError("give either --price or --no-price")
-    if given["own_file"] and given["mcp_command"]:
-        raise click.UsageError("give either --own-file or --mcp-command")
+    check_listing_options(given)
     if session.config.exists() and not force:
         raise Refusal(f"{session.config} exists; edit it, or add --force to replace it and keep a .bak")
     asking = session.interactive and not yes
@@ -59,8 +58,7 @@ def command(
         raise Refusal("there is no terminal to ask on; give --provider, or --yes for the defaults")
     given |= {"price": False} if no_price else {}
     given = questions.ask_settings(given) if asking else given
-    if given["mcp_command"]:
-        given["own_file"] = _list_mcp_tools(session, given["mcp_command"], given["own_format"], yes, force)
+    given |= listed_tools(session, given, yes, force)
     settings, reading, notes = prepare(session, given)
     if backup := save(session, settings):
         notes.insert(0, f"the old file is now {backup}")
@@ -180,14 +178,3 @@ def _unreachable(settings: "Settings", offline: bool = False) -> str | None:
     except Refusal as refusal:
         return str(refusal)
     return None
-
-
-def _list_mcp_tools(session: Session, server: str, format: str | None, yes: bool, force: bool) -> Path:
-    path = session.config.parent / _MCP_LISTING
-    if path.exists() and not force:
-        raise Refusal(f"{path} exists; give it as --own-file, or add --force to list the tools again")
-    question = f"Start `{server}` to list its tools? None of them is called."
-    if not yes and not (session.interactive and click.confirm(session.styled(question))):
-        raise Refusal("the server was not started; add --yes to allow that, or give --own-file")
-    own.save_listing(server, path, format=format or "auto")
-    return path

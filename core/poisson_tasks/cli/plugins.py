@@ -13,7 +13,7 @@ _BUILT_IN = "poisson-tasks-framework"
 
 @verb("plugins", "plugins", "plugins --json")
 def command(session: Session) -> Exit:
-    """List the installed dials, worlds, tool formats, providers, exporters and card formats.
+    """List the installed dials, worlds, tool formats, providers, exporters, card formats and adapters.
 
     A plugin that did not load is named with the reason, and the exit code is then 4.
     """
@@ -26,6 +26,7 @@ def command(session: Session) -> Exit:
         "providers": registry.providers,
         "exporters": registry.exporters,
         "renderers": registry.renderers,
+        "adapters": registry.adapters,
     }
     line = f"{counted(len(registry.plugins) - len(broken), 'plugin')} loaded"
     data = {kind: list(catalog) for kind, catalog in catalogs.items()} | {"plugins": registry.plugins}

@@ -12,6 +12,7 @@ from typing import Any
 import click
 
 from poisson_tasks.cli.init_options import settings_from
+from poisson_tasks.cli.listings import TOOL_OPTIONS
 from poisson_tasks.cli.session import Session
 from poisson_tasks.errors import Refusal
 from poisson_tasks.registry import installed
@@ -118,7 +119,7 @@ def _ask_recipe() -> Options:
 def ask_settings(given: Options, subject: str | None = None) -> Options:
     """`given`, with all that it leaves open asked for. Pass `subject` if that has been asked."""
     measures = any(given.get(name) for name in ("recipe", "knob", "arm"))
-    own = given.get("own_file") or given.get("mcp_command")
+    own = any(map(given.get, TOOL_OPTIONS))
     if not own and (subject or (BUILT_IN if measures else ask_subject())) == OWN:
         given, own = _ask_tool_file(given), True
     given = _ask_model(given)

@@ -25,25 +25,38 @@ from poisson_tasks.text import counted
 if TYPE_CHECKING:
     from poisson_tasks.runs import Plan
 
+_LIMITS = ("concurrency", "spend_cap", "token_cap")
+_OF_A_RUN = ("yes", "dry_run", "attempts", "name", "again", "agent_context", *_LIMITS)
+
 
 @verb(
     "serve",
     "serve --arm depth:d3 --task 1 --out verdict.json",
     "serve --knob depth --yes -- python agent.py",
+    "serve --agent myagent:agent --yes",
     "serve --openenv --curriculum hops,depth",
 )
 @selection_options()
+@click.option("--agent", "named", metavar="MODULE:NAME", help="Play this function or agent in process.")
+@click.option("--agent-context", metavar="MODULE:NAME", help="Its context or deps, or what makes them.")
 @click.option("--out", type=FILE, help="With no command: also write the verdict here, as JSON.")
 @click.option("--yes", "-y", is_flag=True, help="Start the agent without asking.")
 @click.option("--dry-run", is_flag=True, help="Show the plan, and start nothing.")
 @click.option("--attempts", type=AtLeast(1), help="Episodes for each task.")
 @click.option("--concurrency", type=AtLeast(1), help="Agents at once. [default: 4]")
+@click.option("--spend-cap", type=float, metavar="DOLLARS", help="The most for a framework's agent to spend.")
+@click.option("--token-cap", type=AtLeast(1), help="The most tokens for it to use.")
 @click.option("--run", "name", metavar="NAME", help="The run to start or resume.")
 @click.option("--again", is_flag=True, help="Start a new run, even if one could be resumed.")
 @openenv_options
 @click.argument("agent", nargs=-1, metavar="[-- COMMAND ...]")
-def command(session: Session, agent: tuple[str, ...], out: Path | None, **options: Any) -> Exit:
-    """Offer tasks to your own agent over MCP.
+def command(
+    session: Session, agent: tuple[str, ...], named: str | None, out: Path | None, **options: Any
+) -> Exit:
+    """Offer tasks to your own agent, in process or over MCP.
+
+    --agent names `def agent(messages, tools)`, or an agent of the OpenAI Agents SDK, pydantic-ai or
+    LangGraph. That keeps its prompt, model and tool definitions, and the tools' bodies never run.
 
     With no command, one task is served on standard input and output. When the client leaves, the verdict
     goes to standard error, and the exit code is 4 if it is not a pass.
@@ -54,44 +67,51 @@ def command(session: Session, agent: tuple[str, ...], out: Path | None, **option
 
     With --openenv, a trainer plays episodes over a WebSocket, by default of the recommended mix.
     """
-    if (ended := served_openenv(session, options, agent, out)) is not None:
+    if (ended := served_openenv(session, options, agent, named, out)) is not None:
         return ended
-    running = {
-        key: options.pop(key) for key in ("yes", "dry_run", "attempts", "concurrency", "name", "again")
-    }
-    if not agent and any(running.values()):
+    running = {key: options.pop(key) for key in _OF_A_RUN}
+    if agent and named:
+        raise click.UsageError("give either --agent or a command after --")
+    if not named and (running["agent_context"] or running["spend_cap"] or running["token_cap"]):
+        raise click.UsageError("--agent-context, --spend-cap and --token-cap need --agent")
+    player = named or agent
+    if not player and any(running.values()):
         raise click.UsageError("the options for a run need an agent, as in `serve --yes -- python agent.py`")
-    if agent and out:
+    if player and out:
         raise click.UsageError("--out is for one served task; name an agent's run with --run")
     if (
-        not agent
+        not player
         and not options["task"]
         and max(options["tasks_per_level"] or 0, len(options["seeds"] or ())) > 1
     ):
         raise click.UsageError("one task is served at a time; pick it with --task, or give an agent after --")
     chosen = select(session, **options)
-    return _run_agent(session, chosen, agent, **running) if agent else _serve_one(session, chosen, out)
+    return _run_agent(session, chosen, player, **running) if player else _serve_one(session, chosen, out)
 
 
 def _run_agent(
     session: Session,
     chosen: Selection,
-    agent: tuple[str, ...],
+    agent: str | tuple[str, ...],
     attempts: int | None,
-    concurrency: int | None,
+    agent_context: str | None,
     **how: Any,
 ) -> Exit:
+    from poisson_tasks import serving
     from poisson_tasks.cli.run import carry_out, plan_for
-    from poisson_tasks.serving import agent_player
 
     settings = chosen.settings
     settings = settings.changed(
         measure={"seeds": chosen.seeds, "tasks_per_level": None, "attempts": attempts or settings.attempts()},
-        limits={"concurrency": concurrency or settings.limits.concurrency},
+        limits={key: value for key in _LIMITS if (value := how.pop(key)) is not None},
     )
-    player = agent_player(agent, session.note if session.debug else None, session.config)
+    if isinstance(agent, str):
+        player = serving.python_player(agent, settings, agent_context, session.config)
+    else:
+        player = serving.agent_player(agent, session.note if session.debug else None, session.config)
     plan = plan_for(session, settings, player=player)
-    if any(plan.source.generate(arm, chosen.seeds[0]).history for arm in chosen.arms):
+    firsts = (plan.source.generate(arm, chosen.seeds[0]) for arm in chosen.arms)
+    if isinstance(agent, tuple) and any(task.history for task in firsts):
         plan.notes.append("a seeded history counts only if the agent starts from `messages`, on its input")
     if not how["again"]:
         how["name"] = _unfinished_run(plan, how["name"])

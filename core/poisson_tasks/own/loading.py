@@ -12,6 +12,7 @@ from poisson_tasks.errors import Refusal
 from poisson_tasks.files import back_up, replacing
 from poisson_tasks.jsontext import encode
 from poisson_tasks.own.flows import apply_flows
+from poisson_tasks.own.reader import ToolSource
 from poisson_tasks.own.reading import Reading, read_tools
 from poisson_tasks.own.toolset import Effect, Flow, ToolSet
 from poisson_tasks.registry import Registry, installed
@@ -92,6 +93,11 @@ def save_listing(
 
     This runs `command`, so ask the user first. No tool is called. Another listing at `path` is backed up.
     """
+    write_listing(server_reader(format, registry).list_server(command, timeout), path)
+
+
+def server_reader(format: str = "auto", registry: Registry | None = None) -> ToolSource:
+    """The reader that can ask a server for its tools."""
     sources = (registry or installed()).sources
     named = sources.values() if format == "auto" else [sources.need(format)]
     able = [source for source in named if source.lists_servers]
@@ -101,7 +107,12 @@ def save_listing(
     if able[1:]:
         names = " or ".join(source.name for source in able)
         raise Refusal(f"the server could speak {names}; say which with --own-format")
-    listing = msgspec.json.format(encode(able[0].list_server(command, timeout)), indent=2) + b"\n"
+    return able[0]
+
+
+def write_listing(tools: Any, path: Path) -> None:
+    """Write a list of tools as the tool file `path`. Another listing there is backed up."""
+    listing = msgspec.json.format(encode(tools), indent=2) + b"\n"
     if path.is_file() and path.read_bytes() != listing:
         back_up(path)
     with replacing(path) as file:

@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from poisson_tasks.bundle import Idiom
+from poisson_tasks.errors import Refusal
 from poisson_tasks.own.toolset import Effect
 
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ class ToolSource(ABC):
     shares_schemas: bool = False
     #: Whether its shape is so plain that any other reader that recognises a file is preferred.
     fallback: bool = False
-    #: Whether it has a `list_server`.
+    #: Whether it has a `list_server` and a `list_url`.
     lists_servers: bool = False
 
     @abstractmethod
@@ -81,6 +82,10 @@ class ToolSource(ABC):
     def list_server(self, command: str, timeout: float) -> Any:
         """The content of a file that lists the tools of the server that `command` starts."""
         raise NotImplementedError
+
+    def list_url(self, url: str, token: str, timeout: float) -> Any:
+        """`list_server` for a server that is running at `url`. `token` may be empty."""
+        raise Refusal(f"the format {self.name} cannot list the tools at an address; give a tool file")
 
 
 def text_at(holder: Any, *keys: str) -> str:

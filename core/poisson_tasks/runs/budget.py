@@ -147,6 +147,18 @@ class Budget:
         if not self._calls or unused_tokens < 0 or unused_dollars < 0:
             self._write()
 
+    def charge(self, tokens: int, dollars: float) -> None:
+        """`reserve` for a caller that cannot wait, and so has to `Stop` at once."""
+        if not self._pool.fits(tokens, dollars):
+            raise Stop(self.reached(tokens, dollars))
+        self._add(tokens, dollars)
+        self._write()
+
+    def refund(self, unused_tokens: int, unused_dollars: float) -> None:
+        """Give back what a call did not use of its charge."""
+        self._add(-unused_tokens, -unused_dollars)
+        self._write()
+
     def _add(self, tokens: int, dollars: float) -> None:
         self._tokens += tokens
         self._dollars += dollars

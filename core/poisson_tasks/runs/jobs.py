@@ -5,13 +5,16 @@ from contextlib import AbstractAsyncContextManager
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from msgspec import UNSET, UnsetType
+
 from poisson_tasks.bundle import Bundle, Turn
 from poisson_tasks.engine import Finding, Verdict
 from poisson_tasks.knobs import ArmSpec
 from poisson_tasks.models.usage import Usage
-from poisson_tasks.runs.records import Episode
+from poisson_tasks.runs.records import Amount, Episode
 
 if TYPE_CHECKING:
+    from poisson_tasks.models.prices import Price
     from poisson_tasks.runs.plan import Plan
 
 
@@ -34,6 +37,7 @@ class Played(NamedTuple):
     seconds: float | None = None
     interrupted: str | None = None
     retried: Mapping[str, int] = MappingProxyType({})
+    system_prompt: str | UnsetType = UNSET
     #: Whether `failure` would end another try too. If the model had already failed, it is then scored.
     for_good: bool = False
     #: The verdict on `turns`, if the rollout that played them has it. Otherwise they are played again.
@@ -55,7 +59,7 @@ Play = Callable[[Bundle, Job], Awaitable[Played]]
 
 
 class Player(NamedTuple):
-    """Plays episodes in place of a provider, under the names that the card will show. No cap applies."""
+    """Plays episodes in place of a provider, under the names that the card will show."""
 
     provider: str
     model: str
@@ -65,6 +69,11 @@ class Player(NamedTuple):
     concurrency: int = 1
     #: A hash of its code, which keeps the episodes of two versions in separate runs.
     code_id: str | None = None
+    #: Refuses a plan that it cannot play fairly, or returns it with its own estimate, cap and notes.
+    review: Callable[["Plan"], "Plan"] | None = None
+    #: Told, before `connect`, what the run has spent and how to write a new total down. Else no cap applies.
+    open_account: Callable[[Amount, Callable[[Amount], None]], None] | None = None
+    price: "Price | None" = None
 
 
 class Stop(Exception):

@@ -69,7 +69,7 @@ class Plan:
     @property
     def tariff(self) -> Tariff:
         """The model's prices."""
-        return self.player.tariff if isinstance(self.player, Model) else Tariff()
+        return self.player.tariff if isinstance(self.player, Model) else Tariff(self.player.price)
 
     @property
     def price(self) -> Price | None:
@@ -176,9 +176,10 @@ def make_plan(
     if survey.longest >= most_calls:
         needed = f"the longest solution takes {survey.longest + 1} with its reply"
         notes.append(f"max_model_calls is {most_calls}, and {needed}: one call at a time cannot pass it")
-    return Plan(
+    plan = Plan(
         settings, survey, manifest, chosen, episodes, calls, expectations, estimate, uncached, cap, notes
     )
+    return chosen.review(plan) if isinstance(chosen, Player) and chosen.review else plan
 
 
 def _described(player: Model | Player) -> dict[str, Any]:

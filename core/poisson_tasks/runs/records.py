@@ -62,6 +62,8 @@ class Episode(Struct, frozen=True, kw_only=True):
     #: How many of its calls were made again, by what was wrong with them.
     retried: dict[str, int] = {}
     dropped: tuple[DroppedTry, ...] = ()
+    #: What an agent's model was told in place of the task's system prompt.
+    system_prompt: str | UnsetType = UNSET
 
     @property
     def key(self) -> EpisodeKey:

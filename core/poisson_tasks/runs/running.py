@@ -59,6 +59,8 @@ async def _open_runs(
                 connection = playing(player, budget, plan.manifest.max_model_calls, journal.progress)
                 play = await stack.enter_async_context(connection)
             else:
+                if player.open_account:
+                    player.open_account(journal.spent, journal.note_spent)
                 play = await stack.enter_async_context(player.connect(plan))
             runs.append(Run(plan, journal, play, advance or (lambda count: None), watch))
         yield runs

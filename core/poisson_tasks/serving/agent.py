@@ -5,7 +5,6 @@ address is the episode, and what it prints is its reply. If the user answers tha
 """
 
 import asyncio
-import os
 import shlex
 import shutil
 import time
@@ -21,16 +20,11 @@ from poisson_tasks.jsontext import dumps
 from poisson_tasks.runs import Job, Plan, Play, Played, Player, Stop
 from poisson_tasks.serving.briefing import Briefing, briefing_for
 from poisson_tasks.serving.code import AgentCode
-from poisson_tasks.serving.episode import ServedEpisode
+from poisson_tasks.serving.episode import CONCURRENCY, EPISODE_SECONDS, SERVICE_DOWN, ServedEpisode
 from poisson_tasks.serving.loopback import Loopback, listening
 from poisson_tasks.serving.process import Process, running
 from poisson_tasks.serving.secrets import without_secrets
 from poisson_tasks.text import brief
-
-#: The exit code by which an agent says that a service of its own was down: EX_TEMPFAIL.
-_SERVICE_DOWN = 75
-_CONCURRENCY = 4
-_EPISODE_SECONDS = 1800
 
 Echo = Callable[[str], object]
 
@@ -47,7 +41,7 @@ def agent_player(
             f"cannot run {brief(command[0])!r}; after --, give a program and its arguments unquoted"
         )
     agent = _Agent(command, echo, AgentCode(command, [config]))
-    return Player("agent", without_secrets(shlex.join(command)), agent.connect, _CONCURRENCY, agent.code.id)
+    return Player("agent", without_secrets(shlex.join(command)), agent.connect, CONCURRENCY, agent.code.id)
 
 
 class _Agent:
@@ -64,7 +58,7 @@ class _Agent:
 
     async def _play(self, plan: Plan, loopback: Loopback, bundle: Bundle, job: Job) -> Played:
         episode = ServedEpisode(bundle, plan.manifest.max_model_calls)
-        seconds, started = plan.settings.limits.episode_seconds or _EPISODE_SECONDS, time.monotonic()
+        seconds, started = plan.settings.limits.episode_seconds or EPISODE_SECONDS, time.monotonic()
         async with loopback.offer(episode) as url:
             while True:
                 process = await self._start(episode, url, seconds - (time.monotonic() - started), seconds)
@@ -97,15 +91,13 @@ class _Agent:
         self, episode: ServedEpisode, process: Process, briefing: Briefing, seconds: float
     ) -> None:
         """Stop the run if the episode says nothing of the agent that the run is about."""
-        if changed := self.code.changed_file():
-            cure = "undo that to go on, or the next start is a new run"
-            raise Stop(f"the agent's {os.path.relpath(changed)} changed during the run; {cure}")
+        self.code.check_unchanged()
         for name in () if process.took_its_input else briefing.too_long:
             if self.code.mentions(name):
                 raise Stop(f"the text is too long for ${name}; have the agent read it from standard input")
         # An agent that connects only to make a call, and has been seen to, may choose to make none.
         chose_not_to = process.exit_code == 0 and self._has_connected
-        if not (episode.connected or chose_not_to or process.exit_code == _SERVICE_DOWN):
+        if not (episode.connected or chose_not_to or process.exit_code == SERVICE_DOWN):
             cure = "have it list the tools at $POISSON_MCP_URL, and see what it prints with --debug"
             raise Stop(f"the agent never connected, and {_ending(process, seconds)}; {cure}")
 
@@ -115,7 +107,7 @@ def _failure(process: Process, seconds: float) -> Finding | None:
     ending = _ending(process, seconds) if process.exit_code != 0 else ""
     if process.exit_code is None:
         return Finding("wall_timeout", f"the agent {ending}; raise episode_seconds under [limits]")
-    if process.exit_code == _SERVICE_DOWN:
+    if process.exit_code == SERVICE_DOWN:
         return Finding("api_error", f"the agent {ending}")
     return Finding("turn_limit", f"the agent crashed, and {ending}") if ending else None
 

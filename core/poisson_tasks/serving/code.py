@@ -16,6 +16,8 @@ from hashlib import sha256
 from itertools import islice
 from pathlib import Path
 
+from poisson_tasks.runs import Stop
+
 _SOURCE = re.compile(
     r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|jar|rb|php|cs|swift|sh|toml|ya?ml|ini|lock|j2|jinja2?|prompt)$"
 )
@@ -45,12 +47,12 @@ class AgentCode:
         #: A hash of the command and of all the files.
         self.id = sha256(os.fsencode(self._command) + b"".join(digests)).hexdigest()[:16]
 
-    def changed_file(self) -> Path | None:
-        """A file that is no longer as it was, if there is one."""
+    def check_unchanged(self) -> None:
+        """`Stop` the run if a file is no longer as it was."""
         for path, (stamp, digest) in self._files.items():
             if _stamp(path) != stamp and _digest(path) != digest:
-                return path
-        return None
+                cure = "undo that to go on, or the next start is a new run"
+                raise Stop(f"the agent's {os.path.relpath(path)} changed during the run; {cure}")
 
     def mentions(self, word: str) -> bool:
         """Whether `word` is in the command or in one of the files."""

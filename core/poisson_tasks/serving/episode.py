@@ -9,6 +9,12 @@ from poisson_tasks.engine import AGENT_REPLY, Rollout, Verdict, verify
 from poisson_tasks.jsontext import whole
 from poisson_tasks.knobs import strings
 
+#: The exit code by which an agent says that a service of its own was down: EX_TEMPFAIL.
+SERVICE_DOWN = 75
+#: An agent's episodes at once, and the time for each, unless the settings say.
+CONCURRENCY = 4
+EPISODE_SECONDS = 1800
+
 _SPENT = "The episode is over: its allowance of calls is spent."
 _SILENCE = "The user has nothing more to say."
 _USER_TOOL = "message_user"

@@ -7,7 +7,7 @@ short, so hiding a word too many costs little.
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from urllib.parse import quote, quote_plus, unquote
 
 _HIDDEN = "[hidden]"
@@ -55,6 +55,25 @@ def without_secrets(text: str, every_variable: bool = False, public: str = "") -
     return _TOKEN.sub(
         lambda token: _HIDDEN if _RANDOM.search(token[0]) and token[0] not in public else token[0], text
     )
+
+
+def secret_hider() -> Callable[[str, object], str]:
+    """A quick function that hides in a text the secrets that variables hold now, unless a task shows them."""
+    held = {
+        secret: f"${name}"
+        for name, value in os.environ.items()
+        for secret in _secrets_in(name, value, every_variable=False)
+        if len(secret) >= _SHORTEST_SETTING
+    }
+    longest_first = sorted(held, key=len, reverse=True)
+
+    def hide(text: str, task: object) -> str:
+        for secret in longest_first:
+            if secret in text and secret.casefold() not in repr(task).casefold():
+                text = text.replace(secret, held[secret])
+        return text
+
+    return hide
 
 
 def _secrets_in(name: str, value: str, every_variable: bool) -> Iterator[str]:

@@ -17,6 +17,9 @@ _BLANK = re.compile(r"\s*")
 
 def parse(content: bytes, label: str) -> Any:
     """The value in `content`, the file called `label`."""
+    if (path := PurePath(label)).suffix == ".py":
+        cure = f"name the agent or the list of functions in it, as in `init --own-python {label}:agent`"
+        raise Refusal(f"{path.name} is Python, not a tool file; {cure}")
     try:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError:

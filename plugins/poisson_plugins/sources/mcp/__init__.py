@@ -38,7 +38,7 @@ class McpListing(ToolSource):
 
     def read(self, document: Document) -> Iterator[Definition | Refused | Note]:
         if _is_configuration(document.data):
-            cure = "give `init` a server's command and arguments, as in --mcp-command 'python server.py'"
+            cure = "give `init` a server's command, as in --mcp-command 'python server.py', or its --mcp-url"
             raise Refusal(f"{document.label} configures MCP servers, and does not list their tools; {cure}")
         pages = list(_pages(document.data))
         if pages and all(page.get("nextCursor", page.get("next_cursor")) is not None for page in pages):
@@ -66,6 +66,11 @@ class McpListing(ToolSource):
         from poisson_plugins.sources.mcp.server import list_tools
 
         return list_tools(command, timeout)
+
+    def list_url(self, url: str, token: str, timeout: float) -> Any:
+        from poisson_plugins.sources.mcp.remote import list_tools
+
+        return list_tools(url, token, timeout)
 
 
 def _is_configuration(data: Any) -> bool:

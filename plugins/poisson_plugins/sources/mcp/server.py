@@ -6,7 +6,7 @@ import os
 import re
 import shlex
 import tempfile
-from typing import Any, TextIO
+from typing import Any
 
 from mcp import ClientSession, StdioServerParameters, stdio_client
 from mcp.shared.exceptions import MCPError
@@ -31,15 +31,20 @@ def list_tools(command: str, timeout: float) -> dict[str, Any]:
     tools: dict[bytes, Any] = {}
     with tempfile.TemporaryFile("w+", errors="replace", dir=".") as log:
         try:
-            cursor = asyncio.run(_list(server, log, timeout, tools))
+            cursor = asyncio.run(collect(stdio_client(server, log), timeout, tools))
         except Exception as error:
             log.seek(0)
             last = [line for line in log if line.strip()][-1:]
             said = f" (its last message: {brief(last[0], 200)})" if last else ""
             fault = f"the MCP server `{brief(command, 100)}` {_fault(error, timeout)}{said}"
             raise Refusal(printable(fault)) from error
+    return as_page(tools, cursor, f"`{brief(command, 100)}`")
+
+
+def as_page(tools: dict[bytes, Any], cursor: str | None, server: str) -> dict[str, Any]:
+    """What was collected, as one result of `tools/list`."""
     if not tools:
-        raise Refusal(printable(f"the MCP server `{brief(command, 100)}` lists no tools"))
+        raise Refusal(printable(f"the MCP server {server} lists no tools"))
     return {"tools": list(tools.values())} | ({} if cursor is None else {"nextCursor": cursor})
 
 
@@ -74,10 +79,9 @@ class _Collector(JSONRPCDispatcher[Any]):
         return result | {"tools": []}
 
 
-async def _list(
-    server: StdioServerParameters, log: TextIO, timeout: float, tools: dict[bytes, Any]
-) -> str | None:
-    async with stdio_client(server, log) as streams:
+async def collect(transport: Any, timeout: float, tools: dict[bytes, Any]) -> str | None:
+    """Put the server's tools in `tools`. Returns a cursor if some may be missing."""
+    async with transport as streams:
         collector = _Collector(*streams)
         collector.tools = tools
         async with ClientSession(dispatcher=collector) as session, asyncio.timeout(timeout):
