@@ -40,37 +40,18 @@ class _Function(AdaptedAgent):
         self._is_async = any(map(inspect.iscoroutinefunction, (function, type(function).__call__)))
 
     async def play(self, episode: LiveEpisode) -> None:
+        import asyncio
+
         tools = [SimulatedTool(tool, episode) for tool in episode.added_tools]
         while True:
             arguments = episode.messages, list(tools)
             reply = (
-                self._function(*arguments) if self._is_async else await _in_thread(self._function, arguments)
+                self._function(*arguments)
+                if self._is_async
+                else await asyncio.to_thread(self._function, *arguments)
             )
             if episode.reply(await reply if inspect.isawaitable(reply) else reply) is None:
                 return
-
-
-async def _in_thread(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-    """A thread of its own, since a pool would limit episodes at once, and wait at exit for one that hangs."""
-    import asyncio
-    import contextvars
-    import threading
-    from concurrent.futures import Future
-
-    outcome: Future[tuple[Any, BaseException | None]] = Future()
-    outcome.set_running_or_notify_cancel()
-
-    def work() -> None:
-        try:
-            outcome.set_result((function(*arguments), None))
-        except BaseException as error:
-            outcome.set_result((None, error))
-
-    threading.Thread(target=contextvars.copy_context().run, args=(work,), daemon=True).start()
-    result, error = await asyncio.wrap_future(outcome)
-    if error is not None:
-        raise error
-    return result
 
 
 class FunctionAdapter(AgentAdapter):

@@ -6,7 +6,7 @@ thread of its own, so that an agent which blocks it holds up neither the time li
 
 import asyncio
 import threading
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
@@ -14,8 +14,25 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-#: Frameworks run synchronous code in the loop's pool, whose usual size would limit episodes at once.
-_MOST_THREADS = 1024
+
+class _Threads(ThreadPoolExecutor):
+    """A thread for each job. A pool would limit episodes at once, and wait at exit for one that hangs."""
+
+    def submit(self, job: Callable[..., T], /, *arguments: Any, **named: Any) -> Future[T]:
+        future: Future[T] = Future()
+        future.set_running_or_notify_cancel()
+
+        def work() -> None:
+            try:
+                future.set_result(job(*arguments, **named))
+            except StopIteration as error:
+                # No asyncio future can hold this one.
+                future.set_exception(RuntimeError(repr(error)))
+            except BaseException as error:
+                future.set_exception(error)
+
+        threading.Thread(target=work, daemon=True).start()
+        return future
 
 
 def started(coroutine: Coroutine[Any, Any, T]) -> Future[T]:
@@ -26,7 +43,7 @@ def started(coroutine: Coroutine[Any, Any, T]) -> Future[T]:
 @cache
 def _loop() -> asyncio.AbstractEventLoop:
     loop = asyncio.new_event_loop()
-    loop.set_default_executor(ThreadPoolExecutor(_MOST_THREADS))
+    loop.set_default_executor(_Threads())
 
     def run() -> None:
         while True:
