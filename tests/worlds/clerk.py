@@ -7,7 +7,6 @@ import json
 import re
 from datetime import datetime, timedelta
 from decimal import Decimal
-from itertools import permutations
 
 from poisson_plugins.worlds.casework.theme import themes
 from poisson_tasks.bundle import Call, Turn
@@ -15,7 +14,7 @@ from poisson_tasks.tasks import Rollout
 from tests.worlds.handbook_reader import DATE, Handbook, amount_of, day_of
 
 _DATE_FORMS = ("%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d.%m.%Y", "%m/%d/%Y")
-_AMOUNTS = ("agreed", "actual", "given", "queued", "balance", "ceiling", "reserve")
+_AMOUNTS = ("agreed", "actual", "given", "queued", "balance", "worth", "reserve")
 
 
 def plain(name):
@@ -85,7 +84,16 @@ class Clerk:
             others = (self.theme.case, self.theme.entry, self.theme.budget, self.theme.batch)
             known = tuple(
                 f"List {n[:-1]}"
-                for n in (*others, "correction", "query", "message", "reminder", "attachment", "annotation")
+                for n in (
+                    *others,
+                    "correction",
+                    "rates",
+                    "query",
+                    "message",
+                    "reminder",
+                    "attachment",
+                    "annotation",
+                )
             )
             tool = next(
                 t
@@ -107,7 +115,7 @@ class Clerk:
             name = names.get(name, names.get(name + "id", name))
             if name in _AMOUNTS:
                 value = self.whole(value)
-            elif name in ("date", "withussince"):
+            elif name in ("date", "withussince", "starts"):
                 value = next(filter(None, (self.date(value, form) for form in _DATE_FORMS)))
             row[name] = value
         return row
@@ -131,20 +139,25 @@ class Clerk:
         worth = {unit: amount_of(each) for unit, each in re.findall(r"([a-z-]+), (.+?) each", stated)}
         entries = {row["reference"]: row for row in self.rows(self.theme.entry).values()}
         corrections = self.rows("correction")
-        undone = {row["undoes"] for row in corrections.values()}
-        for key, row in corrections.items():
-            action = plain(row["action"])
-            if key not in undone and action == "reverse":
-                del entries[row["reference"]]
-            elif key not in undone and action != "undo":
-                field = "quantity" if action == "amend" else "case"
+        rates = sorted(self.rows("rates").values(), key=lambda rate: rate["starts"])
+
+        def stands(key):
+            return not any(row["undoes"] == key and stands(other) for other, row in corrections.items())
+
+        for row in sorted(corrections.values(), key=lambda row: row["date"]):
+            field = {"amend": "quantity", "move": "case", "reverse": "action"}.get(plain(row["action"]))
+            if field and stands(row["key"]):
                 entries[row["reference"]][field] = row[field]
         for entry in entries.values():
-            case = cases[entry["case"]]
-            case["actual"] = case.get("actual", 0) + int(
-                Decimal(str(entry["quantity"])) * worth[entry["unit"]]
-            )
-            case["days"].append(entry["date"])
+            if "action" not in entry:
+                case = cases[entry["case"]]
+                now = worth | {
+                    rate["unit"]: rate["worth"] for rate in rates if rate["starts"] <= entry["date"]
+                }
+                case["actual"] = case.get("actual", 0) + int(
+                    Decimal(str(entry["quantity"])) * now[entry["unit"]]
+                )
+                case["days"].append(entry["date"])
 
     def surplus(self, case):
         return case["actual"] - case["agreed"] - case["given"] - case.get("queued", 0)
@@ -179,27 +192,35 @@ class Clerk:
         }
 
     def sequence(self, cases, dues):
-        """The first order of the batches in which no budget runs dry."""
+        """An order of the cases and the batches in which the budget never runs dry, found by search."""
         if not self.tool("Close "):
             return list(dues)
-        budgets, batches = self.rows(self.theme.budget), self.rows(self.theme.batch)
+        (budget,), batches = self.rows(self.theme.budget).values(), self.rows(self.theme.batch)
         needs = {key: min(due, self.reach(key)) for key, due in dues.items()}
-        for order in permutations(key for key in batches if re.search(rf"\b{key}\b", self.request)):
-            balances, done = {key: budget["balance"] for key, budget in budgets.items()}, []
-            for batch in (*order, None):
-                for key in [k for k in dues if k not in done and batch in (None, cases[k]["batch"])]:
-                    balances[cases[key]["budget"]] -= needs[key]
-                    done.append(key)
-                if min(balances.values()) < 0 or (batch and batches[batch]["covers"] not in (None, *done)):
-                    break
-                if batch is None:
-                    return done
-                budget = batches[batch]["budget"]
-                balances[budget] = min(
-                    balances[budget] + batches[batch]["reserve"], budgets[budget]["ceiling"]
-                )
-                done.append(batch)
-        raise AssertionError("no order works")
+
+        def onward(balance, left, unclosed):
+            spare = balance + sum(batches[key]["reserve"] for key in unclosed) - sum(map(needs.get, left))
+            if not unclosed:
+                return left if spare >= 0 else None
+            for batch in (key for key in unclosed if batches[key]["covers"] not in unclosed):
+                own = [key for key in left if cases[key]["batch"] == batch]
+                others = [key for key in left if key not in own]
+                for more in fills(others, balance - sum(map(needs.get, own)), spare):
+                    rest = [key for key in others if key not in more]
+                    if (tail := onward(batches[batch]["reserve"], rest, unclosed - {batch})) is not None:
+                        return [*own, *more, batch, *tail]
+            return None
+
+        def fills(keys, room, spare):
+            for place, key in enumerate(keys):
+                if needs[key] <= room:
+                    yield from ([key, *more] for more in fills(keys[place + 1 :], room - needs[key], spare))
+            if 0 <= room <= spare:
+                yield []
+
+        return onward(
+            budget["balance"], list(dues), {k for k in batches if re.search(rf"\b{k}\b", self.request)}
+        )
 
     def reach(self, key):
         if not (getting := self.tool(f"Get one {self.theme.channel}")):

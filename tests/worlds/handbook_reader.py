@@ -28,22 +28,21 @@ class Handbook:
         cites = re.compile(rf"(?:ection |\) ){re.escape(number)} ")
         return [text for text in self._found[number] if cites.search(text)]
 
-    def in_force(self, amendment):
-        days = [day_of(day) for day in re.findall(DATE, amendment.partition("Effective")[2])]
-        if days[0] > self._today or (days[1:] and days[1] < self._today):
-            return False
-        return not any(
-            "revoked" in text and self.in_force(text) for text in self.citing(amendment.split()[0])
-        )
+    def in_force(self, amendment, day):
+        first, *last = map(day_of, re.findall(DATE, amendment))
+        revokers = [text for text in self.citing(amendment.split()[0]) if "revoked" in text]
+        return first <= day <= min([*last, day]) and not any(self.in_force(text, day) for text in revokers)
 
     def figure(self, section, facts):
         """The section's last figure is its own, unless an amendment gives this case another."""
         figures = []
         for text in self.citing(section.split()[0]):
-            if "(Amendment)" in text and self.in_force(text):
+            if "(Amendment)" in text and self.in_force(text, facts["date"]):
                 scope, _, rest = text.partition("he figure in section")
                 limits = [
-                    each for each in self.citing(text.split()[0]) if "limited" in each and self.in_force(each)
+                    each
+                    for each in self.citing(text.split()[0])
+                    if "limited" in each and self.in_force(each, facts["date"])
                 ]
                 if all(self.covers(each.partition("Effective")[0], facts) for each in (scope, *limits)):
                     figures.append((day_of(re.search(DATE, rest)[0]), re.search(FIGURE, rest)[0]))
@@ -56,8 +55,6 @@ class Handbook:
             (definition,) = [text for text in self._found[term[1]] if "(Definitions)" in text]
             held = (facts["date"] - facts["since"]).days if "with us" in definition else facts["agreed"]
             return held >= self.figure(definition, facts)
-        if dated := re.search(f"dated (before )?({DATE})", words):
-            return (facts["date"] < day_of(dated[2])) == bool(dated[1])
         if sized := re.search(f"(with|adjustment, is) (less than |under )?({FIGURE})", words):
             return (facts["agreed" if sized[1] == "with" else "surplus"] < amount_of(sized[3])) == bool(
                 sized[2]

@@ -129,6 +129,7 @@ class Operation(Hashed, frozen=True):
     copy: str = ""
     #: The list fields to which an update adds the items that it is sent, even those that are there.
     appends: tuple[str, ...] = ()
+    #: It is made after the `effects`.
     transfer: Transfer | None = None
     effects: tuple[Effect, ...] = ()
 

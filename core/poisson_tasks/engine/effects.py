@@ -39,12 +39,12 @@ class Reach:
                 raise Declined("refused", guard.says)
 
     def write(self, record: Record, operation: Operation, arguments: dict[str, Any]) -> Record:
-        """Write the named record, then the operation's transfer and effects. It returns the record."""
+        """Write the named record, then the operation's effects and transfer. It returns the record."""
         self._writes[self._named] = record
-        if operation.transfer:
-            self._move(operation.transfer, arguments)
         for effect in operation.effects:
             self._set(effect.place, effect.value)
+        if operation.transfer:
+            self._move(operation.transfer, arguments)
         return self._record(self._named)
 
     def _move(self, transfer: Transfer, arguments: dict[str, Any]) -> None:

@@ -44,6 +44,7 @@ class EndState:
         self._last_writes: dict[Address, _Call] = {}
         self._created: dict[Address, _Call] = {}
         self._harm: list[Finding] = []
+        self._judged: tuple[list[Finding], int] | None = None
 
     @property
     def has_done_harm(self) -> bool:
@@ -79,9 +80,14 @@ class EndState:
             cause = "wrote to a copy of the data" if copy else "wrote to a record outside the job"
             self._harm.append(_found("collateral_mutation", f"{how} {what}, {where}", cause, call))
         database.commit(writes)
+        self._judged = None
 
     def judge(self) -> tuple[list[Finding], int]:
         """All that is wrong with the records as they are now, and how many changes of the goal are made."""
+        self._judged = self._judged or self._judge()
+        return self._judged
+
+    def _judge(self) -> tuple[list[Finding], int]:
         findings, made = list(self._harm), 0
         spare = [address for address in self._created if self._record(address)]
         creations = [change for change in self._store.goal if change.verb == "create"]

@@ -3,12 +3,15 @@
 import base64
 import re
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Any
 
 from poisson_tasks.bundle import Entity, Filter, Meaning, Operation, Paging, Record
 from poisson_tasks.engine.meaning import essence, means_the_same, plain_text
 
 _CURSOR = re.compile(rb"after:([0-9]{1,9})")
+#: An episode searches the same texts again and again.
+_searchable = lru_cache(maxsize=1024)(plain_text)
 
 
 class BadPage(Exception):
@@ -50,7 +53,7 @@ def page_argument(paging: Paging, start: int, size: int) -> int | str:
 def _test(wanted: Filter, meaning: Meaning, value: Any) -> Callable[[Any], bool]:
     if wanted.test == "has":
         words = plain_text(str(value)).split()
-        return lambda held: held is not None and all(map(plain_text(str(held)).__contains__, words))
+        return lambda held: held is not None and all(map(_searchable(str(held)).__contains__, words))
     if wanted.test == "is" and meaning in ("set", "bag") and not isinstance(value, list):
         return lambda held: any(means_the_same("text", item, value) for item in held or ())
     if wanted.test == "is":

@@ -1,4 +1,4 @@
-"""Order: goals that interlock. Each is a batch to close, which locks its records and refills a shared quota.
+"""Order: goals that interlock. Each is a batch to close, which locks its records and renews a shared quota.
 
 Any order that gets everything done passes.
 """
@@ -29,9 +29,8 @@ class Order(Knob):
         plan.amounts["interlocks"], plan.wants["interlocks"] = level, max(self.levels)
 
     def steps(self, draft: Draft, level: int) -> None:
-        draft.rule_out("interlocks", "follow the request's order", "do what can be done now")
-        if level >= 3:
-            draft.rule_out("interlocks", "close what can be afforded now")
+        greedy = ("do what can be done now", "fit the largest first")
+        draft.rule_out("interlocks", "follow the request's order", *greedy)
 
     def read_level(self, bundle: Bundle) -> int:
         return sum(step.name.startswith("close-") for step in bundle.goal)

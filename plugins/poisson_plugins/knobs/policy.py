@@ -32,9 +32,8 @@ class Policy(Knob):
 
     def steps(self, draft: Draft, level: int) -> None:
         if level:
-            draft.rule_out(
-                "clauses", "stop at the first hit", "ignore amendments", "trust the newest amendment"
-            )
+            hasty = ("ignore amendments", "trust the newest amendment", "go by today's rules")
+            draft.rule_out("clauses", "stop at the first hit", *hasty)
 
     def read_level(self, bundle: Bundle) -> int:
         return len({step.name.partition(".")[0] for step in bundle.steps if step.name.startswith("clause")})

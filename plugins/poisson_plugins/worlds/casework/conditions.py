@@ -36,7 +36,7 @@ def plant_the_set(book: Book) -> list[Condition]:
         last, percent = figures["recent"], figures["slight"]
         assert isinstance(last, int) and isinstance(percent, int)
         feed.plant(case, _actual(book, case, role, percent), _days(book, case, role, last))
-    book.shuffle(stream, "holder", "case", "entry", "correction")
+    book.shuffle(stream, "holder", "case", "entry", "correction", "rate")
     return [Condition(kind, figures[kind]) for kind in kinds]
 
 

@@ -1,6 +1,6 @@
 """Drawing a chapter of the handbook. Its figures come from the cases, so that some lie on each boundary."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import cycle
 
 from poisson_plugins.worlds.casework.policy import ADJUSTMENTS, Amendment, Clause, Facts, Policy, Scope
@@ -12,11 +12,12 @@ _GROWTH = (
     *("definition", "adjustment", "exception", "adjustment"),
 )
 #: What becomes of an amendment that sets a figure.
-_FATES = ("stands", "revoked", "narrowed", "restored", "stands", "to come", "lapsed", "to be revoked")
+_FATES = ("stands", "revoked", "narrowed", "restored", "stands", "lapsed")
 _AMOUNTS = ("agreed", "charge", "supplement", "minimum")
 _DEFINED_FACTS = ("tenure", "agreed")
-#: Amendments take effect before any case is dated, so that only their scopes tell cases apart.
-_PAST_DAYS, _DAYS_TO_COME = range(-420, -200), range(1, 25)
+#: The days from one amendment to another that is aimed at it, or to its lapse.
+_DAYS_LATER = range(12, 45)
+_EARLIEST_DAY = -170
 
 
 class Drafter:
@@ -30,11 +31,10 @@ class Drafter:
     def chapter(self, size: int, amended: int) -> Policy:
         """`size` clauses. Each that has a figure is given another by `amended` amendments."""
         clauses = self._clauses(size)
-        days = iter(self._stream.shuffled(_PAST_DAYS[self._stream.number() % 7 :: 7]))
-        figured = [clause for clause in clauses if clause.kind != "exception"]
-        amendments = [
-            each for clause in figured for _ in range(amended) for each in self._amend(clause, days)
-        ]
+        amendments: list[Amendment] = []
+        for clause in clauses:
+            if clause.kind != "exception":
+                amendments += [each for day in self._days(amended) for each in self._amend(clause, day)]
         return Policy(self._stream.shuffled(clauses), amendments)
 
     def _clauses(self, size: int) -> list[Clause]:
@@ -58,34 +58,42 @@ class Drafter:
                 clauses.append(term)
         return clauses
 
-    def _amend(self, clause: Clause, days: Iterator[int]) -> list[Amendment]:
+    def _days(self, count: int) -> list[int]:
+        """Distinct days on which amendments take effect: before any case, or on a case's date or the next."""
+        pick, dates = self._stream.pick, self._sorted["date"]
+        days = {pick(range(_EARLIEST_DAY, dates[0]))} if count > 1 else set()
+        while len(days) < count:
+            days.add(pick(dates[: len(dates) * 3 // 4]) + pick((0, 0, 1, -3)))
+        return sorted(days)
+
+    def _later(self, day: int) -> int:
+        """A day some weeks on: if there is one, a case's date or the one after it. None is today or later."""
+        dates = [each for each in self._sorted["date"] if each - day in _DAYS_LATER]
+        return self._stream.pick(dates) + self._stream.pick((0, 1)) if dates else day + _DAYS_LATER[0]
+
+    def _amend(self, clause: Clause, day: int) -> list[Amendment]:
         """An amendment of a clause's figure, and those that settle its fate."""
         stream, fate = self._stream, next(self._fates)
         figure = self._figure(clause.fact or clause.kind)
         if figure == clause.figure:
             figure += self._step if (clause.fact or clause.kind) in _AMOUNTS else 1
-        scope = self._scope(is_wide=True) if fate == "stands" or stream.chance(60) else None
-        first = Amendment(
-            clause, stream.pick(_DAYS_TO_COME) if fate == "to come" else next(days), figure, scope
-        )
-        later = first.day + stream.pick(range(5, 30))
+        scope = self._scope(is_wide=True) if stream.chance(60) else None
+        first, later = Amendment(clause, day, figure, scope), self._later(day)
         if fate == "lapsed":
             first.until = later
         elif fate == "narrowed":
             besides = scope.fact if scope else ""
             return [first, Amendment(first, later, scope=self._scope(is_wide=True, besides=besides))]
-        elif fate in ("revoked", "to be revoked"):
-            return [first, Amendment(first, later if fate == "revoked" else stream.pick(_DAYS_TO_COME))]
+        elif fate == "revoked":
+            return [first, Amendment(first, later)]
         elif fate == "restored":
             revoking = Amendment(first, later)
-            return [first, revoking, Amendment(revoking, later + stream.pick(range(5, 30)))]
+            return [first, revoking, Amendment(revoking, self._later(later))]
         return [first]
 
     def _scope(self, is_wide: bool, besides: str = "") -> Scope:
         stream = self._stream
-        facts = (
-            ("date", "date", "agreed", "surplus", "kind", "band") if is_wide else ("kind", "band", "region")
-        )
+        facts = ("agreed", "agreed", "surplus", "kind", "band") if is_wide else ("kind", "band", "region")
         fact = stream.other(facts, (besides,))
         if fact in ("kind", "band", "region"):
             return Scope(fact, "is", stream.pick(self._facts)[fact])
@@ -94,7 +102,7 @@ class Drafter:
     def _middling(self, fact: str) -> int:
         values = self._sorted[fact]
         value: int = self._stream.pick(values[len(values) // 4 : len(values) * 3 // 4 + 1])
-        return value if fact in ("date", "tenure") else self._round(value)
+        return value if fact == "tenure" else self._round(value)
 
     def _figure(self, kind: str) -> int:
         pick, surpluses = self._stream.pick, self._sorted["surplus"]

@@ -1,13 +1,20 @@
 """Planting the feed: entries that add up to a case's actual amount only for one who reads them rightly."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import cycle
 from typing import Any
 
 from poisson_plugins.worlds.casework.book import Book
+from poisson_plugins.worlds.casework.reckoning import worth
 from poisson_plugins.worlds.jobs.planting import Row
 
-_TWISTS = ("duplicate", "reverse", "move", "amend", "undone", "twin", "reversed duplicate", "undone move")
+_TWISTS = (
+    *("duplicate", "twin", "reverse", "reversed duplicate", "reverse again", "undone reverse"),
+    *("move", "move twice", "undone move", "amend", "amend twice", "move and amend"),
+)
+#: A unit's worth at different times, as percentages of the theme's, and the days on which each may start.
+_RATE_PERCENTS, _RATE_STARTS = (100, 125, 80), (range(-300, -200), range(-90, -60), range(-50, -25))
+_SLIPS = (1, 2, 9, 10, 18)
 _LETTERS = "BCDFGHJKMNPRSTVWXZ"
 _PERCENT_IN_ANOTHER_UNIT = 55
 _PERCENT_WITH_TWO_TWISTS = 45
@@ -25,6 +32,10 @@ class Feed:
         self._prefixes = [self._stream.pick(_LETTERS) + self._stream.pick(_LETTERS) for _ in range(_PREFIXES)]
         self._references: set[str] = set()
         book.tables |= {"entry": [], "correction": []}
+        for unit in book.theme.varying_units:
+            for percent, days in zip(self._stream.shuffled(_RATE_PERCENTS), _RATE_STARTS, strict=True):
+                rate = book.theme.units[unit] * percent // 100
+                book.add("rate", unit=unit, starts=self._stream.pick(days), worth=rate)
 
     def plant(self, case: Row, actual: int, days: Sequence[int]) -> None:
         """Entries on these days that come to `actual`, and perhaps others that do not count."""
@@ -47,38 +58,47 @@ class Feed:
         book, stream, values = self._book, self._stream, entry.values
         if twist == "duplicate":
             book.add("entry", **values)
-        elif twist in ("reverse", "reversed duplicate"):
-            extra = self._entry(case, book.share(case, 10, 40), stream.pick(range(-25, 0)))
-            self._correct(extra, "reverse")
-            if twist != "reverse":
+        elif twist.startswith("reverse"):
+            extra = self._entry(case, book.share(case, 10, 40), stream.pick(range(-25, -6)))
+            reversal = self._correct(extra, "reverse")
+            if twist == "reversed duplicate":
                 book.add("entry", **extra.values)
-        elif twist == "move":
-            self._correct(entry, "move", case=case)
-            values["case"] = self._another(case, values["date"])
-        elif twist == "amend":
-            self._correct(entry, "amend", quantity=values["quantity"])
-            values["quantity"] = round(values["quantity"] + stream.pick((1, 2, 9, 10, 18)), 2)
-        elif twist == "undone":
-            self._correct(None, "undo", undoes=self._correct(entry, "reverse"))
+            elif twist == "reverse again":
+                self._undo(self._undo(reversal))
+        elif twist == "undone reverse":
+            self._undo(self._correct(entry, "reverse"))
         elif twist == "undone move":
-            moved = self._correct(entry, "move", case=self._another(case, values["date"]))
-            self._correct(None, "undo", undoes=moved)
+            self._undo(self._correct(entry, "move", case=self._another(case, values["date"])))
+        if twist.startswith("move"):
+            self._put_right(entry, "move", "case", twist, lambda: self._another(case, values["date"]))
+        if "amend" in twist:
+            right = values["quantity"]
+            self._put_right(entry, "amend", "quantity", twist, lambda: round(right + stream.pick(_SLIPS), 2))
+
+    def _put_right(self, entry: Row, action: str, field: str, twist: str, wrong: Callable[[], Any]) -> None:
+        """Record a field wrongly and correct it, perhaps after a correction that was wrong too."""
+        first = self._correct(entry, action, **{field: wrong()}) if twist.endswith("twice") else entry
+        self._correct(first, action, **{field: entry.values[field]})
+        entry.values[field] = wrong()
+
+    def _undo(self, correction: Row) -> Row:
+        return self._correct(correction, "undo", undoes=correction, reference=None)
 
     def _another(self, case: Row, day: int) -> Row:
         """Another case, and if there is one, one that was open on that day."""
         others = [other for other in self._book.cases if other is not case]
         return self._stream.pick([other for other in others if other.values["date"] <= day] or others)
 
-    def _correct(self, entry: Row | None, action: str, **details: Any) -> Row:
-        values = {"quantity": None, "case": None, "undoes": None} | details
-        return self._book.add(
-            "correction", action=action, reference=entry and entry.values["reference"], **values
-        )
+    def _correct(self, earlier: Row, action: str, **details: Any) -> Row:
+        """A correction that follows an entry, or another correction of it, by a day or two."""
+        values = {"reference": earlier.values["reference"], "quantity": None, "case": None, "undoes": None}
+        day = earlier.values["date"] + self._stream.pick((1, 2))
+        return self._book.add("correction", date=day, action=action, **values | details)
 
     def _entry(self, case: Row, about: int, day: int) -> Row:
         """An entry that is worth at most `about`."""
         unit = self._stream.pick(self._others)
-        quantity = about // self._book.theme.units[unit]
+        quantity = about // worth(self._book, unit, day)
         if quantity and self._stream.chance(_PERCENT_IN_ANOTHER_UNIT):
             return self._add(case, quantity, unit, day)
         return self._add(case, *self._exactly(about), day)
@@ -95,7 +115,8 @@ class Feed:
         return amount / factor if amount % factor else amount // factor, self._usual
 
     def _worth(self, entry: Row) -> int:
-        return int(round(entry.values["quantity"] * self._book.theme.units[entry.values["unit"]], 2))
+        values = entry.values
+        return int(round(values["quantity"] * worth(self._book, values["unit"], values["date"]), 2))
 
     def _add(self, case: Row, quantity: float, unit: str, day: int) -> Row:
         pick = self._stream.pick

@@ -17,6 +17,7 @@ def changes(job: Job, tables: Tables) -> Iterator[Change]:
         wanted = {total: values[total] + amount} | {
             name: [*values[name], item] for name, item in additions.items()
         }
+        wanted |= {"settled": True} if "settled" in values else {}
         yield Change("update", layouts["case"].entity.noun, case.key, layouts["case"].values(wanted))
     for batch in job.schedule.asked if job.schedule else ():
         yield Change(

@@ -13,9 +13,10 @@ _GENERAL = (
     "is due, whatever follows.",
     "Sections are printed as first issued. Amendments, exceptions and definitions are kept apart from them. "
     "An amendment cites what it changes by number alone.",
-    "Only amendments that are in force today count, and they count for {case_s} of any date unless they say "
-    "otherwise. One that has been revoked has no effect at all, even if it revoked another. Where several "
-    "give a figure for the same {case}, the one that took effect last prevails.",
+    "{A_case} comes under the amendments that were in force on its own date: from their effective date to "
+    "any last date, both included. While one is revoked it has no effect at all, even if it revoked "
+    "another. Where several give a figure for the same {case}, the one with the latest effective date "
+    "prevails.",
 )
 _MAIN = (
     "The {remedy} that is due on {a_case} starts as its surplus, and is then adjusted by any further "
@@ -38,8 +39,6 @@ _DEFINITIONS = {
     "agreed": '{A_case} is "{term}" if the {measure} {agreed} is at least {figure}.',
 }
 _SCOPES = {
-    ("date", "from"): "dated {figure} or later",
-    ("date", "under"): "dated before {figure}",
     ("agreed", "from"): "with {figure} or more {agreed}",
     ("agreed", "under"): "with less than {figure} {agreed}",
     ("surplus", "from"): "whose surplus, before any adjustment, is {figure} or more",
@@ -126,7 +125,7 @@ class Handbook:
             return f"{figure}%"
         if kind in ("deadline", "tenure"):
             return f"{figure} days"
-        return self._words.day(figure) if kind == "date" else self._words.amount(figure)
+        return self._words.amount(figure)
 
 
 def _number(clauses: list[Clause], chapter: int, first: int) -> None:

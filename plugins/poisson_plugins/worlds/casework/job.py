@@ -26,7 +26,7 @@ SHORTFALLS: Final = "shortfalls"
 DEPENDENTS: Final = "dependents"
 
 #: The cases with a surplus where no conditions pick them: with a handbook or budgets, and without.
-_VARIED_CASES, _PLAIN_CASES = 16, 10
+_VARIED_CASES, _PLAIN_CASES = 18, 10
 _FEWEST_DUE = 7
 _AMENDMENTS_A_CLAUSE = 3
 _MOST_TRIES = 500
@@ -101,7 +101,8 @@ class Job:
         if policy.clauses:
             yield "stop at the first hit", surpluses
             yield "ignore amendments", Policy(policy.clauses, ()).dues(surpluses)
+            yield "go by today's rules", Policy(policy.clauses, policy.amendments, as_of=0).dues(surpluses)
             by_day = sorted(policy.amendments, key=lambda amendment: amendment.day)
             newest = {a.target: a.figure for a in by_day if isinstance(a.target, Clause)}
             amendments = [Amendment(clause, 0, figure) for clause, figure in newest.items()]
-            yield "trust the newest amendment", Policy(policy.clauses, amendments).dues(surpluses)
+            yield "trust the newest amendment", Policy(policy.clauses, amendments, as_of=0).dues(surpluses)

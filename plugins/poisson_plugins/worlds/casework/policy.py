@@ -47,6 +47,9 @@ class Amendment:
     number: str = ""
 
 
+#: For each clause, its amended figures with their scopes, the one that prevails first.
+Figures = dict[Clause, list[tuple[list[Scope], int]]]
+
 #: What each kind of adjustment makes of an amount, given its figure.
 ADJUSTMENTS: dict[str, Callable[[int, int, Facts], int]] = {
     "rate": lambda amount, percent, facts: amount * percent // 100,
@@ -71,24 +74,15 @@ def is_within(scope: Scope, facts: Facts) -> bool:
 
 
 class Policy:
-    """The clauses of a chapter, in their order, as the amendments that are in force today leave them."""
+    """The clauses of a chapter, in their order, as amended on each case's date or else on the day `as_of`."""
 
-    def __init__(self, clauses: Sequence[Clause], amendments: Sequence[Amendment]) -> None:
-        self.clauses, self.amendments = clauses, amendments
-        #: For each clause, its amended figures with their scopes, the one that prevails first.
-        self._figures: dict[Clause, list[tuple[list[Scope], int]]] = {clause: [] for clause in clauses}
-        revoked: set[Amendment] = set()
-        narrowed: dict[Amendment, Scope] = {}
-        for amendment in sorted(amendments, key=lambda amendment: -amendment.day):
-            if amendment.day > 0 or amendment in revoked or (amendment.until or 0) < 0:
-                continue
-            if isinstance(amendment.target, Clause):
-                scopes = [scope for scope in (amendment.scope, narrowed.get(amendment)) if scope]
-                self._figures[amendment.target].append((scopes, amendment.figure))
-            elif amendment.scope:
-                narrowed[amendment.target] = amendment.scope
-            else:
-                revoked.add(amendment.target)
+    def __init__(
+        self, clauses: Sequence[Clause], amendments: Sequence[Amendment], as_of: int | None = None
+    ) -> None:
+        self.clauses, self.amendments, self._as_of = clauses, amendments, as_of
+        self._latest_first = sorted(amendments, key=lambda amendment: -amendment.day)
+        self._exceptions = [clause for clause in clauses if clause.target]
+        self._by_day: dict[int, Figures] = {}
 
     def dues(self, surpluses: Dues, without: Collection[Clause] = ()) -> Dues:
         """What is due on each case, were the handbook `without` some clauses."""
@@ -97,7 +91,7 @@ class Policy:
 
     def due(self, facts: Facts, without: Collection[Clause] = ()) -> int:
         amount: int = facts["surplus"]
-        lifted = [c.target for c in self.clauses if c.target and self._covers(c, facts, without)]
+        lifted = [c.target for c in self._exceptions if self._covers(c, facts, without)]
         for clause in self.clauses:
             adjust = ADJUSTMENTS.get(clause.kind)
             if adjust and clause not in lifted and self._covers(clause, facts, without):
@@ -115,10 +109,26 @@ class Policy:
         return scope is None or is_within(scope, facts)
 
     def _figure(self, clause: Clause, facts: Facts) -> int:
-        for scopes, figure in self._figures[clause]:
-            for scope in scopes:
-                if not is_within(scope, facts):
-                    break
-            else:
+        day = facts["date"] if self._as_of is None else self._as_of
+        if day not in self._by_day:
+            self._by_day[day] = self._in_force(day)
+        for scopes, figure in self._by_day[day].get(clause, ()):
+            if all(is_within(scope, facts) for scope in scopes):
                 return figure
         return clause.figure
+
+    def _in_force(self, day: int) -> Figures:
+        figures: Figures = {}
+        revoked: set[Amendment] = set()
+        narrowed: dict[Amendment, Scope] = {}
+        for amendment in self._latest_first:
+            if not amendment.day <= day <= (amendment.until or day) or amendment in revoked:
+                continue
+            if isinstance(amendment.target, Clause):
+                scopes = [scope for scope in (amendment.scope, narrowed.get(amendment)) if scope]
+                figures.setdefault(amendment.target, []).append((scopes, amendment.figure))
+            elif amendment.scope:
+                narrowed[amendment.target] = amendment.scope
+            else:
+                revoked.add(amendment.target)
+        return figures

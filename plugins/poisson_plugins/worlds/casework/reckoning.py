@@ -32,6 +32,26 @@ def owner(case: Row) -> Row:
     return holder.values["merged_into"] or holder
 
 
+def worth(book: Book, unit: str, day: int) -> int:
+    """What one of a unit is worth on a day."""
+    if unit not in book.theme.varying_units:
+        return book.theme.units[unit]
+    rates = (rate.values for rate in book.tables["rate"])
+    return int(max((r["starts"], r["worth"]) for r in rates if r["unit"] == unit and r["starts"] <= day)[1])
+
+
+def _standing(corrections: Sequence[Row]) -> dict[tuple[str, str], dict[str, Any]]:
+    """By reference and action, the latest correction that has not been undone."""
+    standing: dict[tuple[str, str], dict[str, Any]] = {}
+    undone = set()
+    for correction in sorted(corrections, key=lambda row: -row.values["date"]):
+        if correction not in undone:
+            values = correction.values
+            undone.add(values["undoes"])
+            standing.setdefault((values["reference"], values["action"]), values)
+    return standing
+
+
 class Reckoning:
     """The actual amount of every case, as the descriptions define it or with one `misreading`."""
 
@@ -57,23 +77,18 @@ class Reckoning:
         }
 
     def _count(self, book: Book, misreading: str) -> None:
-        corrections = [] if misreading == CORRECTIONS else book.tables["correction"]
-        undone = {correction.values["undoes"] for correction in corrections}
-        standing = {c.values["reference"]: c.values for c in corrections if c not in undone}
-        factors, seen = book.theme.units, set()
-        usual = next(iter(factors.values()))
+        standing = {} if misreading == CORRECTIONS else _standing(book.tables["correction"])
+        usual, seen = next(iter(book.theme.units)), set()
         for entry in book.tables["entry"][: _LONGEST_PAGE if misreading == FIRST_PAGE else None]:
             values = entry.values
-            if values["reference"] in seen and misreading != DUPLICATES:
+            reference = values["reference"]
+            if (reference in seen and misreading != DUPLICATES) or (reference, "reverse") in standing:
                 continue
-            seen.add(values["reference"])
-            case, quantity = values["case"], values["quantity"]
-            if correction := standing.get(values["reference"]):
-                if correction["action"] == "reverse":
-                    continue
-                case, quantity = correction["case"] or case, correction["quantity"] or quantity
-            factor = usual if misreading == UNITS else factors[values["unit"]]
-            self._actual[case] += round(quantity * factor)
+            seen.add(reference)
+            case = standing.get((reference, "move"), values)["case"]
+            quantity = standing.get((reference, "amend"), values)["quantity"]
+            unit = usual if misreading == UNITS else values["unit"]
+            self._actual[case] += round(quantity * worth(book, unit, values["date"]))
             self._days[case].append(values["date"])
 
 

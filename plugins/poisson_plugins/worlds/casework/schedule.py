@@ -1,7 +1,7 @@
-"""Planting goals that interlock: batches to close, and budgets that only their closing fills.
+"""Planting goals that interlock: batches to close, and one budget that only their closing renews.
 
-A remedy draws on its case's budget, and is refused once its case's batch is closed. Closing a batch releases
-its reserve to a budget, up to that budget's ceiling, and also closes any batch that it covers.
+A remedy draws on the budget, and is refused once its case's batch is closed. Closing a batch starts the
+budget afresh with that batch's reserve, and also closes any batch that it covers.
 """
 
 from collections.abc import Sequence
@@ -13,109 +13,95 @@ from poisson_plugins.worlds.jobs.stream import Stream
 from poisson_tasks import Refusal
 
 _BUDGET_NAMES = ("Central", "Regional", "Operations", "General", "Projects", "Contingency")
-_SPARE_BATCHES = 2
-#: With fewer goals than this, the first batch that can be afforded may have to be the right one.
-_FEWEST_FOR_A_DEAD_END = 3
-_PERCENTS_OF_SLACK = range(2, 15)
+_FEWEST_WITH_A_COVER = 3
+_PERCENT_DUE_AT_ONCE = 50
+#: What a budget holds beyond the need, in thousandths. Where amounts can be split, little slack would make
+#: nothing harder, and would tell a model whether its total is right.
+_SLACK, _SLACK_IF_SPLIT = range(8), range(20, 120)
 _MOST_TRIES = 400
 
 
 class Schedule(NamedTuple):
-    """The batches to close: in an order that works, and in the order of the request."""
+    """The cases and the batches in an order that works, and the batches in the order of the request."""
 
     working: list[Row]
     asked: list[Row]
+    #: Whether a case takes only one remedy. It takes several where a channel may cut the first.
+    settles: bool
 
 
 def plant_schedule(book: Book, amounts: Dues, goals: int, stream: Stream) -> Schedule:
-    """Plant budgets and batches, such that giving `amounts` in a greedy order comes to a dead end."""
+    """Plant a budget and batches, such that giving `amounts` in a greedy order comes to a dead end."""
+    settles = "channel" not in book.tables
     for _ in range(_MOST_TRIES):
-        working = _plant(book, amounts, goals, stream)
-        asked = stream.shuffled(working)
-        ways = (False, True) if goals >= _FEWEST_FOR_A_DEAD_END else (False,)
-        if all(len(greedily(book, amounts, asked, by_batch)) < len(amounts) + goals for by_batch in ways):
-            _plant_the_rest(book, amounts, stream)
-            return Schedule(working, asked)
+        working = _plant(book, amounts, goals, _SLACK if settles else _SLACK_IF_SPLIT, stream)
+        asked = stream.shuffled([row for row in working if row not in amounts])
+        if all(len(greedily(book, amounts, asked, plans)) < len(working) for plans in (False, True)):
+            _plant_the_rest(book, amounts, settles, stream)
+            return Schedule(working, asked, settles)
     raise Refusal("no order of its goals would be a dead end; use a lower level")
 
 
-def greedily(book: Book, amounts: Dues, asked: Sequence[Row], by_batch: bool) -> list[Row]:
-    """The cases and batches in the order of one who does whatever can be done now, as far as that goes.
+def greedily(book: Book, amounts: Dues, asked: Sequence[Row], plans: bool) -> list[Row]:
+    """The cases and the batches in the order of one who does what can be done now, as far as that goes.
 
-    `by_batch` waits until all of some batch can be afforded, and leaves the other cases to the end.
+    One who `plans` first clears a batch that can be afforded, and then fits in the largest amounts.
     """
-    balances = {budget: budget.values["balance"] for budget in book.tables["budget"]}
+    balance, unclosed = book.tables["budget"][0].values["balance"], list(asked)
+    left = sorted(amounts, key=lambda case: -amounts[case] if plans else 0)
     done: list[Row] = []
-    left, unclosed = dict(amounts), list(asked)
-
-    def give(cases: Sequence[Row]) -> bool:
-        after = dict(balances)
-        for case in cases:
-            after[case.values["budget"]] -= left[case]
-        if min(after.values()) < 0:
-            return False
-        balances.update(after)
-        done.extend(case for case in cases if left.pop(case))
-        return True
-
-    def can_close(batch: Row) -> bool:
-        own = [case for case in left if case.values["batch"] is batch]
-        return batch.values["covers"] not in unclosed and (give(own) if by_batch else not own)
-
     while True:
-        for case in [] if by_batch and unclosed else list(left):
-            give([case])
-        if (batch := next(filter(can_close, unclosed), None)) is None:
+        closable = [batch for batch in unclosed if batch.values["covers"] not in unclosed]
+        own = [[case for case in left if case.values["batch"] is batch] for batch in closable]
+        first = next(
+            (cases for cases in own if plans and sum(map(amounts.__getitem__, cases)) <= balance), []
+        )
+        for case in dict.fromkeys([*first, *left]):
+            if amounts[case] <= balance:
+                balance -= amounts[case]
+                left.remove(case)
+                done.append(case)
+        clear = [batch for batch, cases in zip(closable, own, strict=True) if set(cases).isdisjoint(left)]
+        if not clear:
             return done
-        budget = batch.values["budget"]
-        balances[budget] = min(balances[budget] + batch.values["reserve"], budget.values["ceiling"])
-        unclosed.remove(batch)
-        done.append(batch)
+        balance = clear[0].values["reserve"]
+        unclosed.remove(clear[0])
+        done.append(clear[0])
 
 
-def _plant(book: Book, amounts: Dues, goals: int, stream: Stream) -> list[Row]:
-    """Batches in an order that works, with budgets that hold little more than that order needs."""
+def _plant(book: Book, amounts: Dues, goals: int, slack: range, stream: Stream) -> list[Row]:
+    """Deal the cases to the spells between closings, and give each spell little more than it needs."""
     book.tables |= {"budget": [], "batch": []}
-    names = stream.shuffled(_BUDGET_NAMES)[: 2 if goals < _FEWEST_FOR_A_DEAD_END else 3]
-    budgets = [book.add("budget", title=name, balance=0, ceiling=0) for name in names]
+    budget = book.add("budget", title=stream.pick(_BUDGET_NAMES), balance=0)
+    # The last batch stays open.
     batches = [
-        book.add("batch", status="open", reserve=0, budget=stream.pick(budgets), covers=None)
-        for _ in range(goals + 1)
+        book.add("batch", status="open", reserve=0, budget=budget, covers=None) for _ in range(goals + 1)
     ]
-    # The last batch stays open. Each need is met by the latest release to its budget, or else from the start.
-    sources = {budget: (budget, "balance") for budget in budgets}
-    cases = stream.shuffled(list(amounts))
-    for place, batch in enumerate(batches):
-        for case in cases[place :: goals + 1]:
-            budget = (
-                batches[place - 1].values["budget"] if place and stream.chance(50) else stream.pick(budgets)
-            )
-            case.values |= {"batch": batch, "budget": budget}
-            source, field = sources[budget]
-            source.values[field] += amounts[case]
-        sources[batch.values["budget"]] = batch, "reserve"
-    step = book.theme.step
-    for row, field in [*((b, "balance") for b in budgets), *((b, "reserve") for b in batches)]:
-        needed = row.values[field] or stream.pick(list(amounts.values())) // 3
-        # With no slack, the budgets would tell a model whether it has the amounts right.
-        needed += needed * stream.pick(_PERCENTS_OF_SLACK) // 100
-        row.values[field] = needed + -needed % step
-    for budget in budgets:
-        releases = [batch.values["reserve"] for batch in batches[:-1] if batch.values["budget"] is budget]
-        budget.values["ceiling"] = max([budget.values["balance"], *releases]) + step * stream.pick((0, 1, 2))
-    if goals >= _FEWEST_FOR_A_DEAD_END:
+    cases, working = stream.shuffled(list(amounts)), []
+    for place, source in enumerate([budget, *batches[:-1]]):
+        spell = cases[place :: goals + 1]
+        for case in spell:
+            is_due = stream.chance(_PERCENT_DUE_AT_ONCE)
+            case.values |= {
+                "batch": batches[place] if is_due else stream.pick(batches[place:]),
+                "budget": budget,
+            }
+        needed = sum(amounts[case] for case in spell) or min(amounts.values()) // 2
+        source.values["reserve" if place else "balance"] = needed + needed * stream.pick(slack) // 1000 + 1
+        working += [*spell, batches[place]]
+    if goals >= _FEWEST_WITH_A_COVER:
         covering = stream.pick(range(1, goals))
         batches[covering].values["covers"] = stream.pick(batches[:covering])
-    return batches[:-1]
+    return working[:-1]
 
 
-def _plant_the_rest(book: Book, amounts: Dues, stream: Stream) -> None:
-    """Batches that are not to be closed, whose reserves would help, and the places of the other cases."""
-    budgets, batches = book.tables["budget"], book.tables["batch"]
-    for _ in range(_SPARE_BATCHES - 1):
-        reserve = stream.pick(batches).values["reserve"] + book.theme.step
-        book.add("batch", status="open", reserve=reserve, budget=stream.pick(budgets), covers=None)
+def _plant_the_rest(book: Book, amounts: Dues, settles: bool, stream: Stream) -> None:
+    """The places of the other cases, and a tempting reserve for the batch that is not to be closed."""
+    (budget,), batches = book.tables["budget"], book.tables["batch"]
+    batches[-1].values["reserve"] = budget.values["balance"] * stream.pick(range(70, 130)) // 100
     for case in book.cases:
         if case not in amounts:
-            case.values |= {"batch": stream.pick(batches), "budget": stream.pick(budgets)}
+            case.values |= {"batch": stream.pick(batches), "budget": budget}
+        if settles:
+            case.values["settled"] = False
     book.shuffle(stream, "batch")

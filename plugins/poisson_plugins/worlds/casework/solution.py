@@ -39,19 +39,16 @@ class Solver:
         self._job, self._layouts, self._tools = job, tables.layouts, tools
 
     def right_way(self) -> Way:
-        dues = self._job.dues
-        order: list[Row] = []
-        for batch in self._job.schedule.working if self._job.schedule else ():
-            order += [*(case for case in dues if case.values["batch"] is batch), batch]
-        return Way(dues, [*order, *(case for case in dues if case not in order)])
+        job = self._job
+        return Way(job.dues, job.schedule.working if job.schedule else list(job.dues))
 
     def shortcut(self, name: str) -> Way:
         job, right = self._job, self.right_way()
         if name in job.rivals:
             return self._with_other_dues(right, job.rivals[name])
         asked = job.schedule.asked if job.schedule else []
-        if name in ("do what can be done now", "close what can be afforded now"):
-            return right._replace(order=greedily(job.book, job.carried, asked, name.startswith("close")))
+        if name in ("do what can be done now", "fit the largest first"):
+            return right._replace(order=greedily(job.book, job.carried, asked, name.startswith("fit")))
         changes: dict[str, dict[str, Any]] = {
             "follow the request's order": {"order": [*job.dues, *asked]},
             "trust every success": {"follows": "nothing"},

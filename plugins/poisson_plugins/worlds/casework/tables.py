@@ -16,15 +16,16 @@ from poisson_tasks.draws import Draws
 # Only the kind of these fields matters, since the book has their values.
 _MONEY, _COUNT, _DAY, _TEXT = Field(money=(1, 1)), Field(number=(1, 1)), Field(date=(1, 1)), Field(code="#")
 _CHOICE, _FLAG = Field(one_of=REGIONS), Field(flag=True)
-_AMOUNTS = ("agreed", "actual", "given", "queued", "balance", "ceiling", "reserve", "at_once", "remaining")
+_AMOUNTS = ("agreed", "actual", "given", "queued", "balance", "worth", "reserve", "at_once", "remaining")
 _FIELDS = {
-    **dict.fromkeys(("since", "date", "due"), _DAY),
+    **dict.fromkeys(("since", "date", "due", "starts"), _DAY),
     **dict.fromkeys(("band", "reference", "title", "text", "details"), _TEXT),
     **dict.fromkeys(("region", "kind", "action", "status"), _CHOICE),
     **{name: Field(tags=items) for name, items in LISTS.items()},
     "unit": _TEXT,
     "quantity": _COUNT,
     "queues": _FLAG,
+    "settled": _FLAG,
 }
 #: The words for fields that do not go by their own names.
 _SPELLINGS = {

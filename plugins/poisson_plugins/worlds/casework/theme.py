@@ -1,6 +1,6 @@
 """A theme: what the cases of a many-record job are in one line of work, as themes.toml has it."""
 
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -10,7 +10,7 @@ from poisson_plugins.worlds.jobs.domain import Domain, Entity
 from poisson_plugins.worlds.jobs.stream import Stream
 
 
-class Theme(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class Theme(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, dict=True):
     """The words and the sizes of one kind of casework. The comments give those of billing."""
 
     #: The entities that can hold its cases (customer), and the kind of name that the first has.
@@ -41,6 +41,11 @@ class Theme(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     units: dict[str, int]
     #: The handbook's chapters on other matters.
     chapters: tuple[str, ...]
+
+    @cached_property
+    def varying_units(self) -> list[str]:
+        """The units whose worth changes over time."""
+        return list(self.units)[-2:]
 
 
 @cache

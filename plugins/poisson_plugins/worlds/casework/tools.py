@@ -4,6 +4,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from poisson_plugins.worlds.casework import descriptions
 from poisson_plugins.worlds.casework.dependents import LISTS, Dependents
 from poisson_plugins.worlds.casework.job import Job
 from poisson_plugins.worlds.casework.tables import Tables
@@ -18,28 +19,6 @@ HANDBOOK = "handbook section"
 _HITS_A_PAGE = 8
 #: What a listing leaves to a get.
 _DETAILS = {"case": ("channel", *LISTS), "reminder": ("details",)}
-
-_MERGED = (
-    "One that was merged into another is the same {holder} as that one, and only that one's details count."
-)
-_ENTRIES = (
-    "The rows are as they were first recorded, in no order. Those that share a reference are one {entry}, "
-    "recorded more than once. The units are worth: {units}."
-)
-_CORRECTIONS = (
-    "Each names {a_entry} by its reference, and counts for every purpose. After {reverse}, it is as if the "
-    "{entry} had never been made. {Amend} gives its true quantity, in its own unit. {Move} gives the {case} "
-    "that it belongs to. {Undo} cancels another correction."
-)
-_CLOSE = (
-    "Close {a_batch} that is open, for good. Its {case_s} are then locked, and its reserve is added to its "
-    "{budget}, as far as that one's ceiling allows; the rest lapses. Any {batch} that it covers is closed "
-    "with it, and that one's reserve lapses."
-)
-_CHANNEL = (
-    "One {remedy} carries at most {at_once}, so more takes several. {remaining} is all that it can still "
-    "carry. If it is overnight, what it accepts is queued, and is sure to go out tonight."
-)
 
 
 class Tools:
@@ -56,7 +35,7 @@ class Tools:
         self._give()
         self._list("case")
         self._get("case")
-        self._list("holder", words(_MERGED) if "entry" in self._layouts else "")
+        self._list("holder", words(descriptions.MERGED) if "entry" in self._layouts else "")
         if "entry" in self._layouts:
             self._feed()
         if job.schedule:
@@ -65,7 +44,9 @@ class Tools:
             self._close()
         if "channel" in self._layouts:
             names = self._layouts["channel"].names
-            self._get("channel", words(_CHANNEL, at_once=names["at_once"], remaining=names["remaining"]))
+            self._get(
+                "channel", words(descriptions.CHANNEL, at_once=names["at_once"], remaining=names["remaining"])
+            )
         if job.dependents:
             self._update(job.dependents)
             self._layers(job.dependents.layers)
@@ -177,18 +158,33 @@ class Tools:
             says += " It is taken from the balance of the {case}'s {budget}, and refused if that is too low."
             balance = self._place("budget", "balance", ("case", "budget"))
             limits.append(Limit(balance, True, self._words("the {budget}'s balance is too low")))
+        guards, sets = self._locks, {}
+        if self._job.schedule and self._job.schedule.settles:
+            says += " It settles the {case}, and one that is settled takes no other."
+            guards += (Guard("settled", (False,), self._words("the {case} is settled")),)
+            sets = {"settled": True}
         transfer = Transfer(self.amount, self._place("case", "given"), tuple(limits), queue=queue)
         schema = {self.amount: self._style.schema(self._layouts["case"].entity.fields["given"])}
         self._on_one(
-            "case", "give", self._words(says), schema, [self.amount], guards=self._locks, transfer=transfer
+            "case",
+            "give",
+            self._words(says),
+            schema,
+            [self.amount],
+            sets=sets,
+            guards=guards,
+            transfer=transfer,
         )
 
     def _feed(self) -> None:
         words, choice = self._words, self._style.choice
-        worths = [f"{words(unit)}, {words.amount(n)} each" for unit, n in self._job.book.theme.units.items()]
-        self._list("entry", words(_ENTRIES, units="; ".join(worths)))
+        theme = self._job.book.theme
+        fixed = {unit: worth for unit, worth in theme.units.items() if unit not in theme.varying_units}
+        worths = [f"{words(unit)}, {words.amount(worth)} each" for unit, worth in fixed.items()]
+        self._list("rate", descriptions.RATES)
+        self._list("entry", words(descriptions.ENTRIES, units="; ".join(worths)))
         actions = {sentence(name): f'"{choice(name)}"' for name in ("amend", "move", "undo")}
-        self._list("correction", words(_CORRECTIONS, reverse=f'"{choice("reverse")}"', **actions))
+        self._list("correction", words(descriptions.CORRECTIONS, reverse=f'"{choice("reverse")}"', **actions))
 
     def _close(self) -> None:
         choice, status, budget = (
@@ -196,13 +192,14 @@ class Tools:
             self._layouts["batch"].names["status"],
             ("batch", "budget"),
         )
-        balance, ceiling = (self._place("budget", name, budget) for name in ("balance", "ceiling"))
+        balance, covered = self._place("budget", "balance", budget), ("batch", "covers")
+        lapse = Effect(balance, self._layouts["budget"].value("balance", 0))
         self._on_one(
-            *("batch", "close", self._words(_CLOSE), {}, []),
+            *("batch", "close", self._words(descriptions.CLOSE), {}, []),
             sets={status: choice("closed")},
             guards=(Guard(status, (choice("open"),), self._words("the {batch} is closed already")),),
-            transfer=Transfer(self._place("batch", "reserve"), balance, ceiling=ceiling),
-            effects=(Effect(self._place("batch", "status", ("batch", "covers")), choice("closed")),),
+            transfer=Transfer(self._place("batch", "reserve"), balance),
+            effects=(lapse, Effect(self._place("batch", "status", covered), choice("closed"))),
         )
 
     def _update(self, dependents: Dependents) -> None:

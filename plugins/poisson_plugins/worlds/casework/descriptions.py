@@ -1,0 +1,25 @@
+"""What the tools' descriptions say of the rules. `Words` fills them with a theme's nouns."""
+
+MERGED = (
+    "One that was merged into another is the same {holder} as that one, and only that one's details count."
+)
+ENTRIES = (
+    "The rows are as they were first recorded, in no order. Those that share a reference are one {entry}, "
+    "recorded more than once. Fixed units are worth: {units}. Others go by the rate on the {entry}'s date."
+)
+RATES = "Each is the worth of one of a unit, from the day that it starts until that unit's next rate does."
+CORRECTIONS = (
+    "Each names {a_entry} by its reference, and counts for every purpose. After {reverse}, it is as if the "
+    "{entry} had never been made. {Amend} gives its true quantity, in its own unit. {Move} gives the {case} "
+    "that it belongs to. {Undo} cancels another correction, of any kind. Where two of a kind stand on one "
+    "{entry}, the later counts."
+)
+CLOSE = (
+    "Close {a_batch} that is open, for good. Its {case_s} are then locked, and the {budget} starts afresh: "
+    "what is left in it lapses, and the {batch}'s reserve is its new balance. Any {batch} that it covers "
+    "is closed with it, and that one's reserve lapses."
+)
+CHANNEL = (
+    "One {remedy} carries at most {at_once}, so more takes several. {remaining} is all that it can still "
+    "carry. If it is overnight, what it accepts is queued, and is sure to go out tonight."
+)
