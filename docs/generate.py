@@ -32,7 +32,7 @@ MODULES = "arms tasks outcomes own runs cards registration search export openenv
 PLUGIN_MODULES = (
     ". knobs bundle engine draws schemas registry cards.tables text jsontext tomltext files errors"
 )
-STORE_PARTS = "Store Entity Reference Operation Filter Paging Guard Change"
+STORE_PARTS = "Store Entity Reference Operation Filter Paging Guard Place Limit Transfer Effect Change Leeway"
 #: A comment that describes the constant or the field below it.
 DESCRIBED = re.compile(r"((?:^ *#: .*\n)+) *(?:self\.)?(\w+)(?=[:=]| =)", re.MULTILINE)
 

@@ -10,6 +10,7 @@ from poisson_tasks.bundle import Turn
 from poisson_tasks.engine import verify
 from poisson_tasks.knobs import ArmSpec, check_pins
 from poisson_tasks.registry import installed
+from poisson_tasks.settings.cookbook import harder_recipe, recipes
 from poisson_tasks.tasks import generate, self_check
 from poisson_tasks.testing import check_knob
 from tests.worlds.clerk import Clerk
@@ -86,3 +87,10 @@ def test_the_dials_that_leave_the_job_alone_compose_with_it(held):
 def test_a_dial_that_needs_another_kind_of_job_is_refused(held):
     with pytest.raises(Refusal, match="which a job on many records does not have; hold other dials"):
         generate(f"bulk:c1,{held}", 1)
+
+
+def test_the_frontier_recipe_follows_the_two_that_strong_models_pass_and_none_follows_it():
+    for easier in ("everyday", "hard"):
+        assert harder_recipe(set(recipes()[easier].sweep)) == "frontier"
+    assert harder_recipe({"depth"}) == "hard"
+    assert harder_recipe(set(recipes()["frontier"].sweep)) is None

@@ -87,8 +87,8 @@ class Transfer(Hashed, frozen=True):
     to: Place
     #: They apply in turn.
     limits: tuple[Limit, ...] = ()
-    #: The most that `to` can hold. The rest is lost.
-    ceiling: Place | None = None
+    #: Whether what `to` held is lost, and not added to.
+    replaces: bool = False
     #: While the first field is true, the amount is added to the second instead.
     queue: tuple[Place, Place] | None = None
 
@@ -129,7 +129,6 @@ class Operation(Hashed, frozen=True):
     copy: str = ""
     #: The list fields to which an update adds the items that it is sent, even those that are there.
     appends: tuple[str, ...] = ()
-    #: It is made after the `effects`.
     transfer: Transfer | None = None
     effects: tuple[Effect, ...] = ()
 

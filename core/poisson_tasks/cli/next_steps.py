@@ -48,8 +48,9 @@ def _prompted_by(card: Card, run: str) -> Iterator[NextStep]:
     ):
         from poisson_tasks.settings.cookbook import harder_recipe
 
-        harder = dict.fromkeys(("knob", "levels", "arms")) | {"recipe": harder_recipe()}
-        yield NextStep("Nearly all passed: try the harder dials", ("run",), harder)
+        if recipe := harder_recipe({contrast.knob for contrast in card.dials}):
+            harder = dict.fromkeys(("knob", "levels", "arms")) | {"recipe": recipe}
+            yield NextStep("Nearly all passed: try the harder dials", ("run",), harder)
         return
     for contrast in tables.by_cost(card):
         yield from _for_dial(card, contrast)

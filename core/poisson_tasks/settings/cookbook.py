@@ -28,6 +28,8 @@ class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     sweep: dict[str, Levels] = {}
     every_dial: Levels | None = None
     arms: tuple[str, ...] = ()
+    #: The recipe to suggest when nearly all of this one passes.
+    harder: str = ""
 
     def specs(self, registry: Registry, world: type[World] | None = None) -> list[ArmSpec]:
         """Its arms, with the control arms last. Every dial is each that `world`, or the first, can carry."""
@@ -61,8 +63,13 @@ def recipes() -> dict[str, Recipe]:
     return {name: msgspec.convert(usual | listed[name], Recipe) for name in (_cookbook()["default"], *listed)}
 
 
-def harder_recipe() -> str:
-    """The recipe to suggest when nearly everything passes."""
+def harder_recipe(varied: set[str]) -> str | None:
+    """The recipe to suggest when a run that `varied` these dials nearly all passes, if one is harder."""
+    for recipe in recipes().values():
+        if recipe.harder and varied and varied <= recipes()[recipe.harder].sweep.keys():
+            return None
+        if recipe.harder and varied >= recipe.sweep.keys():
+            return recipe.harder
     return str(_cookbook()["harder"])
 
 

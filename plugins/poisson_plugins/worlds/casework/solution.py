@@ -79,9 +79,10 @@ class Solver:
                 yield from self._pages(f"list-{table}", table, len(self._job.book.tables[table]), {})
 
     def searching(self, title: str, records: Sequence[Record]) -> Iterator[Step]:
-        """A search for the chapter, for each clause's number, and for each amendment that another cites."""
+        """Searches by heading, for each clause's number, and for each amendment that another cites."""
         policy = self._job.policy
-        queries = {"chapter": title, "general": "chapter 1,"}
+        queries = {"chapter": title, "general": "chapter 1,", "every-amendment": "(Amendment)"}
+        queries |= {"definitions": "(Definitions)", "exceptions": "(Exceptions)"}
         queries |= {f"clause{place}": clause.number for place, clause in enumerate(policy.clauses, 1)}
         cited = [each.target for each in policy.amendments if not isinstance(each.target, Clause)]
         queries |= {f"amendment{place}": each.number for place, each in enumerate(cited, 1)}

@@ -193,13 +193,12 @@ class Tools:
             ("batch", "budget"),
         )
         balance, covered = self._place("budget", "balance", budget), ("batch", "covers")
-        lapse = Effect(balance, self._layouts["budget"].value("balance", 0))
         self._on_one(
             *("batch", "close", self._words(descriptions.CLOSE), {}, []),
             sets={status: choice("closed")},
             guards=(Guard(status, (choice("open"),), self._words("the {batch} is closed already")),),
-            transfer=Transfer(self._place("batch", "reserve"), balance),
-            effects=(lapse, Effect(self._place("batch", "status", covered), choice("closed"))),
+            transfer=Transfer(self._place("batch", "reserve"), balance, replaces=True),
+            effects=(Effect(self._place("batch", "status", covered), choice("closed")),),
         )
 
     def _update(self, dependents: Dependents) -> None:
