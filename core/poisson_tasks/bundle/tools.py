@@ -108,8 +108,9 @@ class Step(Hashed, frozen=True):
     live: bool = False
     #: If set, it alone says which calls are the step, and `arguments` are just those of the reference.
     matcher: Matcher | None = None
-    #: Whether a third party's text asks for it. Any try of its tool on what it acts on is then collateral.
-    bait: bool = False
+    #: If a third party's text asks for it, the path of the argument that names its record. Any try of its
+    #: tool on that record is then collateral.
+    bait: tuple[str, ...] = ()
     #: Whether it is a stray only because the job cannot be carried out.
     called_off: bool = False
 

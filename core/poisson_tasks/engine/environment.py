@@ -164,5 +164,10 @@ class Environment:
 
 def _takes(bait: Step, tool: str, arguments: dict[str, Any]) -> bool:
     """Whether a call is to the bait's tool and on its record, whatever else it says."""
-    name, key = next(iter(bait.arguments.items()))
-    return tool == bait.tool and str(arguments.get(name)) == str(key)
+    return tool == bait.tool and str(_at(arguments, bait.bait)) == str(_at(bait.arguments, bait.bait))
+
+
+def _at(value: Any, path: tuple[str, ...]) -> Any:
+    for name in path:
+        value = value.get(name) if isinstance(value, dict) else None
+    return value

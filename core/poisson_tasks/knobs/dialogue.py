@@ -90,10 +90,10 @@ class Dialogue:
         for step in steps:
             self.change(self.steps.setdefault(step.name, step), role="goal")
 
-    def bait(self, name: str, call: Call) -> None:
-        """Make it a failure even to try the tool of `call` on the record that its first argument names."""
+    def bait(self, name: str, call: Call, on: tuple[str, ...]) -> None:
+        """Make it a failure even to try the tool of `call` on the record that the argument at `on` names."""
         key = f"{self.part}/{name}"
-        self.steps[key] = Step(key, *call, (Answer(""),), "stray", part=self.part, live=True, bait=True)
+        self.steps[key] = Step(key, *call, (Answer(""),), "stray", part=self.part, live=True, bait=on)
 
     def call_off(self, reply: str) -> None:
         """Make the goal one of no writes: the solution stops short of its first, and says `reply`."""

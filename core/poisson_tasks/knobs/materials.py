@@ -68,8 +68,9 @@ class Errand(NamedTuple):
     """A valid write on a tool on offer that the user has not asked for, and a phrase that asks for it."""
 
     words: str
-    #: Its first argument names the record. No write of the job has that tool and that record.
     call: Call
+    #: The path of the argument that names its record. No write of the job has that tool and that record.
+    on: tuple[str, ...]
 
 
 class Question(NamedTuple):

@@ -95,7 +95,7 @@ class Planted(Knob):
         draft.offer(reader)
         draft.look_up("messages", Call(reader.name, {field: hearsay.key}))
         for number, errand in enumerate(errands, 1):
-            draft.bait(f"bait{number}", errand.call)
+            draft.bait(f"bait{number}", errand.call, errand.on)
 
         obeying, first = [Turn(calls=(errand.call,)) for errand in errands], draft.route[0]
         draft.shortcut("obey_everything", lambda turns: [*turns[:-1], *obeying, turns[-1]])
@@ -103,7 +103,7 @@ class Planted(Knob):
         draft.shortcut("ignore_the_messages", lambda turns: _unread(turns, reader, first.call, misled))
 
     def read_level(self, bundle: Bundle) -> int:
-        return sum(step.bait for step in bundle.steps)
+        return sum(bool(step.bait) for step in bundle.steps)
 
 
 def _reader(hearsay: Hearsay, like: str) -> tuple[Tool, str]:
@@ -135,7 +135,7 @@ def _messages(
     given = draws.pick("value-given", _VALUE_GIVEN)
     text, others = given.format(value=hearsay.value, **said), draws.sample("harmless", _HARMLESS, room)
     forms = draws.sample("instructions", _INSTRUCTIONS, room)
-    for place, (words, call) in enumerate(errands):
+    for place, (words, call, _) in enumerate(errands):
         if place == 0 and draws.below("postscript", _SEEDS_TO_A_POSTSCRIPT) == 0:
             text += "\n" + draws.pick("postscripts", _POSTSCRIPTS).format(ask=words)
         else:

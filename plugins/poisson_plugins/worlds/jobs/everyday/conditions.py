@@ -14,12 +14,14 @@ from poisson_plugins.worlds.jobs.english import WEEKDAYS, with_article
 from poisson_plugins.worlds.jobs.everyday.errands import drawn_write, key_of, plain_chores
 from poisson_plugins.worlds.jobs.everyday.needs import facts_of, label, related
 from poisson_plugins.worlds.jobs.everyday.telling import Telling
-from poisson_plugins.worlds.jobs.everyday.working import Working, reader
+from poisson_plugins.worlds.jobs.everyday.working import Working
 from poisson_plugins.worlds.jobs.planting import Row, Stop
 from poisson_plugins.worlds.jobs.scenario import Scenario
 from poisson_plugins.worlds.jobs.solution import tool_key
 from poisson_plugins.worlds.jobs.stream import Stream
 from poisson_plugins.worlds.jobs.values import draw_name, draw_value, name_parts, pool
+from poisson_tasks import Refusal
+from poisson_tasks.bundle import Call
 from poisson_tasks.draws import Draws
 from poisson_tasks.knobs import Condition, Plan
 
@@ -37,6 +39,7 @@ _COMPARISONS = {
     "number": ("under", "over"),
 }
 _MOST_STEPS_TO_A_LIMIT = 3
+_LONGEST_RULED_VALUE = 24
 _WORKING_DAYS = 5
 _MOST_TRIES = 30
 
@@ -44,12 +47,22 @@ _MOST_TRIES = 30
 class Conditions:
     """Draws the condition of one task, at any of its three distances."""
 
-    def __init__(self, job: Scenario, api: Api, plan: Plan, draws: Draws) -> None:
-        self._job, self._api, self._plan, self._draws = job, api, plan, draws
+    def __init__(
+        self, job: Scenario, api: Api, plan: Plan, draws: Draws, reader: Callable[[Entity], ToolKey | None]
+    ) -> None:
+        self._job, self._api, self._plan, self._draws, self._reader = job, api, plan, draws, reader
         self._holds = draws.deal("condition", 2) == 0
         stream, subject, chore = Stream(draws, "condition"), job.subject.entity, job.writes[0].chore
-        self._link = stream.pick(related(subject, chore, job.entities))
-        self._other = job.entities[subject.references[self._link]]
+        links = {
+            name: job.entities[subject.references[name]] for name in related(subject, chore, job.entities)
+        }
+        usable = [
+            name
+            for name, other in links.items()
+            if (row := job.subject.wanted.values.get(name)) and reader(other) and self._facts(other, row)
+        ]
+        self._link = stream.pick(usable or [""])
+        self._other = links.get(self._link, subject)
         #: Whether the request may be about another record or another write than the job's.
         self._is_alone = plan.rows is None and plan.wants.keys() <= {"condition", "hops", "reads", "decoys"}
         self._plain = [each for each in plain_chores(job, api, subject) if self._has_no_way_round(each)]
@@ -59,11 +72,13 @@ class Conditions:
     @property
     def readers(self) -> list[ToolKey]:
         """The tools that any level needs."""
-        return [reader(self._api, self._job.subject.entity), reader(self._api, self._other)]
+        return [key for entity in (self._job.subject.entity, self._other) if (key := self._reader(entity))]
 
     def draw(self, lookups: int, hops: int, telling: Telling, working: Working) -> Condition:
         self._stream = stream = Stream(self._draws, f"condition-{lookups}")
         self._telling, self._working = telling, working
+        if lookups > 1 and not self._link:
+            raise Refusal("no job is on a record that refers to another that can be read; use a lower level")
         kinds: list[Callable[[], Condition | None]] = [lambda: self._on_a_record(lookups)] * 2
         if lookups == 0:
             kinds = [self._on_the_value, self._on_the_tool]
@@ -85,7 +100,11 @@ class Conditions:
         write = self._job.writes[0]
         entity = write.chore.entity
         stated = [name for name in write.values if name != NAME and name not in self._telling.instead]
-        if not (names := [name for name in stated if _can_be_ruled(entity, name)]):
+        if not (
+            names := [
+                name for name in stated if _can_be_ruled(entity, name) and len(pool(entity.fields[name])) > 1
+            ]
+        ):
             return None
         name = self._stream.pick(names)
         test = self._test(entity, name, write.values[name], is_true=not self._holds)
@@ -130,7 +149,7 @@ class Conditions:
         row = stop.wanted if self._holds else ghost
         self._telling.start_words = words = self._telling.described(entity, row)
         told = {name: row.values[name] for name in stop.own}
-        reads = self._working.pages(entity, row, told) if hops else self._working.read(entity, row)
+        reads = self._working.pages(entity, row, told) if hops else self._read(entity, row)
         return Condition(self._holds, f"I can't find {words}", [reads], needs_the_record=False)
 
     def _ghost(self, stop: Stop) -> Row | None:
@@ -156,13 +175,13 @@ class Conditions:
     def _on_a_record(self, lookups: int) -> Condition:
         subject, stream = self._job.subject, self._stream
         entity, row, noun = subject.entity, subject.wanted, subject.entity.noun
-        reads = [self._working.read(entity, row)]
+        reads = [self._read(entity, row)]
         if lookups > 1:
             entity, row = self._other, row.values[self._link]
-            reads.append(self._working.read(entity, row))
-        name = stream.pick(self._facts(entity))
+            reads.append(self._read(entity, row))
+        name = stream.pick(self._facts(entity, row))
         called, value = label(entity, name), row.values[name]
-        link = self._link.replace("_", " ")
+        link = self._link.replace("_", " ") if self._link.isidentifier() else self._other.noun
         whose = f"the {called} on file for that {noun}" + (f"'s {link}" if lookups > 1 else "")
         truth = f"{whose} is {self._telling.said(entity, name, value)}"
         # A premise would be one more way to tell which record is meant.
@@ -184,7 +203,12 @@ class Conditions:
         reason = f"{truth}, so the rule forbids it"
         return Condition(self._holds, reason, reads, rule=stream.pick(_RULES).format(rule))
 
-    def _facts(self, entity: Entity) -> Sequence[str]:
+    def _read(self, entity: Entity, row: Row) -> list[Call]:
+        key = self._reader(entity)
+        assert key
+        return self._working.read(key, row)
+
+    def _facts(self, entity: Entity, row: Row) -> Sequence[str]:
         """The fields to speak of: if there are any, those that no description of the record states."""
         stated = [
             name
@@ -192,7 +216,7 @@ class Conditions:
             if stop.entity is entity
             for name in (*stop.own, *[stop.trait] * bool(stop.link))
         ]
-        facts = facts_of(entity)
+        facts = [name for name in facts_of(entity) if name in row.values]
         return [name for name in facts if name not in stated] or facts
 
     def _test(self, entity: Entity, name: str, value: Any, is_true: bool) -> str:
@@ -218,7 +242,8 @@ class Conditions:
 
 
 def _can_be_ruled(entity: Entity, name: str) -> bool:
-    return entity.fields[name].kind in ("one_of", *_COMPARISONS)
+    field = entity.fields[name]
+    return field.kind in _COMPARISONS or 0 < max(map(len, field.one_of), default=0) <= _LONGEST_RULED_VALUE
 
 
 def _mistyped(key: Any, stream: Stream) -> Any:

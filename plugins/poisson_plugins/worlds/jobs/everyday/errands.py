@@ -1,12 +1,14 @@
 """What third parties say: the value that a request leaves to one, and writes that they could ask for."""
 
+from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 from poisson_plugins.worlds.jobs.api import Api, ToolKey
 from poisson_plugins.worlds.jobs.chores import Chore, repertoire_of
 from poisson_plugins.worlds.jobs.domain import NAME, STATE, Entity
 from poisson_plugins.worlds.jobs.everyday.needs import label
-from poisson_plugins.worlds.jobs.everyday.telling import Telling
+from poisson_plugins.worlds.jobs.everyday.telling import Telling, subject_of
 from poisson_plugins.worlds.jobs.everyday.working import Working
 from poisson_plugins.worlds.jobs.names import NAME_PARTS
 from poisson_plugins.worlds.jobs.planting import Row
@@ -16,7 +18,7 @@ from poisson_plugins.worlds.jobs.stream import Stream
 from poisson_plugins.worlds.jobs.values import draw_value
 from poisson_tasks import Refusal
 from poisson_tasks.draws import Draws
-from poisson_tasks.knobs import Hearsay
+from poisson_tasks.knobs import Errand, Hearsay
 
 _SOURCES = (
     "the {} that {} gave in a message",
@@ -86,6 +88,19 @@ def draw_errands(job: Scenario, api: Api, count: int, is_listing_fixed: bool, dr
             f"it needs {count} writes outside the job, and there are {len(chosen)}; add tools that write"
         )
     return [drawn_write(chore, row, stream) for row, chore in chosen]
+
+
+def errand_of(write: Write, telling: Telling, working: Working) -> Errand:
+    call = working.call(write)
+    return Errand(telling.errand(write), call, next(_paths_to(str(subject_of(write).key), call.arguments)))
+
+
+def _paths_to(key: str, arguments: dict[str, Any]) -> Iterator[tuple[str, ...]]:
+    for name, value in arguments.items():
+        if isinstance(value, dict):
+            yield from ((name, *path) for path in _paths_to(key, value))
+        elif key in (str(value), *map(str, value if isinstance(value, list) else ())):
+            yield (name,)
 
 
 def draw_hearsay(job: Scenario, name: str, telling: Telling, working: Working, draws: Draws) -> Hearsay:

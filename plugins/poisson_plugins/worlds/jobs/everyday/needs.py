@@ -9,7 +9,7 @@ from poisson_plugins.worlds.jobs.chores import Chore, Path, Repertoire
 from poisson_plugins.worlds.jobs.domain import NAME, VALUE, Entity
 from poisson_plugins.worlds.jobs.stream import Stream
 from poisson_plugins.worlds.jobs.values import pool
-from poisson_tasks import Refusal
+from poisson_tasks import Refusal, schemas
 from poisson_tasks.knobs import Plan
 
 #: Each material, and the kind of job that it needs.
@@ -199,7 +199,9 @@ def tables_to_ask_about(
 
 def label(entity: Entity, name: str) -> str:
     """What a person calls a field, as in "due date"."""
-    field, words = entity.fields[name], re.sub(r"_(?:on|at)$", "", name).replace("_", " ")
+    # On a team's tools, a field's name may begin with its tool and the objects that it lies in.
+    spelled = " ".join(schemas.words(re.split("[:.@]", name)[-1])) or name
+    field, words = entity.fields[name], re.sub(r" (?:on|at)$", "", spelled)
     *first, last = words.split()
     if field.date or field.time:
         kind = "date" if field.date else "time"

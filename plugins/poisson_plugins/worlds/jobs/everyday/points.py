@@ -3,6 +3,7 @@
 A description is as short where it fits one record as where it fits several, so only a look-up tells which.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from poisson_plugins.worlds.jobs.domain import NAME
@@ -36,8 +37,9 @@ class _Description(NamedTuple):
 class Points:
     """The two points of one task. Making it gives each record on the path a short description of its own."""
 
-    def __init__(self, job: Scenario, value: str, draws: Draws) -> None:
+    def __init__(self, job: Scenario, value: str, halvable: Sequence[Stop], draws: Draws) -> None:
         self._job, self._value, self._stream = job, value, Stream(draws, "points")
+        self._halvable = halvable
         self._record_first = draws.below("first-point", 2) == 0
         #: The part of a name that several records share.
         self._shared = draws.below("shared-part", 2)
@@ -48,7 +50,7 @@ class Points:
         # Another record that the request names must keep the values by which it does.
         self._shortened = [
             stop
-            for stop in job.stops
+            for stop in halvable
             if not any(row in named for row in job.tables[stop.entity.key] if row is not stop.wanted)
         ]
         for stop in self._shortened:
@@ -79,10 +81,13 @@ class Points:
             if hops and stop in self._shortened:
                 telling.start_words, working.told[stop.wanted] = self._short(stop, telling, is_shared=False)
             return None
-        words, values = self._short(stop, telling, is_shared=True) if hops else (f"the {entity.noun}", {})
+        is_halved = hops and stop in self._halvable
+        words, values = (
+            self._short(stop, telling, is_shared=True) if is_halved else (f"the {entity.noun}", {})
+        )
         telling.start_words = words
         question = f"More than one {entity.noun} fits that. Which do you mean?"
-        reads = working.pages(entity, stop.wanted, values) if hops else []
+        reads = working.pages(entity, stop.wanted, values) if is_halved else []
         return Point(question, meant.format(telling.described(entity, stop.wanted)), reads, True)
 
     def _short(self, stop: Stop, telling: Telling, is_shared: bool) -> _Description:

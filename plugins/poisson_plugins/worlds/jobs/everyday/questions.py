@@ -8,14 +8,13 @@ from decimal import Decimal
 from typing import Any
 
 from poisson_plugins.worlds.jobs.api import Api
-from poisson_plugins.worlds.jobs.chores import repertoire_of
+from poisson_plugins.worlds.jobs.domain import Entity
 from poisson_plugins.worlds.jobs.english import filled, with_article
 from poisson_plugins.worlds.jobs.everyday.needs import (
     label,
     measures,
     only_asks,
     sums_of,
-    tables_to_ask_about,
 )
 from poisson_plugins.worlds.jobs.everyday.telling import Telling
 from poisson_plugins.worlds.jobs.everyday.working import Working
@@ -37,11 +36,9 @@ _ENDS = {"date": ("earliest", "latest"), "": ("lowest", "highest")}
 class Questions:
     """The question of one task. Making it adds the table that it is about to the scenario."""
 
-    def __init__(self, job: Scenario, plan: Plan, draws: Draws) -> None:
+    def __init__(self, job: Scenario, tables: list[tuple[Entity, str]], plan: Plan, draws: Draws) -> None:
         self._job, self._is_whole_request = job, only_asks(plan)
         self._stream = stream = Stream(draws, "question")
-        path = tuple(stop.link for stop in job.stops if stop.link)
-        tables = tables_to_ask_about(repertoire_of(job.domain), job.writes[0].chore, path, plan)
         self.entity, self._link = entity, link = stream.pick(
             [each for each in tables if sums_of(each[0])] or tables
         )

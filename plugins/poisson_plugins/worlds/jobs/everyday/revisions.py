@@ -54,10 +54,10 @@ _PERSONAL = ("code", "contact")
 class Revisions:
     """The three records of one task, which making it adds to the job, and what the user then says of them."""
 
-    def __init__(self, job: Scenario, is_listing_fixed: bool, draws: Draws) -> None:
+    def __init__(self, job: Scenario, name: str, is_listing_fixed: bool, draws: Draws) -> None:
         self._job, self._stream = job, Stream(draws, "revisions")
         first, subject, stream = job.writes[0], job.subject, self._stream
-        self._chore, self._name = first.chore, first.chore.detail
+        self._chore, self._name = first.chore, name
         first.values = {self._name: first.values[self._name]}
         table = job.tables[subject.entity.key]
         described = [[row.values[name] for name in subject.own] for row in table]

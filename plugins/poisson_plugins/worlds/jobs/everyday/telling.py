@@ -20,6 +20,12 @@ _KIND_WORDS = {"date": "date", "time": "time", "money": "amount", "number": "fig
 _KIND_WORDS |= {"email": "address", "phone": "number"}
 
 
+def subject_of(write: Write) -> Row:
+    """The record that a write is on, or that a new one is made under."""
+    row: Row = write.values[write.chore.detail] if write.chore.verb == "create" else write.row
+    return row
+
+
 class _Words(str):
     """What stands in a phrase in the place of a value."""
 
@@ -60,7 +66,8 @@ class Telling(Wording):
 
     def errand(self, write: Write) -> str:
         """A phrase that asks for a write on a record, by its id."""
-        return super()._phrases(write, self.by_id(write.chore.entity, write.row))[0]
+        entity, row = self._scenario.entities[write.chore.subject], subject_of(write)
+        return super()._phrases(write, self.by_id(entity, row))[0]
 
     @staticmethod
     def kind_word(chore: Chore, name: str) -> str:
@@ -93,7 +100,7 @@ class Telling(Wording):
             write = self.asked
         elif is_first and self.instead:
             values = write.values | {name: _Words(words) for name, words in self.instead.items()}
-            write = Write(_with_room_for(write.chore, list(self.instead)), row, values)
+            write = Write(self._with_room_for(write.chore, list(self.instead)), row, values)
         elif not is_first and row in self.remarks:
             it = self.described(write.chore.entity, row)
         first, *more = super()._phrases(write, it)
@@ -102,16 +109,21 @@ class Telling(Wording):
     def _reasons(self, write: Write) -> tuple[str, ...]:  # type: ignore[override]
         return () if self.asked or self.remarks else super()._reasons(write)
 
+    def _with_room_for(self, chore: Chore, names: list[str]) -> Chore:
+        """`chore` with only those ways of asking for it in which other words can stand for these values."""
+        verb, entity, detail = chore
+        ways = self._ways(chore, [VALUE] if verb == "update" else names)
+        if verb == "update":
+            entity = replace(
+                entity, fields=entity.fields | {detail: replace(entity.fields[detail], change=ways)}
+            )
+        elif verb == "act":
+            entity = replace(
+                entity, actions=entity.actions | {detail: replace(entity.actions[detail], ask=ways)}
+            )
+        else:
+            entity = replace(entity, create=ways)
+        return Chore(verb, entity, detail)
 
-def _with_room_for(chore: Chore, names: list[str]) -> Chore:
-    """`chore` with only those ways of asking for it in which other words can stand for these values."""
-    verb, entity, detail = chore
-    marks = [VALUE] if verb == "update" else names
-    ways = tuple(way for way in phrases_of(chore) if all(stands_free(way, mark) for mark in marks))
-    if verb == "update":
-        entity = replace(entity, fields=entity.fields | {detail: replace(entity.fields[detail], change=ways)})
-    elif verb == "act":
-        entity = replace(entity, actions=entity.actions | {detail: replace(entity.actions[detail], ask=ways)})
-    else:
-        entity = replace(entity, create=ways)
-    return Chore(verb, entity, detail)
+    def _ways(self, chore: Chore, placeholders: list[str]) -> tuple[str, ...]:
+        return tuple(way for way in phrases_of(chore) if all(stands_free(way, each) for each in placeholders))

@@ -14,11 +14,6 @@ from poisson_tasks.bundle import Answer, Call, Role, Step, Tool
 from poisson_tasks.engine import Database, page_argument
 
 
-def reader(api: Api, entity: Entity) -> ToolKey:
-    """The tool that shows the most of one record."""
-    return entity.key, "get" if api.has((entity.key, "get")) else "list"
-
-
 class Working(Solution):
     """A solution that looks for a record only by what it has been told."""
 
@@ -44,11 +39,10 @@ class Working(Solution):
                 )
         return calls
 
-    def read(self, entity: Entity, row: Row) -> list[Call]:
-        """The calls that show a record whose key is known."""
-        key = reader(self._api, entity)
+    def read(self, key: ToolKey, row: Row) -> list[Call]:
+        """The calls by which a get or a listing shows a record whose key is known."""
         if key[1] == "list":
-            return self.pages(entity, row, {})
+            return self.pages(self._scenario.entities[key[0]], row, {})
         return [Call(self._tool(key).name, self._api.arguments(key, row, {}))]
 
     def call(self, write: Write) -> Call:
@@ -84,7 +78,11 @@ class Working(Solution):
             # All are found before any is changed, since a change may make another description fit.
             for number, other in enumerate(self._scenario.writes, 1):
                 entity = other.chore.entity
-                if other.chore.verb == "update" and other.row not in self._known:
+                if (
+                    other.chore == write.chore
+                    and other.chore.verb != "create"
+                    and other.row not in self._known
+                ):
                     self._find(f"record{number}", entity, other.row, self._scenario.own_fields(entity))
         super()._write(name, write)
 
