@@ -129,3 +129,9 @@ def test_no_cause_vanishes(render, tmp_path, name):
         "html": "review.extra_55",
     }
     assert rest[name] in text.partition("<script")[0]
+
+
+def test_a_dial_with_further_columns_still_fits_80(render, tmp_path):
+    card = card_of(tmp_path / "run", {"planted:i1": ["passed"], "question:m1": ["passed"]}, world="records")
+    text = render(card, "text")
+    assert "obeyed" in text and max(map(len, text.splitlines())) <= 80

@@ -70,7 +70,15 @@ def cause_of(verdict: Verdict, task: Bundle | None = None, turns: Sequence[Turn]
         return Why(f"malformed_call - {finding.reason}", finding, finding.reason, finding.call)
     if task and (why := _never_tried(finding, verdict, task, turns)):
         return why
+    if finding.clause == _UNFIT and _has_drawn_tools(task):
+        text = _fitted(f"the arguments do not fit the schema, as in {finding}")
+        return Why("malformed_call - the arguments do not fit the schema", finding, text, finding.call)
     return Why(_key(finding, task), finding, _fitted(_told(finding)), finding.call)
+
+
+def _has_drawn_tools(task: Bundle | None) -> bool:
+    """Whether its tools and arguments differ on every seed, and so say nothing of what episodes share."""
+    return bool(task and task.store and not task.asks_for)
 
 
 def _misjudged(verdict: Verdict, task: Bundle | None) -> Why | None:
@@ -88,10 +96,8 @@ def _misjudged(verdict: Verdict, task: Bundle | None) -> Why | None:
 
 def _key(finding: Finding, task: Bundle | None) -> str:
     reason = _NUMBERS.sub("N", brief(finding.reason, _LONGEST_TEXT))
-    # Drawn tools and their arguments differ on every seed, and so say nothing of what episodes share.
-    if task and task.store and not task.asks_for:
-        unfit = finding.clause == _UNFIT and "the arguments do not fit the schema"
-        return f"{finding.kind} - {finding.cause or unfit or reason}"
+    if _has_drawn_tools(task):
+        return f"{finding.kind} - {finding.cause or reason}"
     how = " ".join(filter(None, (finding.cause, finding.argument))) or reason
     return f"{finding.kind} {finding.tool or '-'} {how}"
 

@@ -10,8 +10,8 @@ from poisson_tasks.cards import Card, CardRenderer, Comparison, Contrast, Rankin
 MOST_CAUSES = 6
 MOST_FLIPS = 8
 MOST_TOOLS = 12
-#: The columns that a dial's table takes, but for its names and its bars.
-FIGURES = 56
+#: A rate's bar takes what the figures leave, and is left out if that is too little.
+SHORTEST_BAR, LONGEST_BAR = 7, 21
 
 
 class Text(CardRenderer):
@@ -72,7 +72,8 @@ class _Page(Terminal):
         card = self.card
         levels = list(chain(*card.levels_of(contrast)))
         head, rows = tables.rates(levels, card.run.strictness)
-        bar = min(max(self.width - FIGURES - max(len(row[0]) for row in (head, *rows)), 11), 21)
+        taken = sum(2 + max(map(len, column)) for column in [*zip(head, *rows, strict=True)][:-1])
+        bar = min(self.width - taken - len("  ") - len("  *"), LONGEST_BAR)
         drawn_rows = [
             (
                 name,
@@ -83,6 +84,8 @@ class _Page(Terminal):
             for level, (name, *figures, saturated) in zip(levels, rows, strict=True)
         ]
         drawn = tables.Table((head[0], "0".ljust(bar - 1) + "1", *head[1:]), drawn_rows)
+        if bar < SHORTEST_BAR:
+            drawn = tables.Table(head, [(name, *rest) for name, _, *rest in drawn_rows])
         yield from self.heading(contrast.title, contrast.varies)
         yield from self.table(drawn, apart=(len(contrast.arms), "controls"))
         if any(level.saturated for level in levels):
