@@ -34,8 +34,8 @@ ORDERS = tuple(
     for card in CARDS
 )
 TILLS = (
-    {"id": "t1", "cash": 10.1, "float": 5, "open": True, "next": None},
-    {"id": "t2", "cash": 0, "float": 5, "open": True, "next": "t1"},
+    {"id": "t1", "cash": 10.1, "top": 12, "float": 5, "open": True, "next": None},
+    {"id": "t2", "cash": 0, "top": 9, "float": 5, "open": True, "next": "t1"},
 )
 ENTITIES = {
     "card": Entity("id", CARDS),
@@ -54,7 +54,7 @@ PAYING = Transfer(
     queue=(Place("slow", ("card",)), Place("queued")),
 )
 IS_OPEN = Guard("open", (True,), "the till is shut", ("till",))
-HANDING_ON = Transfer(Place("float"), Place("cash", ("next",)), replaces=True)
+HANDING_ON = Transfer(Place("float"), Place("cash", ("next",)), ceiling=Place("top", ("next",)))
 OPERATIONS = {
     "pay": Operation("act", "order", "id", guards=(IS_OPEN,), transfer=PAYING),
     "hand_on": Operation("act", "till", "id", transfer=HANDING_ON),
@@ -115,11 +115,11 @@ def test_an_amount_that_is_none_has_no_effect(amount):
     assert episode.till("t1") == TILLS[0]
 
 
-def test_a_field_can_replace_another_and_an_empty_reference_leads_nowhere():
+def test_what_is_over_a_ceiling_is_lost_and_an_empty_reference_leads_nowhere():
     episode = Episode()
     assert episode.hand_on("t1") == episode.shut_next("t1") == TILLS[0]
     episode.hand_on("t2")
-    assert episode.till("t1")["cash"] == 5
+    assert episode.till("t1")["cash"] == 12
 
 
 def test_an_effect_on_one_record_locks_those_that_refer_to_it():

@@ -87,8 +87,8 @@ class Transfer(Hashed, frozen=True):
     to: Place
     #: They apply in turn.
     limits: tuple[Limit, ...] = ()
-    #: Whether what `to` held is lost, and not added to.
-    replaces: bool = False
+    #: The most to which it can raise `to`. The rest is lost.
+    ceiling: Place | None = None
     #: While the first field is true, the amount is added to the second instead.
     queue: tuple[Place, Place] | None = None
 

@@ -61,8 +61,8 @@ class Reach:
             if limit.is_used_up and self._number(limit.place) is not None:
                 self._add(limit.place, -amount)
         to = transfer.queue[1] if transfer.queue and self._get(transfer.queue[0]) else transfer.to
-        if transfer.replaces:
-            amount -= self._number(to) or 0
+        if transfer.ceiling and (ceiling := self._number(transfer.ceiling)) is not None:
+            amount = min(amount, max(ceiling - (self._number(to) or 0), Decimal()))
         self._add(to, amount)
 
     def _add(self, place: Place, amount: Decimal) -> None:

@@ -15,9 +15,9 @@ CORRECTIONS = (
     "{entry}, the later counts."
 )
 CLOSE = (
-    "Close {a_batch} that is open, for good. Its {case_s} are then locked, and the {budget} starts afresh: "
-    "what is left in it lapses, and the {batch}'s reserve is its new balance. Any {batch} that it covers "
-    "is closed with it, and that one's reserve lapses."
+    "Close {a_batch} that is open, for good. Its {case_s} are then locked. If the {budget}'s balance is "
+    "below the {batch}'s reserve, it is topped up to that level; the rest of the reserve lapses. Any {batch} "
+    "that it covers is closed with it, and all of that one's reserve lapses."
 )
 CHANNEL = (
     "One {remedy} carries at most {at_once}, so more takes several. {remaining} is all that it can still "

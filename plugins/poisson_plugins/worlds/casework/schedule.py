@@ -1,7 +1,7 @@
 """Planting goals that interlock: batches to close, and one budget that only their closing renews.
 
-A remedy draws on the budget, and is refused once its case's batch is closed. Closing a batch starts the
-budget afresh with that batch's reserve, and also closes any batch that it covers.
+A remedy draws on the budget, and is refused once its case's batch is closed. Closing a batch tops the
+budget up to that batch's reserve, and also closes any batch that it covers.
 """
 
 from collections.abc import Sequence
@@ -64,7 +64,7 @@ def greedily(book: Book, amounts: Dues, asked: Sequence[Row], plans: bool) -> li
         clear = [batch for batch, cases in zip(closable, own, strict=True) if set(cases).isdisjoint(left)]
         if not clear:
             return done
-        balance = clear[0].values["reserve"]
+        balance = max(balance, clear[0].values["reserve"])
         unclosed.remove(clear[0])
         done.append(clear[0])
 

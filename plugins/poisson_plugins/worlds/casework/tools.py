@@ -192,12 +192,13 @@ class Tools:
             self._layouts["batch"].names["status"],
             ("batch", "budget"),
         )
+        reserve = self._place("batch", "reserve")
         balance, covered = self._place("budget", "balance", budget), ("batch", "covers")
         self._on_one(
             *("batch", "close", self._words(descriptions.CLOSE), {}, []),
             sets={status: choice("closed")},
             guards=(Guard(status, (choice("open"),), self._words("the {batch} is closed already")),),
-            transfer=Transfer(self._place("batch", "reserve"), balance, replaces=True),
+            transfer=Transfer(reserve, balance, ceiling=reserve),
             effects=(Effect(self._place("batch", "status", covered), choice("closed")),),
         )
 
