@@ -8,7 +8,7 @@ import pytest
 
 from poisson_tasks.knobs import arm_from_id
 from poisson_tasks.runs import Settings, load_settings, make_plan
-from poisson_tasks.tasks import checked_tasks, control_arms, self_check
+from poisson_tasks.tasks import checked_tasks, control_arms, read_bundles, self_check
 from tests.cases.support import HELLO, LATE, LOOK, REFUND, TOOLS, TOTAL, init, label, source_of, task_of
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -79,3 +79,13 @@ def test_every_example_case_is_played_equally_often(asked, each):
     tasks = [source.generate("base", seed) for seed in settings.seeds()]
     assert [task.case for task in tasks] == [task.case for task in tasks[:5]] * each
     assert len({task.job for task in tasks}) == 5 * each and not any(map(self_check, tasks))
+
+
+def test_a_count_leaves_no_case_out(cli, tmp_path):
+    init(cli, tmp_path, LATE + TOTAL + HELLO)
+    assert cli("generate", "--count", 2).exit_code == 0
+    assert [task.case for task in read_bundles(tmp_path / "tasks" / "base.jsonl")] == [
+        "late order",
+        "total",
+        "hello",
+    ]

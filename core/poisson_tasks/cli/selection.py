@@ -81,6 +81,13 @@ def select(session: Session, **typed: Any) -> Selection:
             f"there is no {session.config}; pass --arm depth:d3, or run `{session.command('init')}`"
         )
     settings = load_settings(session.config, required=session.config_named)
+    if (
+        settings.cases_file()
+        and "tasks_per_level" in given
+        and given.keys().isdisjoint(("world", "world_file"))
+    ):
+        # Cases have seeds of their own, and none may be left out.
+        settings = settings.changed(measure={"tasks_per_level": given.pop("tasks_per_level"), "seeds": None})
     seeds = _seeds(settings.seeds(), given)
     measure = {"controls": given.get("controls", settings.measure.controls and not names_arms)}
     if names_arms:

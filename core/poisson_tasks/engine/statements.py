@@ -38,12 +38,12 @@ _TOKEN = re.compile(
     rf"""(?P<moment> [0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}} | [0-9]{{1,2}}(?:/[0-9]{{1,4}}){{2}}
                    | [0-9]{{1,2}}(?::[0-9]{{2}}){{1,2}} ) (?![0-9])
     | (?: (?<![\w)%]) (?P<minus>-) {_CURRENCY}? | usd | eur | gbp )?
-      (?P<number> (?: (?<![\w.]) \. )? [0-9]++ (?:[.,'][0-9]++)*+ ) (?! k\b | {_LETTER}++[0-9] )
+      (?P<number> (?: (?<![\w.]) \. )? [0-9]++ (?:[.,'][0-9]++){{0,20}}+ ) (?! k\b | {_LETTER}++[0-9] )
     | (?:{"|".join(_TENS)}) - (?:{"|".join(_ONES[1:10])}) \b
     | [^\W_{_UNSPACED}]++ | [%{_UNSPACED}]""",
     re.VERBOSE,
 )
-_SPACED_THOUSANDS = re.compile(r"(?<![\w.,])[0-9]{1,3}(?:[\u00a0\u202f\u2009][0-9]{3})++(?![0-9])")
+_SPACED_THOUSANDS = re.compile(r"(?<![\w.,])[0-9]{1,3}(?:[\u00a0\u202f\u2009][0-9]{3}){1,6}+(?![0-9])")
 #: Each way to write a number, with its marks for thousands and for the point.
 _NOTATIONS = (
     (

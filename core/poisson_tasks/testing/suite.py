@@ -3,9 +3,10 @@
 import os
 from hashlib import sha256
 from pathlib import Path
+from types import MethodType
 from typing import TYPE_CHECKING
 
-from poisson_tasks import cards, runs
+from poisson_tasks import cards, runs, serving
 from poisson_tasks.cards.causes import Causes
 from poisson_tasks.cards.transcripts import transcripts
 from poisson_tasks.errors import Refusal, suggest
@@ -13,7 +14,7 @@ from poisson_tasks.knobs.worlds import case_world
 from poisson_tasks.text import counted
 
 if TYPE_CHECKING:
-    from poisson_tasks.runs import Player, RunFolder, Settings
+    from poisson_tasks.runs import RunFolder, Settings
 
 #: pytest-xdist gives every worker of one session the same value.
 _SESSION_VARIABLE = "PYTEST_XDIST_TESTRUNUID"
@@ -23,9 +24,14 @@ _MOST_CAUSES = 10
 class _Played:
     """A plan that has been run once, or the error that kept it from running, which each test then gets."""
 
-    def __init__(self, settings: "Settings", player: "Player | None", key: str) -> None:
+    def __init__(self, settings: "Settings", agent: object, context: object, key: str) -> None:
         self.error: Refusal | None = None
         try:
+            player = (
+                agent
+                if isinstance(agent, runs.Player | None)
+                else serving.python_player(agent, settings, context)
+            )
             self.outcome = _run(runs.make_plan(settings, player=player), key)
         except Refusal as refusal:
             self.error = refusal
@@ -42,7 +48,8 @@ class _Played:
                     causes.add(episode, verdict, why)
 
 
-_played: dict[tuple[str, "Player | None"], _Played] = {}
+#: By settings and by the identities of an agent and its context, which are kept so that none is used again.
+_played: dict[tuple[str, object, object], tuple[_Played, object, object]] = {}
 
 
 def case_names(config: "Path | str | Settings" = "tasks.toml") -> list[str]:
@@ -59,12 +66,14 @@ def assert_passes(
     case: str | None = None,
     fail_under: float | None = None,
     baseline: Path | str | None = None,
-    player: "Player | None" = None,
+    agent: object = None,
+    context: object = None,
 ) -> cards.Card:
     """Run the plan, once for all tests and under its cap, and fail with the card's causes unless it passes.
 
     Every episode must pass, or else the share `fail_under` of each level, or of the one `case`. With a
-    `baseline`, a run's folder or a card's JSON file, it is the regression gate that must pass.
+    `baseline`, a run's folder or a card's JSON file, it is the regression gate that must pass. An `agent`
+    plays in place of the model: whatever `serving.python_player` takes with `context`, or a `runs.Player`.
     """
     __tracebackhide__ = True
     settings = _settings(config)
@@ -77,13 +86,8 @@ def assert_passes(
     if fail_under is not None and not 0 <= fail_under <= 1:
         raise Refusal(f"a rate is from 0 to 1, not {fail_under:g}")
     # The baseline is read first, so that a wrong path costs nothing.
-    before = (
-        None
-        if baseline is None
-        else (cards.read_card if Path(baseline).is_file() else cards.build_card)(Path(baseline))
-    )
-    key = f"{settings.path('.').resolve()} {settings.data()}"
-    played = _played.get((key, player)) or _played.setdefault((key, player), _Played(settings, player, key))
+    before = None if baseline is None else _card_at(Path(baseline))
+    played = _played_once(settings, agent, context)
     if played.error:
         raise Refusal(str(played.error))
     outcome, card, causes = played.outcome, played.card, played.card.causes
@@ -106,6 +110,21 @@ def assert_passes(
         ]
         raise AssertionError("\n".join([*faults, *lines]))
     return card
+
+
+def _card_at(path: Path) -> cards.Card:
+    return cards.read_card(path) if path.is_file() else cards.build_card(path)
+
+
+def _played_once(settings: "Settings", agent: object, context: object) -> _Played:
+    """The run of these settings, as their files now are."""
+    files = [sha256(path.read_bytes()).hexdigest() for path in settings.inputs() if path.is_file()]
+    key = f"{settings.path('.').resolve()} {settings.data()} {files}"
+    # A name or a bound method is another object each time, and equal to the last.
+    who, where = (each if isinstance(each, str | MethodType) else id(each) for each in (agent, context))
+    if (key, who, where) not in _played:
+        _played[key, who, where] = _Played(settings, agent, context, key), agent, context
+    return _played[key, who, where][0]
 
 
 def _settings(config: "Path | str | Settings") -> "Settings":
