@@ -11,6 +11,7 @@ import pytest
 from poisson_tasks import export
 from poisson_tasks.arms import arm_from_id
 from poisson_tasks.tasks import generate
+from tests.exporters.talking import episodes
 from tests.standin import Reply, StandIn, error
 from tests.standin.refusals import deepseek, gpt_5_4
 
@@ -30,7 +31,7 @@ def play(tmp_path, monkeypatch):
     monkeypatch.setattr("verifiers.v1.runtimes.subprocess.CACHE_DIR", tmp_path)
     monkeypatch.syspath_prepend(Path(__file__).parent)
 
-    async def episodes(url, count, config):
+    async def played(url, count, config):
         env = vf.load_environment(vf.resolve_env_config(config))
         assert env.config.agent.runtime.type == "subprocess"
         context = vf.ModelContext("stand-in", vf.EvalClientConfig(base_url=url, api_key_var=""))
@@ -38,10 +39,10 @@ def play(tmp_path, monkeypatch):
             (task,) = env.taskset
             return [(await env.run_episode(task, context)).traces[0] for _ in range(count)]
 
-    def run(script, count=1, agent=None, **task):
-        chosen = {"id": "poisson-tasks", "arm": TASK.arm_id, "seeds": [TASK.seed], "task": task}
+    def run(script, count=1, agent=None, on=TASK, **task):
+        chosen = {"id": "poisson-tasks", "arm": on.arm_id, "seeds": [on.seed], "task": task}
         with StandIn(script) as server:
-            traces = asyncio.run(episodes(server.url, count, {"taskset": chosen, "agent": agent or {}}))
+            traces = asyncio.run(played(server.url, count, {"taskset": chosen, "agent": agent or {}}))
         return *traces, server.requests
 
     return run
@@ -89,6 +90,14 @@ def test_a_mix_is_endless_weighted_and_on_the_train_split():
 def test_a_wrong_config_names_its_fault(config, said):
     with pytest.raises(ValueError, match=said):
         taskset(**config).load()
+
+
+def test_where_the_user_talks_back_a_right_policy_earns_1_and_each_wrong_answer_0(play):
+    task = generate("hops:h2", 1)
+    for name, (turns, label) in episodes(task).items():
+        replies = (Reply(turn.content or None, turn.calls) for turn in turns)
+        trace, _ = play(lambda request, replies=replies: next(replies), on=task)
+        assert (trace.info["verdict"]["strict_label"], trace.reward) == (label, label == "passed"), name
 
 
 def test_shaping_is_a_term_beside_the_strict_reward(play):
