@@ -12,7 +12,6 @@ from tests.serving.projects import listed, refusal, told
 from tests.standin import Reply, error
 
 NO_RETRY = {"x-should-retry": "false"}
-WITH_HISTORY = ("--arm", "history:t600", "--own-read", "*get_*,*list_*")
 CASES = """
 - name: late order
   user: ["Order 1042 came late. Can I have my money back?", "Yes, all of it."]
@@ -32,6 +31,13 @@ def create_note(text: str) -> str:
     return "made"
 server.run()
 """
+
+
+def on_cases(*arms):
+    """The options of `init` for these arms on a file of cases, which this writes."""
+    Path("cases.yaml").write_text(CASES)
+    effects = ("--own-read", "get_*,list_*", "--own-write", "refund_*,cancel_*,update_*")
+    return ("--own-cases", "cases.yaml", *effects, *(word for arm in arms for word in ("--arm", arm)))
 
 
 class Contract:
@@ -60,7 +66,7 @@ class Contract:
         assert project.cli("card", "--fail-under", 0.99).exit_code == 4
 
     def test_a_transcript_has_the_prompt_that_the_model_had(self, project):
-        project.play(self.example, *WITH_HISTORY)
+        project.play(self.example, *on_cases("history:t600"))
         assert project.labels() == {"passed"}
         task = project.tasks[0]
         shown = project.cli("card", "--episode", f"{task.arm_id}/{task.seed}").stdout
@@ -78,10 +84,7 @@ class Contract:
 
     def test_cases_under_every_dial_that_they_take(self, project):
         """Their dials add tools: decoys, and a reader of receipts that the solution needs."""
-        Path("cases.yaml").write_text(CASES)
-        arms = [word for arm in CASE_ARMS for word in ("--arm", arm)]
-        effects = ("--own-read", "get_*,list_*", "--own-write", "refund_*,cancel_*,update_*")
-        served = project.play(self.example, "--own-cases", "cases.yaml", *effects, *arms)
+        served = project.play(self.example, *on_cases(*CASE_ARMS))
         assert served.exit_code == 0, served.stderr
         assert project.labels() == {"passed"}
         assert {call.name for each in project.episodes() for turn in each.turns for call in turn.calls} > {

@@ -1,9 +1,8 @@
 import sys
-from pathlib import Path
 
 import pytest
 
-from tests.frameworks.contract import CASES, NO_RETRY, Contract
+from tests.frameworks.contract import NO_RETRY, Contract, on_cases
 from tests.serving.projects import listed, refusal
 from tests.standin import Reply, error
 
@@ -115,10 +114,7 @@ def test_a_route_that_only_an_episode_shows_stops_the_run(project, run, why):
 
 def test_added_tools_need_a_tool_node(project):
     project.write(f"{HEAD}agent = by_hand(lambda call: tools[call['name']].invoke(call))")
-    Path("cases.yaml").write_text(CASES)
-    assert "adds tools" in refusal(
-        project.play("mine:agent", "--own-cases", "cases.yaml", "--arm", "distractor:r2")
-    )
+    assert "adds tools" in refusal(project.play("mine:agent", *on_cases("distractor:r2")))
 
 
 def test_an_outage_that_middleware_turns_into_a_reply_is_not_scored(project):

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.frameworks.contract import MCP_SERVER, WITH_HISTORY, Contract
+from tests.frameworks.contract import MCP_SERVER, Contract, on_cases
 from tests.serving.projects import listed, refusal
 from tests.standin import Reply
 
@@ -36,8 +36,14 @@ class TestContract(Contract):
 )
 def test_every_way_to_hold_a_tool(project, given):
     project.write(f"{HEAD}agent = Desk({given})")
-    project.play("mine:agent", *WITH_HISTORY)
+    project.play("mine:agent")
     assert project.labels() == {"passed"} and len(listed()) == 5
+
+
+def test_a_seeded_history_does_not_displace_the_system_prompt(project):
+    project.write(HEAD)
+    project.play("mine:plain", *on_cases("history:t600"))
+    assert project.labels() == {"passed"}
     assert all(each.body["messages"][0]["role"] == "system" for each in project.server.requests)
 
 
