@@ -140,19 +140,19 @@ def framework(session: nox.Session, *requirements: str) -> None:
     session.run("python", "checks/agent_overhead.py")
 
 
-@nox.session(venv_backend="venv")
+@nox.session(venv_backend="uv|venv")
 def openai_agents(session: nox.Session) -> None:
     """`serve --agent` with the OpenAI Agents SDK."""
     framework(session, "openai-agents")
 
 
-@nox.session(venv_backend="venv")
+@nox.session(venv_backend="uv|venv")
 def pydantic_ai(session: nox.Session) -> None:
     """`serve --agent` with pydantic-ai."""
     framework(session, "pydantic-ai-slim[openai,mcp]")
 
 
-@nox.session(venv_backend="venv")
+@nox.session(venv_backend="uv|venv")
 def langgraph(session: nox.Session) -> None:
     """`serve --agent` with LangGraph."""
     framework(session, "langgraph", "langchain", "langchain-openai")
