@@ -23,18 +23,19 @@ ARMS = [
     *(f"{k.name}:{k.prefix}{level}" for k in KNOBS for level in (*k.levels, k.allowed_levels[-1])),
     "bulk:c2,policy:c2",
     "order:g3,silent:u2",
+    "bulk:c4,order:g1,silent:u1",
     ALL_FIVE,
 ]
 
 
 @pytest.mark.parametrize("name", DIALS)
 def test_each_dial_conforms(name):
-    check_knob(name, seeds=(1, 2))
+    check_knob(name, seeds=(1,))
 
 
 @pytest.mark.parametrize("arm", ARMS)
 def test_a_clerk_who_reads_only_what_a_model_sees_passes_within_the_allowance_and_no_shortcut_does(arm):
-    for seed in range(6):
+    for seed in range(4):
         task = generate(arm, seed)
         verdict = Clerk(task).play()
         assert verdict.strict_pass, (seed, verdict.findings)

@@ -18,7 +18,7 @@ _PERCENT_DUE_AT_ONCE = 50
 #: What a budget holds beyond the need, in thousandths. Where amounts can be split, little slack would make
 #: nothing harder, and would tell a model whether its total is right.
 _SLACK, _SLACK_IF_SPLIT = range(8), range(20, 120)
-_MOST_TRIES = 400
+_MOST_TRIES, _TRIES_WITH_MORE_SLACK = 400, 30
 
 
 class Schedule(NamedTuple):
@@ -33,8 +33,10 @@ class Schedule(NamedTuple):
 def plant_schedule(book: Book, amounts: Dues, goals: int, stream: Stream) -> Schedule:
     """Plant a budget and batches, such that giving `amounts` in a greedy order comes to a dead end."""
     settles = "channel" not in book.tables
-    for _ in range(_MOST_TRIES):
-        working = _plant(book, amounts, goals, _SLACK if settles else _SLACK_IF_SPLIT, stream)
+    for attempt in range(_MOST_TRIES):
+        # With few goals, a greedy order may never come to a dead end unless there is little slack.
+        slack = _SLACK if settles or attempt >= _TRIES_WITH_MORE_SLACK else _SLACK_IF_SPLIT
+        working = _plant(book, amounts, goals, slack, stream)
         asked = stream.shuffled([row for row in working if row not in amounts])
         if all(len(greedily(book, amounts, asked, plans)) < len(working) for plans in (False, True)):
             _plant_the_rest(book, amounts, settles, stream)
