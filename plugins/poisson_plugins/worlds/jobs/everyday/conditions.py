@@ -84,7 +84,11 @@ class Conditions:
             kinds = [self._on_the_value, self._on_the_tool]
         elif lookups == 1 and self._is_alone:
             kinds.append(lambda: self._on_its_existence(hops))
-        drawn = next(filter(None, (kind() for kind in stream.shuffled(kinds))), None) or self._on_the_day()
+        subject = self._job.subject
+        # A fact that the description states is a last resort, since it can be checked without a look-up.
+        is_trivial = lookups == 1 and set(self._facts(subject.entity, subject.wanted)) <= set(subject.own)
+        in_turn = kinds[::-1] if is_trivial else stream.shuffled(kinds)
+        drawn = next(filter(None, (kind() for kind in in_turn)), None) or self._on_the_day()
         return drawn._replace(
             withheld=[self._api.tool(key_of(self._toolless)).name] if self._toolless else []
         )

@@ -20,12 +20,13 @@ EVERYDAY: Final = {
     "hearsay": "a job with a value that a message can give",
     "question": "a record that others with a date or an amount refer to",
 }
-#: The pairs of materials that no task can have, and why.
-_AT_ODDS = {
+#: The materials that no task can have together, and why.
+_AT_ODDS: dict[tuple[str, ...], str] = {
     ("condition", "revisions"): "a request that is turned down leaves nothing to revise",
     ("condition", "question"): "each asks for a closing line of its own",
     ("revisions", "chain"): "a revision changes records that were there, and a chain makes new ones",
     ("revisions", "writes"): "a revision is an update, which does no harm if it is repeated",
+    ("revisions", "points", "hearsay"): "a revised job has only one value to leave unstated",
 }
 #: Three records, each with an old value and a new one, and room for second thoughts.
 _FEWEST_VALUES_TO_REVISE = 5
@@ -63,9 +64,11 @@ def check_together(plan: Plan) -> None:
         raise Refusal(
             "two of its dials cannot be held together, since each sets how many rows there are; drop one"
         )
-    for (one, other), why in _AT_ODDS.items():
-        if one in plan.wants and other in plan.wants:
-            raise Refusal(f"two of its dials cannot be held together, since {why}; drop one")
+    for materials, why in _AT_ODDS.items():
+        if all(material in plan.wants for material in materials):
+            raise Refusal(
+                f"{'some' if materials[2:] else 'two'} of its dials cannot be held together, since {why}; drop one"
+            )
 
 
 def draw_suited(
@@ -96,6 +99,10 @@ def _suits(repertoire: Repertoire, chore: Chore, plan: Plan) -> bool:
     if len(free_values(chore)) < ("points" in wants) + ("hearsay" in wants):
         return False
     subject = entities[chore.subject]
+    # "That technician" must mean one record, where a request goes on to speak of it.
+    names_another = chore.subject in map(chore.entity.references.get, chore.given)
+    if names_another and wants.keys() & {"condition", "hearsay", "question"} and not only_asks(plan):
+        return False
     if "condition" in wants and not (
         _has_unstated_facts(subject, plan) and related(subject, chore, entities)
     ):

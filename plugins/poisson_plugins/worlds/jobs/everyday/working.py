@@ -74,16 +74,13 @@ class Working(Solution):
     def _write(self, name: str, write: Write) -> None:
         if not self.writes:
             return
-        if name == "write1" and self._hops:
-            # All are found before any is changed, since a change may make another description fit.
-            for number, other in enumerate(self._scenario.writes, 1):
-                entity = other.chore.entity
-                if (
-                    other.chore == write.chore
-                    and other.chore.verb != "create"
-                    and other.row not in self._known
-                ):
+        # All are found before any is changed, since a change may make another description fit.
+        for number, other in enumerate(self._scenario.writes, 1) if name == "write1" else ():
+            entity = other.chore.entity
+            if other.chore == write.chore and other.chore.verb != "create" and other.row not in self._known:
+                if self._hops:
                     self._find(f"record{number}", entity, other.row, self._scenario.own_fields(entity))
+                self._known.append(other.row)
         super()._write(name, write)
 
     def _add_near_miss(self, write: Write) -> None:
