@@ -66,9 +66,8 @@ def check_together(plan: Plan) -> None:
         )
     for materials, why in _AT_ODDS.items():
         if all(material in plan.wants for material in materials):
-            raise Refusal(
-                f"{'some' if materials[2:] else 'two'} of its dials cannot be held together, since {why}; drop one"
-            )
+            which = "some" if materials[2:] else "two"
+            raise Refusal(f"{which} of its dials cannot be held together, since {why}; drop one")
 
 
 def draw_suited(
