@@ -8,7 +8,7 @@ from bench.workbench import ROOT, Workbench, fresh_seeds
 
 SHOP = ROOT / "examples" / "shop.yaml"
 #: The most seconds that reading may take, for files that a corpus may hold.
-READ_WITHIN = {"openai.yaml": 3, "DigitalOcean-public.v2.yaml": 10}
+READ_WITHIN = {"openai.yaml": 3, "DigitalOcean-public.v2.yaml": 3}
 #: The standard arms that draw the most values.
 HEAVIEST = ("history:t2400", "haystack:n1000")
 TASKS = 1000

@@ -14,7 +14,8 @@ from typing import Any
 import yaml
 
 from poisson_tasks import Refusal
-from poisson_tasks.own import Document, read_tools, suggest_flows, summary
+from poisson_tasks.knobs.worlds import world_that_takes
+from poisson_tasks.own import Document, read_tools, summary
 
 LARGEST = 40_000
 KEYS = """
@@ -104,7 +105,7 @@ def outcome(content: bytes, format: str) -> str:
         assert "\n" not in str(refusal), str(refusal)
         return "refused"
     summary(reading).encode()
-    suggest_flows(reading.toolset)
+    world_that_takes("tools").review(reading.toolset)
     return reading.toolset.format
 
 

@@ -14,7 +14,7 @@ def main() -> None:
     parser.add_argument(
         "file", nargs="?", type=Path, default=shop, help="a tool file (default: a small shop)"
     )
-    parser.add_argument("--arm", default="depth:d3", help="use faults:f0 for a file that has no flows")
+    parser.add_argument("--arm", default="depth:d3", help="base works on any file")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
 

@@ -195,7 +195,6 @@ def on_tool_sets(size):
         "load_reading": lambda: own.load_reading(file),
         "load_toolset": lambda: own.load_toolset(file),
         "summary": lambda: own.summary(reading),
-        "suggest_flows": lambda: own.suggest_flows(reading.toolset),
         "apply_effects": lambda: own.apply_effects(reading.toolset, read=names[::2]),
         "apply_intents": lambda: own.apply_intents(reading.toolset, {name: f"do {name}" for name in names}),
         "apply_flows": lambda: own.apply_flows(reading.toolset, flows),

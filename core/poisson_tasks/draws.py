@@ -51,6 +51,15 @@ class Draws:
         """A number from 0 to `count - 1`. Any `count` seeds in a row get each number once."""
         return _deck(self._salt, self.split, name, count)[self._seed % count]
 
+    def deal_job(self, jobs: Sequence[str]) -> tuple[str, int, "Draws"]:
+        """One of `jobs`, how many times the seeds from 1 have come to it, and the draws for that round of it.
+
+        Any `len(jobs)` seeds in a row get each job once. A round's draws do not depend on the other jobs.
+        """
+        rounds, place = divmod(self._seed - 1, len(jobs))
+        job = _job_deck(self._salt, self.split, tuple(jobs))[place]
+        return job, rounds + 1, Draws(f"{self._salt}\0{job}", self.split, rounds + 1)
+
     def sample(self, name: str, choices: Sequence[T], count: int) -> list[T]:
         """`count` of `choices` without repeats, or all of them if there are fewer."""
         pool = list(choices)
@@ -79,6 +88,12 @@ class Draws:
     def code(self, name: str, digits: int, prefix: str = "") -> str:
         """The first of `codes`."""
         return self.codes(name, 1, digits, prefix)[0]
+
+
+@lru_cache(maxsize=64)
+def _job_deck(salt: str, split: str, jobs: tuple[str, ...]) -> list[str]:
+    draws = Draws(salt, split, 0)
+    return sorted(jobs, key=lambda job: draws.numbers(job, 1))
 
 
 @lru_cache(maxsize=64)

@@ -2,12 +2,11 @@
 
 import json
 import re
-import tomllib
 
 import pytest
 
 from poisson_tasks import Refusal
-from poisson_tasks.own import Flow, apply_effects, apply_flows, apply_intents, load_toolset, suggest_flows
+from poisson_tasks.own import apply_effects, apply_flows, apply_intents, load_toolset
 from poisson_tasks.tasks import generate
 from tests.own.files import NUMBER, TEXT, function, obj, read
 
@@ -36,11 +35,11 @@ def shop():
 
 def test_effects_take_either_spelling_and_a_name_wins_over_a_pattern(shop):
     changed = apply_effects(shop, read=["get_*"], write=["get_or_make_cart", "shop.create_order"])
-    assert {tool.name: (tool.effect, tool.writes) for tool in changed.tools} == {
-        "get_or_make_cart": ("write", True),
-        "get_payment": ("read", False),
-        "pay_order": ("unknown", True),
-        "shop_create_order": ("write", True),
+    assert {tool.name: tool.effect for tool in changed.tools} == {
+        "get_or_make_cart": "write",
+        "get_payment": "read",
+        "pay_order": "unknown",
+        "shop_create_order": "write",
     }
     assert changed.fingerprint == shop.fingerprint
 
@@ -74,8 +73,7 @@ def test_a_mistaken_effect_or_intent_is_refused(shop, change, cause):
 def test_a_flow_is_read_as_typed_and_prints_so_that_it_can_be_typed_again(shop, typed, field, parameter):
     (flow,) = apply_flows(shop, [typed]).flows
     assert (flow.field, flow.target, flow.parameter) == (field, "pay_order", parameter)
-    (block,) = tomllib.loads(flow.toml())["own"]["flow"]
-    assert apply_flows(shop, [str(flow), f"{block['from']}:{block['to']}"]).flows == (flow,)
+    assert apply_flows(shop, [str(flow)]).flows == (flow,)
 
 
 @pytest.mark.parametrize(
@@ -99,28 +97,10 @@ def test_a_flow_that_cannot_be_used_says_why(shop, typed, cause):
         apply_flows(shop, [typed])
 
 
-def test_suggested_flows_are_not_applied_and_make_a_chain_once_pasted(shop):
-    suggested = suggest_flows(shop)
-    assert suggested == [
-        Flow("shop_create_order", ("order", "id"), "pay_order", "order_id"),
-        Flow("pay_order", ("payment_id",), "get_payment", "payment_id"),
-    ]
-    assert shop.flows == ()
-    chained = apply_flows(shop, map(str, suggested))
-    assert suggest_flows(chained) == []
-    calls = generate("depth:d2", 1, tools=chained).reference_calls
-    assert [call.name for call in calls] == ["shop_create_order", "pay_order"]
-
-
-def test_with_no_output_schema_a_tools_name_suggests_what_it_gives():
-    tools = [
-        function("book_trip"),
-        *(function(name, obj("tripId", tripId=TEXT)) for name in ("get_trip", "cancel")),
-    ]
-    assert sorted(map(str, suggest_flows(read(tools).toolset))) == [
-        "book_trip.tripId:cancel.tripId",
-        "book_trip.tripId:get_trip.tripId",
-    ]
+def test_flows_follow_from_names_with_no_output_schema():
+    tools = [function("book_trip"), function("cancel_trip", obj("tripId", tripId=TEXT))]
+    calls = generate("depth:d2", 1, tools=read(tools).toolset).reference_calls
+    assert [call.name for call in calls] == ["book_trip", "cancel_trip"]
 
 
 def test_the_settings_are_all_applied_to_a_file(tmp_path):

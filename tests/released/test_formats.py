@@ -55,12 +55,28 @@ def test_a_card_loses_nothing_and_its_run_gives_the_same_figures():
     assert compare(rebuilt, card).comparison.overall.change.difference == 0
 
 
-def test_a_run_is_resumed_under_the_settings_that_began_it(tmp_path):
+def test_a_run_on_own_tools_is_left_whole_when_its_settings_run_again(tmp_path):
+    """Its generator is gone, so the settings begin a new run, in which their intent still holds."""
     shutil.copytree(FOLDER / "own", tmp_path, dirs_exist_ok=True)
-    stored = shutil.copytree(tmp_path / "run", tmp_path / "runs/own") / "episodes.jsonl"
-    stored.write_text("".join(stored.read_text().splitlines(keepends=True)[:5]))
+    old = shutil.copytree(tmp_path / "run", tmp_path / "runs/own")
     outcome = run(load_settings(tmp_path / "tasks.toml"))
-    assert (outcome.folder.path.name, outcome.kept, outcome.finished) == ("own", 5, 24)
+    assert (outcome.kept, outcome.finished, outcome.folder.manifest.generator_version) == (0, 24, "2")
+    assert (old / "episodes.jsonl").read_bytes() == (FOLDER / "own/run/episodes.jsonl").read_bytes()
+    tools = load_settings(tmp_path / "tasks.toml").reading().toolset
+    tasks = [generate("base", seed, tools=tools) for seed in range(len(tools.tools))]
+    assert " off" in next(task.prompt for task in tasks if task.asks_for == "cancelOrder")
+
+
+def test_the_keys_of_own_settings_still_decide(tmp_path):
+    shutil.copytree(FOLDER / "own", tmp_path, dirs_exist_ok=True)
+    settings = load_settings(tmp_path / "tasks.toml")
+    flow = {"from": "createInvoice.id", "to": "cancelOrder.order_id"}
+    tools = (
+        settings.changed(own={"write": ["get*"], "read": ["payInvoice"], "flow": [flow]}).reading().toolset
+    )
+    offered = {tool.name: tool.writes for tool in generate("base", 1, tools=tools).tools}
+    assert offered["getOrder"] and not offered["payInvoice"]
+    assert "createInvoice.id:cancelOrder.order_id" in map(str, tools.flows)
 
 
 def test_a_registration_keeps_its_hash():

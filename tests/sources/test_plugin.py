@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from poisson_tasks import Refusal, hookimpl
-from poisson_tasks.own import ToolSource, load_toolset, read_tools, suggest_flows
+from poisson_tasks.own import ToolSource, load_toolset, read_tools
 from poisson_tasks.registry import Registry
 from poisson_tasks.tasks import generate, self_check
 from tests.own.files import TEXT, api, function, json_of, obj, ref
@@ -32,9 +32,8 @@ def registry(monkeypatch):
 
 
 def test_the_example_reader_is_chosen_by_shape_and_gives_tasks(registry):
-    flows = suggest_flows(load_toolset(LIBRARY, registry=registry))
-    toolset = load_toolset(LIBRARY, flows=flows, registry=registry)
-    assert (toolset.format, list(map(str, flows))) == ("openrpc", ["loan_create.id:loan_extend.loan_id"])
+    toolset = load_toolset(LIBRARY, registry=registry)
+    assert toolset.format == "openrpc"
     task = generate("depth:d1,faults:f1", 1, tools=toolset)
     assert not list(self_check(task))
     assert task.reference_observations[0].startswith('{"jsonrpc":"2.0","error":')

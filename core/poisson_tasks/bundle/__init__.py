@@ -20,6 +20,7 @@ from poisson_tasks.bundle.store import (
     Place,
     Record,
     Reference,
+    Rest,
     Store,
     Transfer,
 )
@@ -68,6 +69,7 @@ __all__ = [
     "Place",
     "Record",
     "Reference",
+    "Rest",
     "Role",
     "Schema",
     "Spoken",

@@ -19,8 +19,9 @@ FILLER: Final = "filler"
 #: The `part` of whatever lengthens a control arm.
 PADDING: Final = "padding"
 
-#: How two values are compared: as they are, or as the same text, number, digits, date, instant, set or bag.
-Meaning = Literal["exact", "text", "number", "digits", "date", "instant", "set", "bag"]
+#: How two values are compared: as they are; as the same text, number, digits, date, instant, set or bag; or
+#: not at all, where "any" will do.
+Meaning = Literal["exact", "text", "number", "digits", "date", "instant", "set", "bag", "any"]
 
 
 class Hashed(Struct, frozen=True, omit_defaults=True):

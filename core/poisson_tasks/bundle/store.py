@@ -24,21 +24,27 @@ class Entity(Hashed, frozen=True):
     #: The field that identifies a record.
     key: str
     records: tuple[Record, ...]
-    #: The form of a new record's key: each "#" becomes a digit, and each "%" a hex digit.
+    #: The form of a new record's key: each "#" becomes a digit, and each "%" a hex digit. A backslash
+    #: keeps the next character as it is.
     new_key: str = "%%%%%%%%"
     #: Whether a new key is a number, and not text.
     numeric: bool = False
     #: By field. Any other is compared exactly.
     meanings: dict[str, Meaning] = {}
     references: dict[str, Reference] = {}
+    #: Whether a field such as "spec.size" is shown within an object.
+    nests: bool = False
+    #: If it nests, the values that a record shows until it has its own.
+    usual: Record = {}
 
 
 class Filter(Hashed, frozen=True):
     """What one argument of a listing asks of a record's `field`."""
 
     field: str
-    #: "is" the value, "has" each of its words, or is "from" or "until" the value, which counts too.
-    test: Literal["is", "has", "from", "until"] = "is"
+    #: "is" the value, "has" each of its words, or is "from" or "until" the value, which counts too. A
+    #: "search" looks for the words in every field, and passes over operators such as "is:open".
+    test: Literal["is", "has", "from", "until", "search"] = "is"
 
 
 class Paging(Hashed, frozen=True):
@@ -100,6 +106,18 @@ class Effect(Hashed, frozen=True):
     value: Any
 
 
+class Rest(Hashed, frozen=True):
+    """How a write keeps the arguments that are none of its `inputs`: each in a field named after its path."""
+
+    #: What the names of these fields begin with, and an outermost object that they leave out.
+    prefix: str = ""
+    wrapper: str = ""
+    #: The paths of the arguments that change no record, such as a choice of fields for the answer.
+    ignored: tuple[tuple[str, ...], ...] = ()
+    #: By path, as in "options.retries" or "items[].unit", the value that is the same as none. False is usual.
+    defaults: dict[str, Any] = {}
+
+
 class Operation(Hashed, frozen=True):
     """What a tool does to the store: a verb on an entity. An act is any write that is none of the others."""
 
@@ -131,6 +149,21 @@ class Operation(Hashed, frozen=True):
     appends: tuple[str, ...] = ()
     transfer: Transfer | None = None
     effects: tuple[Effect, ...] = ()
+    #: The path of the object that holds `key`, if that is not among the outermost arguments.
+    key_within: tuple[str, ...] = ()
+    #: By field, the path of an argument that says where to look. A record that is elsewhere is not found.
+    scope: dict[str, tuple[str, ...]] = {}
+    #: The only value that each of these arguments may have.
+    fixed: dict[str, Any] = {}
+    rest: Rest | None = None
+    #: Whether making the same record or event again changes nothing.
+    idempotent: bool = False
+    #: The lists that a get adds to its record: by name, their entity and its field that refers to the record.
+    embeds: dict[str, tuple[str, str]] = {}
+
+    @property
+    def key_path(self) -> tuple[str, ...]:
+        return (*self.key_within, self.key)
 
 
 class Change(Hashed, frozen=True):
@@ -162,3 +195,10 @@ class Store(Hashed, frozen=True):
     key_seed: str = ""
     #: With the goal, it states the set of right end states.
     leeway: tuple[Leeway, ...] = ()
+
+    def entity(self, name: str) -> Entity:
+        """An entity that is not listed has no records yet."""
+        return self.entities.get(name, _WITHOUT_RECORDS)
+
+
+_WITHOUT_RECORDS = Entity("id", (), nests=True)

@@ -9,19 +9,23 @@ from poisson_tasks import own, runs
 from poisson_tasks.cli import questions
 from poisson_tasks.cli.init_options import OPTIONS, settings_from, settings_options
 from poisson_tasks.cli.listings import check_listing_options, listed_tools, listing_options
-from poisson_tasks.cli.session import Session
+from poisson_tasks.cli.session import Session, wrapped
 from poisson_tasks.cli.verb import Exit, verb
 from poisson_tasks.errors import Refusal
 from poisson_tasks.knobs import BASE, ArmSpec, arm_id
+from poisson_tasks.knobs.worlds import world_that_takes
 from poisson_tasks.registry import installed
 from poisson_tasks.tasks import TaskSource, checked_tasks
-from poisson_tasks.text import counted
+from poisson_tasks.text import brief, counted
 
 if TYPE_CHECKING:
     from poisson_tasks.own import Reading
     from poisson_tasks.runs import Settings
 
-#: How many dials a first look at a user's tools varies, where the default recipe cannot be built on them.
+_WORLD_FILE = "world.toml"
+#: The most lines on one topic that `init` prints of how the tools are understood.
+_MOST_LINES = 6
+#: How many dials a first look varies, in a world that cannot carry the default recipe.
 _FIRST_DIALS = 3
 
 
@@ -30,7 +34,7 @@ _FIRST_DIALS = 3
     "init                                   asks a few questions",
     "init --yes --provider anthropic --recipe profile --spend-cap 5",
     "init --yes --provider ollama --model qwen3:8b --knob depth --levels 1,3,8",
-    "init --yes --provider openai --own-file tools.json --own-read 'get_*'",
+    "init --yes --provider openai --own-file tools.json",
 )
 @click.option("--yes", "-y", is_flag=True, help="Ask nothing, and take the default for what is not given.")
 @click.option(
@@ -69,6 +73,8 @@ def command(
     session.result(f"Wrote {session.config}: {settings.model.name}, on {what}", data | {"notes": notes})
     if reading:
         show_tools(session, reading)
+    if settings.own and settings.own.world:
+        session.say(f"Requests are worded from {settings.own.world}: read it, correct it, and commit it.")
     for note in notes:
         session.say(f"note: {note}", fg="yellow")
     if check_key and (problem := _unreachable(settings)):
@@ -103,10 +109,14 @@ def prepare(session: Session, given: dict[str, Any]) -> tuple["Settings", "Readi
     model = model_of(settings)
     if provider.scripted or "decoding" in settings.data():
         provider.decoding(model.target)
+    if settings.own and not (settings.own.world or settings.own.cases):
+        settings = settings.changed(own={"world": _world_file_for(session, settings)})
     reading = settings.reading()
     source, measure = settings.task_source(reading=reading), settings.measure
     if not (measure.recipe or measure.knob or measure.arms or settings.cases_file()):
         settings = _first_look(settings, source)
+    if reading and (coverage := source.world_for(()).coverage(reading.toolset)) and not coverage.asked:
+        save_world(settings)  # The refusal that follows asks for examples, which go into that file.
     next(checked_tasks(source, settings.arms(), settings.seeds()))
     return settings, reading, notes
 
@@ -115,7 +125,31 @@ def save(session: Session, settings: "Settings") -> Path | None:
     """Write the settings file, whole or not at all, and return the backup of any earlier one."""
     from poisson_tasks.settings.writing import save_text, settings_text
 
+    if settings.own and settings.own.world and not settings.path(settings.own.world).exists():
+        save_world(settings)
     return save_text(session.config, settings_text(settings))
+
+
+def save_world(settings: "Settings") -> bool:
+    """Write the world file of the settings' tools, or add what it lacks. Says whether there was anything."""
+    from poisson_tasks.settings.writing import save_text
+
+    if not (settings.own and settings.own.world and (reading := settings.reading())):
+        return False
+    text = world_that_takes("tools").tools_file(reading.toolset)
+    if not text or text == reading.toolset.world_text:
+        return False
+    save_text(settings.path(settings.own.world), text)
+    return True
+
+
+def _world_file_for(session: Session, settings: "Settings") -> str:
+    """The usual name, unless a file of that name is a domain, or has a part in other settings here."""
+    is_first = session.config.name == "tasks.toml"
+    name = _WORLD_FILE if is_first else f"{session.config.stem}-{_WORLD_FILE}"
+    path = settings.path(name)
+    is_foreign = path.exists() and not (path.is_file() and b"[tool." in path.read_bytes())
+    return f"tools-{name}" if is_foreign else name
 
 
 def notes_on(settings: "Settings", online: bool = False) -> list[str]:
@@ -132,22 +166,23 @@ def notes_on(settings: "Settings", online: bool = False) -> list[str]:
     return [note for note in notes if note]
 
 
-def show_tools(session: Session, reading: "Reading") -> None:
-    """Print what was read from a tool file, and the flows that its tools are likely to have."""
+def show_tools(session: Session, reading: "Reading", most: int | None = _MOST_LINES) -> None:
+    """Print what was read from a tool file, and how its tools are understood."""
     session.say(f"\n{own.summary(reading)}")
-    if flows := own.suggest_flows(reading.toolset):
-        session.say(
-            f"\nLikely flows, which chains of calls need. Paste the right ones into {session.config}:"
-        )
-        session.say("\n".join(f"\n{flow.toml().strip()}" for flow in flows))
+    for topic, lines in world_that_takes("tools").review(reading.toolset).items():
+        for line in lines[:most]:
+            session.say(wrapped(line if most is None else brief(line, 400), first=f"{topic}: "))
+        if most and lines[most:]:
+            session.say(f"{topic}: and {len(lines) - most:,} more, which `{session.command('doctor')}` lists")
 
 
 def _first_look(settings: "Settings", source: TaskSource) -> "Settings":
     """The default recipe, or in a world that cannot carry it, the ends of a few dials that it can."""
     from poisson_tasks.runs.checkup import dial_reach
+    from poisson_tasks.settings.cookbook import default_recipe
 
-    default = settings.changed(measure={"recipe": next(iter(runs.recipes()))})
-    if _builds(source, default.arms()):
+    default = settings.changed(measure={"recipe": default_recipe(settings.own is not None)})
+    if settings.own or _builds(source, default.arms()):
         return default
     reach = dial_reach(source, settings.seeds()[0])
     arms: list[str] = []

@@ -78,6 +78,7 @@ OPTIONS = (
     Option("--own-cases", "own", "cases", "FILE", "Your own cases, to play on those tools.", FILE),
     Option("--own-format", "own", "format", "NAME", "The file's format. [default: told from its shape]"),
     Option("--own-name", "own", "name", "NAME", "What reports call your tools."),
+    Option("--own-world", "own", "world", "FILE", "What each tool is for. [default: world.toml]"),
     Option("--own-read", "own", "read", "TOOL", "A tool that changes nothing. Repeatable.", multiple=True),
     Option("--own-write", "own", "write", "TOOL", "A tool that writes. Repeatable.", multiple=True),
     Option("--own-intent", "own", "intents", "TOOL=TEXT", "How a person asks for it.", multiple=True),

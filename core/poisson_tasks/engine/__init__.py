@@ -5,6 +5,7 @@ from poisson_tasks.engine.closing import closing_line
 from poisson_tasks.engine.database import Database
 from poisson_tasks.engine.endstate import RecordState
 from poisson_tasks.engine.environment import Environment
+from poisson_tasks.engine.inputs import value_at
 from poisson_tasks.engine.listing import page_argument
 from poisson_tasks.engine.matchers import accepts, pattern_finder
 from poisson_tasks.engine.meaning import means_the_same
@@ -41,6 +42,7 @@ __all__ = [
     "parse_arguments",
     "pattern_finder",
     "states",
+    "value_at",
     "verify",
     "word",
 ]

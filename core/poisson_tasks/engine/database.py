@@ -1,12 +1,15 @@
 """The store's interpreter: it runs every operation on the records of one episode."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 from hashlib import shake_128
 from typing import Any, NamedTuple
 
 from poisson_tasks.bundle import EVENTS, Answer, Entity, Operation, Record, Store
 from poisson_tasks.engine.effects import Address, Declined, Reach, Writes
+from poisson_tasks.engine.inputs import given_values, value_at
 from poisson_tasks.engine.listing import BadPage, listed
+from poisson_tasks.engine.showing import as_shown, filled
 from poisson_tasks.jsontext import dumps
 from poisson_tasks.text import brief
 
@@ -32,25 +35,31 @@ class Database:
     def table(self, name: str) -> dict[str, Record]:
         """An entity's records, by their keys as text."""
         if name not in self._tables:
-            entity = self.store.entities[name]
+            entity = self.store.entity(name)
             self._tables[name] = {str(record[entity.key]): record for record in entity.records}
         return self._tables[name]
 
     def run(self, operation: Operation, arguments: dict[str, Any]) -> Result:
         """What a call with these arguments, which fit the tool's schema, is told and would write."""
-        entity = self.store.entities[operation.entity]
+        entity = self.store.entity(operation.entity)
         writes: Writes = {}
         try:
+            for name, value in operation.fixed.items():
+                if arguments.get(name) not in (None, value):
+                    raise Declined("refused", f"{name} is not this application's")
             if operation.verb == "list":
-                shown = listed(operation, entity, self.table(operation.entity).values(), arguments)
+                records: Iterable[Record] = self.table(operation.entity).values()
+                if operation.scope:
+                    records = filter(self._scope(operation, entity, arguments), records)
+                shown = listed(operation, entity, records, arguments)
             else:
                 record = self._on_one_record(operation, entity, arguments, writes)
-                shown = {"$result": record, "$key": record[entity.key]}
+                shown = {"$result": self._shown(operation, entity, record), "$key": record[entity.key]}
         except Declined as declined:
             return Result(declined.answer, {})
         except BadPage as fault:
             return Result(Answer(str(fault), "invalid", lands=False), {})
-        return Result(Answer(dumps(_filled(operation.answer, shown))), writes)
+        return Result(Answer(dumps(filled(operation.answer, shown))), writes)
 
     def commit(self, writes: Writes) -> None:
         """Let writes take effect."""
@@ -68,10 +77,17 @@ class Database:
     ) -> Record:
         name = operation.entity
         if operation.verb == "create":
-            key, _ = self._next_key(name)
-            record = {entity.key: key} | operation.sets | self._inputs(operation, entity, arguments)
+            values = operation.sets | self._inputs(operation, entity, arguments, {})
+            for earlier in self.table(name).values() if operation.idempotent else ():
+                if earlier == {entity.key: earlier[entity.key]} | values:
+                    return earlier
+            record = {entity.key: self._next_key(name)[0]} | values
+            if str(record[entity.key]) in self.table(name):
+                raise Declined("refused", f"{name} {brief(str(record[entity.key]))} exists already")
         else:
-            record = self._found(name, arguments.get(operation.key))
+            record = self._found(name, value_at(arguments, operation.key_path))
+            if operation.scope and not self._scope(operation, entity, arguments)(record):
+                raise Declined("not_found", f"{name} {record[entity.key]} was not found there")
             reach = Reach(self.store, self.table, (name, str(record[entity.key])), writes)
             reach.check(operation.guards)
             if operation.verb == "get":
@@ -80,34 +96,47 @@ class Database:
                 self._delete((name, str(record[entity.key])), writes)
                 return record
             emptied = dict.fromkeys(operation.inputs) if operation.replaces else {}
-            sent = self._inputs(operation, entity, arguments)
+            sent = self._inputs(operation, entity, arguments, record)
             added = {f: [*(record.get(f) or ()), *sent[f]] for f in operation.appends if f in sent}
             record = record | emptied | sent | added | operation.sets
-            if operation.event:
-                record[EVENTS] = [*(record.get(EVENTS) or ()), _event(operation, arguments)]
+            events = record.get(EVENTS) or ()
+            if operation.event and not (operation.idempotent and operation.event in events):
+                record[EVENTS] = [*events, _event(operation, arguments)]
             return reach.write(record, operation, arguments)
         writes[name, str(record[entity.key])] = record
         return record
 
     def _found(self, name: str, key: Any) -> Record:
-        # JSON does not tell 12.0 from 12.
-        text = str(int(key) if isinstance(key, float) and key.is_integer() else key)
+        text = _as_key(key)
         if (record := self.table(name).get(text)) is None:
             raise Declined("not_found", f"{name} {brief(text)} was not found")
         return record
 
-    def _inputs(self, operation: Operation, entity: Entity, arguments: dict[str, Any]) -> Record:
-        """The fields that a call gives values for. A null is the same as an argument left out."""
-        values = {}
-        for field, path in operation.inputs.items():
-            value: Any = arguments
-            for name in path:
-                value = value.get(name) if isinstance(value, dict) else None
-            if value is not None and (reference := entity.references.get(field)):
-                value = self._found(reference.entity, value)[self.store.entities[reference.entity].key]
-            if value is not None:
-                values[field] = value
+    def _inputs(self, operation: Operation, entity: Entity, arguments: dict[str, Any], old: Record) -> Record:
+        values = given_values(operation, entity, arguments, old)
+        for field, value in values.items():
+            if reference := entity.references.get(field):
+                values[field] = self._found(reference.entity, value)[self.store.entity(reference.entity).key]
         return values
+
+    def _scope(
+        self, operation: Operation, entity: Entity, arguments: dict[str, Any]
+    ) -> Callable[[Record], bool]:
+        """Whether a record is where the arguments say. A place that does not exist is not found."""
+        places = {}
+        for field, path in operation.scope.items():
+            if (key := value_at(arguments, path)) not in (None, ""):
+                places[field] = _as_key(key)
+                if reference := entity.references.get(field):
+                    self._found(reference.entity, key)
+        return lambda record: all(str(record.get(field, key)) == key for field, key in places.items())
+
+    def _shown(self, operation: Operation, entity: Entity, record: Record) -> Record:
+        shown = as_shown(entity, record)
+        for label, (name, field) in operation.embeds.items():
+            own = [each for each in self.table(name).values() if each.get(field) == record[entity.key]]
+            shown = shown | {label: [as_shown(self.store.entity(name), each) for each in own]}
+        return shown
 
     def _delete(self, address: Address, writes: Writes) -> None:
         """Delete a record and, a generation at a time, those that go with it."""
@@ -139,10 +168,10 @@ class Database:
 
     def _next_key(self, name: str) -> tuple[Any, int]:
         """The key of the next record to be created, and its place among the keys that are drawn."""
-        entity, used = self.store.entities[name], self._keys_used.get(name, 0)
+        entity, used = self.store.entity(name), self._keys_used.get(name, 0)
+        alphabets = [_KEY_ALPHABETS.get(mark, mark[-1]) for mark in re.findall(r"\\?.", entity.new_key)]
         for place in range(used, used + _MOST_TRIES_FOR_A_KEY):
-            noise = shake_128(f"{self.store.key_seed} {name} {place}".encode()).digest(len(entity.new_key))
-            alphabets = (_KEY_ALPHABETS.get(mark, mark) for mark in entity.new_key)
+            noise = shake_128(f"{self.store.key_seed} {name} {place}".encode()).digest(len(alphabets))
             text = "".join([letters[n % len(letters)] for letters, n in zip(alphabets, noise, strict=True)])
             key = int(text) if entity.numeric else text
             if str(key) not in self.table(name):
@@ -150,13 +179,14 @@ class Database:
         raise Declined("refused", f"there is no room for another {name}")
 
 
+def _as_key(key: Any) -> str:
+    # JSON does not tell 12.0 from 12.
+    return str(int(key) if isinstance(key, float) and key.is_integer() else key)
+
+
 def _event(operation: Operation, arguments: dict[str, Any]) -> Any:
+    if operation.rest:
+        return operation.event
     bound = {operation.key, *(path[0] for path in operation.inputs.values())}
     details = {name: value for name, value in arguments.items() if name not in bound and value is not None}
     return {operation.event: details} if details else operation.event
-
-
-def _filled(template: Any, shown: dict[str, Any]) -> Any:
-    if isinstance(template, dict):
-        return {name: _filled(inner, shown) for name, inner in template.items()}
-    return shown.get(template, template) if isinstance(template, str) else template

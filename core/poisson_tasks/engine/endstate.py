@@ -203,12 +203,12 @@ class EndState:
     def _faults(self, change: Change, address: Address) -> list[str]:
         """The fields in which a created record is not the one that `change` wants."""
         if address[0] != change.entity:
-            return [self._store.entities[change.entity].key]
+            return [self._store.entity(change.entity).key]
         return list(self._differing(change.entity, self._record(address) or {}, change.values))
 
     def _differing(self, name: str, record: Record, wanted: Record) -> Iterator[str]:
-        """The fields, the key apart, in which two records do not mean the same."""
-        entity = self._store.entities[name]
+        """The fields, a drawn key apart, in which two records do not mean the same."""
+        entity = self._store.entity(name)
         for field in wanted | record:
             held, asked = record.get(field), wanted.get(field)
             if held is asked and not self._to_create:
@@ -220,7 +220,7 @@ class EndState:
                 parent = self._record(made) if made in self._created else None
                 if parent is None or any(self._differing(reference.entity, parent, self._to_create[planned])):
                     yield field
-            elif field != entity.key and not means_the_same(
+            elif (field != entity.key or field in wanted) and not means_the_same(
                 "bag" if field == EVENTS else entity.meanings.get(field, "exact"), held, asked
             ):
                 yield field

@@ -147,6 +147,7 @@ class Environment:
         answer = self._steps.planned_failure(tool) or answer
         if writes and answer.lands:
             self._store.commit(tool, writes, self.calls)
+            self._steps.note_write(arguments)
         return answer
 
     def _malformed(self, clause: int, name: str, reason: str, argument: str | None = None) -> Answer:

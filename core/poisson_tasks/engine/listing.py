@@ -8,10 +8,13 @@ from typing import Any
 
 from poisson_tasks.bundle import Entity, Filter, Meaning, Operation, Paging, Record
 from poisson_tasks.engine.meaning import essence, means_the_same, plain_text
+from poisson_tasks.engine.showing import as_shown
 
 _CURSOR = re.compile(rb"after:([0-9]{1,9})")
 #: An episode searches the same texts again and again.
 _searchable = lru_cache(maxsize=1024)(plain_text)
+#: What a search's own syntax adds to the words: a field's name before a quoted value, a qualifier, a sign.
+_OPERATORS = re.compile(r"""[\w.]+ ?(?:[:=~]+|\b(?:eq|contains|like)) ?(?=["'])|\S+:\S+|[\w.]+=|\band\b""")
 
 
 class BadPage(Exception):
@@ -27,14 +30,17 @@ def listed(
         # Models often send an empty value for an argument that they have no use for.
         if (value := arguments.get(argument)) not in (None, "", []):
             passes, field = _test(wanted, entity.meanings.get(wanted.field, "exact"), value), wanted.field
-            found = [record for record in found if passes(record.get(field))]
+            if wanted.test == "search":
+                found = [record for record in found if passes(record)]
+            else:
+                found = [record for record in found if field not in record or passes(record[field])]
     paging, total = operation.paging, len(found)
     start, size = _window(paging, arguments) if paging else (0, total or 1)
     page, more = found[start : start + size], start + size < total
     if operation.shows:
         page = [{field: record.get(field) for field in operation.shows} for record in page]
     return {
-        "$result": page,
+        "$result": [as_shown(entity, record) for record in page] if entity.nests else page,
         "$total": total,
         "$page": start // size + 1,
         "$pages": max(1, -(-total // size)),
@@ -51,6 +57,9 @@ def page_argument(paging: Paging, start: int, size: int) -> int | str:
 
 
 def _test(wanted: Filter, meaning: Meaning, value: Any) -> Callable[[Any], bool]:
+    if wanted.test == "search":
+        terms = re.findall(r"\w+", _OPERATORS.sub(" ", plain_text(str(value))))
+        return lambda record: all(map(plain_text(" ".join(map(str, record.values()))).__contains__, terms))
     if wanted.test == "has":
         words = plain_text(str(value)).split()
         return lambda held: held is not None and all(map(_searchable(str(held)).__contains__, words))

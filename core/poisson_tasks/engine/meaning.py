@@ -78,4 +78,5 @@ _ESSENCES: dict[Meaning, Callable[[Any], Any]] = {
     "instant": _instant,
     "set": _set,
     "bag": _bag,
+    "any": lambda _: None,
 }

@@ -69,6 +69,10 @@ class StepTable:
                 return None if answer.status == "ok" else answer
         return None
 
+    def note_write(self, arguments: dict[str, Any]) -> None:
+        """Have sample answers repeat a write that the store has taken."""
+        self._writes.append(arguments)
+
     def missing(self) -> list[Step]:
         """The steps of the goal that have not taken effect. The store judges the live ones."""
         return self._wanted(self._steps)

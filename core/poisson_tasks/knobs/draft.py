@@ -30,6 +30,11 @@ def _instead(episode: Sequence[Turn], reference: Sequence[Turn]) -> Sequence[Tur
     return episode
 
 
+def _on_a_copy(tool: Tool, copy: str) -> Tool:
+    """`tool`, working on a copy of any store."""
+    return replace(tool, operation=replace(tool.operation, copy=copy)) if tool.operation else tool
+
+
 class Draft(Dialogue):
     """A task while dials edit it. Draw only from `draws`, under names that hold no level."""
 
@@ -89,8 +94,8 @@ class Draft(Dialogue):
         """
         if tool.name in self.tools:
             raise Refusal(f"{self.part} cannot offer {tool.name}: another tool has that name")
-        if like is not None and tool.operation:
-            tool = replace(tool, operation=replace(tool.operation, copy=group or tool.name))
+        if like is not None:
+            tool = _on_a_copy(tool, group or tool.name)
         self.tools[tool.name] = replace(tool, part=self.part)
         if like is not None:
             models = [step for step in self.steps.values() if step.tool == like and not step.among]
@@ -122,6 +127,7 @@ class Draft(Dialogue):
         """Replace the first stage's tool with `variants` that all work, of which one is `right`."""
         (old,), chosen = self.stages[0], variants[right].name
         del self.tools[old]
+        variants = [tool if tool.name == chosen else _on_a_copy(tool, tool.name) for tool in variants]
         self.tools = {tool.name: tool for tool in variants} | self.tools
         self.stages[0] = [tool.name for tool in variants]
         moved = [self.change(step, tool=chosen) for step in self.steps.values() if step.tool == old]
@@ -147,11 +153,13 @@ class Draft(Dialogue):
     def _keep_on_the_record(self, tool: Tool, values: dict[str, Any]) -> None:
         """Have a write on the store set a field for each of these arguments, and the goal want the values."""
         assert tool.operation and self.store
-        inputs = tool.operation.inputs | {name: (name,) for name in values}
+        fields = {path: field for field, path in tool.operation.inputs.items()}
+        inputs = tool.operation.inputs | {name: (name,) for name in values if (name,) not in fields}
         self.tools[tool.name] = replace(tool, operation=replace(tool.operation, inputs=inputs))
+        values = {fields.get((name,), name): value for name, value in values.items()}
         goal = [
             replace(change, values=change.values | values)
-            if change.entity == tool.operation.entity
+            if change.entity == tool.operation.entity and change.verb != "delete"
             else change
             for change in self.store.goal
         ]

@@ -222,6 +222,16 @@ class World(UserMaterials):
         """The world that lays `plan`. Override it where some materials take a job of another kind."""
         return self
 
+    @classmethod
+    def tools_file(cls, tools: Any) -> str | None:
+        """In a world that takes tools, the text of their world file: any that there is, and what it lacks."""
+        return None
+
+    @classmethod
+    def review(cls, tools: Any) -> dict[str, list[str]]:
+        """In a world that takes tools, what a team should know of how they are understood, by topic."""
+        return {}
+
     def lay(self, plan: Plan) -> Route:
         """The route that `plan` asks for. It is called first."""
         raise NotImplementedError

@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     )
     from poisson_tasks.own.parsing.document import Document
     from poisson_tasks.own.reading import Reading, read_tools, summary
-    from poisson_tasks.own.suggestions import suggest_flows
 
 __all__ = [
     "MAX_TOOLS",
@@ -47,7 +46,6 @@ __all__ = [
     "mapped",
     "read_tools",
     "save_listing",
-    "suggest_flows",
     "summary",
     "text_at",
 ]
@@ -55,7 +53,7 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     if name in __all__:
-        for module in ("parsing.document", "reading", "flows", "loading", "suggestions"):
+        for module in ("parsing.document", "reading", "flows", "loading"):
             if found := getattr(import_module(f"{__name__}.{module}"), name, None):
                 return found
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

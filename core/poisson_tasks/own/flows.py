@@ -1,7 +1,7 @@
 """Flows: which field of one tool's answer is which argument of another.
 
-A flow is declared, by the file or by the user, and is never guessed. It carries text or a number that
-the model can learn only from the answer.
+A flow is declared, by the file or by the user, where names do not show it. It carries text or a number
+that the model can learn only from the answer.
 """
 
 import re
@@ -76,10 +76,8 @@ def checked_flow(toolset: ToolSet, source: str, keys: list[str], target: str, pa
     properties = taker.parameters["properties"]
     if parameter not in properties:
         parameter = next((new for new, old in taker.own_properties.items() if old == parameter), parameter)
-    if parameter not in properties:
-        raise Refusal(f"{taker.name} has no parameter {brief(parameter)!r}; {suggest(parameter, properties)}")
     field, given = _located(giver, keys)
-    for what, shape in (("field", given), ("parameter", Shape(properties[parameter], root=taker.parameters))):
+    for what, shape in (("field", given), ("parameter", _parameter(taker, parameter))):
         if not (kinds := {form.kind for form in shape.forms}) & _CARRIED:
             held = " or ".join(sorted(kinds)) or "nothing"
             raise Refusal(f"the {what} is of type {held}, and a flow carries text or a number")
@@ -87,6 +85,17 @@ def checked_flow(toolset: ToolSet, source: str, keys: list[str], target: str, pa
     if fault := world_that_takes("tools").flow_fault(toolset, flow):
         raise Refusal(fault)
     return flow
+
+
+def _parameter(taker: OwnTool, parameter: str) -> Shape:
+    """The shape of an argument, which may lie within others."""
+    shape = Shape(taker.parameters)
+    for key in [parameter] if parameter in members(shape) else parameter.split("."):
+        if key not in (inside := members(shape)):
+            cure = suggest(key, map(str, inside))
+            raise Refusal(f"{taker.name} has no parameter {brief(parameter)!r}; {cure}")
+        shape = inside[key]
+    return shape
 
 
 def _located(source: OwnTool, keys: list[str]) -> tuple[FieldPath, Shape]:

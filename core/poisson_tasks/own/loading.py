@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from poisson_tasks.errors import Refusal
-from poisson_tasks.files import back_up, replacing
+from poisson_tasks.files import back_up, read_text, replacing
 from poisson_tasks.jsontext import encode
 from poisson_tasks.own.flows import apply_flows
 from poisson_tasks.own.reader import ToolSource
@@ -28,14 +28,17 @@ def load_reading(
     write: Iterable[str] = (),
     intents: Mapping[str, str] | None = None,
     flows: Iterable[str | Flow] = (),
+    world: Path | None = None,
     project: Path | None = None,
     registry: Registry | None = None,
 ) -> Reading:
-    """Read `file` and apply effects, intents and flows. The set is named after the file by default."""
+    """Read `file` and apply effects, intents, flows and a world file. The set is named after `file`."""
     reading = read_tools(
         file, name=name or Path(file).stem, format=format, project=project, registry=registry
     )
     toolset = apply_intents(apply_effects(reading.toolset, read, write), intents or {})
+    if world is not None and Path(world).exists():
+        toolset = replace(toolset, world_text=read_text(Path(world)), world_path=str(world))
     return reading._replace(toolset=apply_flows(toolset, flows))
 
 
@@ -58,7 +61,10 @@ def apply_effects(toolset: ToolSet, read: Iterable[str] = (), write: Iterable[st
                 if said.setdefault((exact, name), effect) != effect:
                     raise Refusal(f"{name} is given as both a read and a write; name it once")
     effects = {name: effect for (_, name), effect in sorted(said.items())}
-    tools = (replace(tool, effect=effects.get(tool.name, tool.effect)) for tool in toolset.tools)
+    tools = (
+        replace(tool, effect=effects[tool.name], is_marked=True) if tool.name in effects else tool
+        for tool in toolset.tools
+    )
     return replace(toolset, tools=tuple(tools))
 
 

@@ -31,6 +31,8 @@ class Definition(NamedTuple):
     #: A request body. Its properties join the parameters, or else it becomes the parameter "body".
     body: Any = None
     body_required: bool = True
+    #: The method and the path, as in "POST /orders/{id}/cancel", where the format has them.
+    route: str = ""
 
 
 class Refused(NamedTuple):

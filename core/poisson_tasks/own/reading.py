@@ -119,8 +119,6 @@ def summary(reading: Reading) -> str:
     counts = f"{effects['read']} read, {effects['write']} write, {effects['unknown']} not known"
     whole = f"{_line(toolset.name)} ({toolset.format}, {counted(len(toolset.tools), 'usable tool')})"
     lines = [f"{whole}: {counts}, {len(reading.refused)} refused"]
-    if effects["unknown"]:
-        lines.append("A tool whose effect is not known counts as a write; name the reads with --own-read.")
     sizes = sorted((len(encode(tool.parameters)), tool.name) for tool in toolset.tools)
     if large := [(size, name) for size, name in sizes if size > _LARGE]:
         size, name = large[-1]

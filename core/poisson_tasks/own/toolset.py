@@ -13,7 +13,6 @@ from msgspec import Struct
 
 from poisson_tasks.bundle import Idiom, Schema
 from poisson_tasks.errors import Refusal, suggest
-from poisson_tasks.jsontext import dumps
 from poisson_tasks.text import brief
 
 #: What a tool does to the data behind it, as far as is known.
@@ -40,6 +39,10 @@ class OwnTool(Struct, frozen=True, kw_only=True):
     own_properties: dict[str, str] = {}
     output: Schema | None = None
     effect: Effect = "unknown"
+    #: Whether the settings gave the effect, and not the file.
+    is_marked: bool = False
+    #: As in "POST /orders/{id}/cancel", where the format has such.
+    route: str = ""
     #: How a person would ask for it, where the settings say.
     intent: str = ""
 
@@ -48,14 +51,9 @@ class OwnTool(Struct, frozen=True, kw_only=True):
         """What calls are checked against."""
         return self.parameters if self.checked is None else self.checked
 
-    @property
-    def writes(self) -> bool:
-        """Whether a call may change something. An unknown effect counts as a write."""
-        return self.effect != "read"
-
 
 class Flow(Struct, frozen=True):
-    """A `field` of the answer of `source` is what `target` takes as its top-level `parameter`.
+    """A `field` of the answer of `source` is what `target` takes as `parameter`, as in "body.order_id".
 
     The names are those that the model sees. A source with no output schema may be given any field.
     """
@@ -67,16 +65,7 @@ class Flow(Struct, frozen=True):
 
     def __str__(self) -> str:
         """The flow as `--own-flow` takes it."""
-        return ":".join(self._ends)
-
-    def toml(self) -> str:
-        """The flow as tasks.toml takes it."""
-        start, end = map(dumps, self._ends)
-        return f"[[own.flow]]\nfrom = {start}\nto = {end}"
-
-    @property
-    def _ends(self) -> tuple[str, str]:
-        return ".".join(map(str, (self.source, *self.field))), f"{self.target}.{self.parameter}"
+        return f"{'.'.join(map(str, (self.source, *self.field)))}:{self.target}.{self.parameter}"
 
 
 class ToolSet(Struct, frozen=True, kw_only=True, dict=True):
@@ -91,6 +80,9 @@ class ToolSet(Struct, frozen=True, kw_only=True, dict=True):
     idiom: Idiom = Idiom()
     #: A hash of the tools' names and schemas, less their wording. A run records it.
     fingerprint: str
+    #: The text of the team's world file, and its path. What that leaves out is inferred.
+    world_text: str = ""
+    world_path: str = ""
 
     @cached_property
     def by_name(self) -> dict[str, OwnTool]:

@@ -5,11 +5,12 @@ import os
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
 from poisson_tasks.engine import verify
 from poisson_tasks.errors import Refusal, suggest
 from poisson_tasks.knobs import ArmSpec
+from poisson_tasks.knobs.worlds import world_that_takes
 from poisson_tasks.models.conversation import Conversation
 from poisson_tasks.models.faults import Fault
 from poisson_tasks.models.keys import check_key
@@ -26,6 +27,9 @@ from poisson_tasks.settings.settings import Settings
 from poisson_tasks.tasks import TaskSource, decode_bundle
 from poisson_tasks.text import counted
 from poisson_tasks.tokens import tokenizer
+
+if TYPE_CHECKING:
+    from poisson_tasks.own import Reading
 
 T = TypeVar("T")
 
@@ -54,7 +58,9 @@ class Checkup:
         if (settings := self.settings) is None:
             return
         if own := settings.own:
-            self.reading = self._check("tool file", lambda: settings.reading(registry), lambda _: own.file)
+            self.reading = self._check(
+                "tool file", lambda: _understood(settings, registry), lambda _: own.file
+            )
         self._check("folder", lambda: _writable(settings.runs_folder()), str)
         if (model := self._check("provider", lambda: model_of(settings, registry), str)) is None:
             return
@@ -119,6 +125,13 @@ def dial_reach(source: TaskSource, seed: int) -> dict[str, dict[int, str | None]
 
     knobs = (source.registry or installed()).knobs
     return {name: {level: obstacle(ArmSpec(name, level)) for level in knobs[name].levels} for name in knobs}
+
+
+def _understood(settings: Settings, registry: Registry) -> "Reading | None":
+    """The user's tools, once their world file has been found sound too."""
+    if reading := settings.reading(registry):
+        world_that_takes("tools", registry).coverage(reading.toolset)
+    return reading
 
 
 def _plugins(registry: Registry) -> Iterator[Check]:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
+from typing import BinaryIO
 
 import msgspec
 
@@ -15,8 +16,16 @@ from poisson_tasks.bundle import Bundle
 from poisson_tasks.errors import Refusal, suggest
 from poisson_tasks.files import read_text
 from poisson_tasks.outcomes import INSTRUMENT_FAILURES
-from poisson_tasks.runs.records import RUN_FORMAT_VERSION, Amount, Episode, EpisodeKey, Manifest
+from poisson_tasks.runs.records import (
+    RUN_FORMAT_VERSION,
+    SHARED_TOOLS_FORMAT,
+    Amount,
+    Episode,
+    EpisodeKey,
+    Manifest,
+)
 from poisson_tasks.tasks import decode_bundle
+from poisson_tasks.tasks.packing import tool_id_in, unpacked
 
 MANIFEST, TASKS, EPISODES, SPENT = "run.json", "tasks.jsonl", "episodes.jsonl", "spent.json"
 UNFINISHED, DAMAGED = "unfinished.jsonl", "damaged.jsonl"
@@ -101,6 +110,17 @@ class RunFolder:
     def _offsets(self) -> dict[str, int]:
         return {head.task_id: offset for head, offset, _ in stored_tasks(self.path / TASKS)}
 
+    @cached_property
+    def _tools(self) -> dict[str, tuple[int, int]]:
+        return stored_tools(self.path / TASKS)
+
+    def _tool_line(self, file: BinaryIO, id: str) -> bytes | None:
+        if id not in self._tools:
+            del self._tools  # The run may have gone on since.
+        offset, length = self._tools.get(id, (0, 0))
+        file.seek(offset)
+        return file.read(length)
+
     def _read_task(self, task_id: str) -> Bundle:
         path = self.path / TASKS
         if task_id not in self._offsets:
@@ -110,7 +130,7 @@ class RunFolder:
                 raise Refusal(f"task {task_id[:12]} is missing")
             with path.open("rb") as file:
                 file.seek(self._offsets[task_id])
-                return decode_bundle(file.readline())
+                return decode_bundle(unpacked(file.readline(), partial(self._tool_line, file)))
         except Refusal as refusal:
             raise Refusal(f"{path}: {str(refusal).partition(';')[0]}; {_TASKS_CURE}") from None
 
@@ -147,12 +167,22 @@ def stored_tasks(path: Path) -> Iterator[tuple[TaskHead, int, int]]:
         offset += len(line)
 
 
+def stored_tools(path: Path) -> dict[str, tuple[int, int]]:
+    """The offset and length of each whole line of a file that holds a tool, by the tool's id."""
+    places, offset = {}, 0
+    for line in lines_of(path):
+        if id := tool_id_in(line):
+            places[id] = offset, len(line)
+        offset += len(line)
+    return places
+
+
 def _read_manifest(path: Path) -> Manifest:
     try:
         document = msgspec.json.decode(read_text(path), type=dict)
-        if (version := document.get("format_version")) != RUN_FORMAT_VERSION:
+        if (version := document.get("format_version")) not in (RUN_FORMAT_VERSION, SHARED_TOOLS_FORMAT):
             raise Refusal(
-                f"{path} has format {version}, and this release reads {RUN_FORMAT_VERSION}; upgrade"
+                f"{path} has format {version}, and this release reads up to {SHARED_TOOLS_FORMAT}; upgrade"
             )
         return msgspec.convert(document, Manifest)
     except UNREADABLE as error:

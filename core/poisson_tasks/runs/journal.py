@@ -24,7 +24,7 @@ from poisson_tasks.outcomes import INSTRUMENT_FAILURES
 from poisson_tasks.runs import folder
 from poisson_tasks.runs.episode_log import EpisodeLog
 from poisson_tasks.runs.progress import ProgressLog
-from poisson_tasks.runs.records import RUN_FORMAT_VERSION, Amount, Episode, Manifest
+from poisson_tasks.runs.records import RUN_FORMAT_VERSION, SHARED_TOOLS_FORMAT, Amount, Episode, Manifest
 from poisson_tasks.runs.shelf import Shelf, TaskKey, write_all
 from poisson_tasks.tasks import decode_bundle
 from poisson_tasks.text import brief
@@ -86,7 +86,9 @@ class Journal:
         self.path = path
         self._spent = stack.enter_context(_opened(path / folder.SPENT))
         tasks = stack.enter_context(_opened(path / folder.TASKS))
-        self.tasks = Shelf(tasks, folder.stored_tasks(path / folder.TASKS))
+        shares_tools = folder.RunFolder(path).manifest.format_version == SHARED_TOOLS_FORMAT
+        tools = folder.stored_tools(path / folder.TASKS) if shares_tools else None
+        self.tasks = Shelf(tasks, folder.stored_tasks(path / folder.TASKS), tools)
         tasks.truncate(self.tasks.end)
         log = EpisodeLog(path)
         #: `unscored` has the episodes whose latest try, on opening, had ended in an instrument failure.

@@ -20,7 +20,7 @@ from poisson_tasks.runs.coverage import coverage_fields
 from poisson_tasks.runs.estimate import Expectation, expectation_of
 from poisson_tasks.runs.jobs import Job, Player
 from poisson_tasks.runs.journal import run_path
-from poisson_tasks.runs.records import Amount, Dial, Manifest
+from poisson_tasks.runs.records import RUN_FORMAT_VERSION, SHARED_TOOLS_FORMAT, Amount, Dial, Manifest
 from poisson_tasks.runs.shelf import Shelf
 from poisson_tasks.runs.shortfalls import shortfall_notes
 from poisson_tasks.runs.survey import Survey
@@ -131,6 +131,7 @@ def make_plan(
     ids = [arm_id(arm, registry) for arm in arms]
     knobs = {arm.knob: varied_knob(arm, registry) for arm in arms}
     manifest = Manifest(
+        format_version=SHARED_TOOLS_FORMAT if source.tools else RUN_FORMAT_VERSION,
         name="",
         started="",
         arms=tuple(ids),

@@ -12,6 +12,8 @@ from poisson_tasks.models.usage import Usage
 from poisson_tasks.outcomes import Label
 
 RUN_FORMAT_VERSION: Final = 1
+#: The format of a run on own tools, whose file of tasks holds each distinct tool once.
+SHARED_TOOLS_FORMAT: Final = 2
 #: Among the reasons why a call was made again, the one that is no error of the server's.
 ROOM_WIDENED: Final = "a reply was cut off before the model had been given all its room"
 
@@ -160,6 +162,7 @@ _INCIDENTAL = (
     "specs",
     "world",
     "reply_ceiling",
+    "format_version",
     "not_asked",
     "guessed_effects",
 )

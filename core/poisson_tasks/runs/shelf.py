@@ -5,21 +5,33 @@ from collections.abc import Iterable
 from typing import IO
 
 from poisson_tasks.runs.folder import TaskHead
+from poisson_tasks.tasks.packing import packed, unpacked
 
 #: An arm's id and a seed.
 TaskKey = tuple[str, int]
 
 
 class Shelf:
-    """A JSON Lines file that is only added to. `stored` is what it already holds."""
+    """A JSON Lines file that is only added to. `stored` is what it already holds.
 
-    def __init__(self, file: IO[bytes], stored: Iterable[tuple[TaskHead, int, int]] = ()) -> None:
-        self._file = file
+    Given `tools`, the offset and length of each tool's line so far, it keeps each distinct tool once.
+    """
+
+    def __init__(
+        self,
+        file: IO[bytes],
+        stored: Iterable[tuple[TaskHead, int, int]] = (),
+        tools: dict[str, tuple[int, int]] | None = None,
+    ) -> None:
+        self._file, self._tools = file, tools
         # An offset and a length to a number, since there may be a million.
         self._places: dict[str, dict[int, int]] = {}
         self.end = 0
         for head, offset, length in stored:
             self._note((head.arm_id, head.seed), offset, length)
+        if tools:
+            # A tool after the last whole task is cut off with what is left of the next.
+            self._tools = {id: place for id, place in tools.items() if place[0] < self.end}
 
     def __contains__(self, key: TaskKey) -> bool:
         return key[1] in self._places.get(key[0], ())
@@ -28,15 +40,29 @@ class Shelf:
         """The task's line, if it is here."""
         if key not in self:
             return None
-        offset, length = divmod(self._places[key[0]][key[1]], 1 << 32)
-        self._file.seek(offset)
-        return self._file.read(length)
+        line = self._read(*divmod(self._places[key[0]][key[1]], 1 << 32))
+        return unpacked(line, self._tool_line) if self._tools else line
 
     def add(self, key: TaskKey, line: bytes) -> None:
-        """Put a task's line at the end."""
-        self._file.seek(self.end)
-        write_all(self._file, line)
-        self._note(key, self.end, len(line))
+        """Put a task's line at the end, after any of its tools that are new."""
+        new: dict[str, bytes] = {}
+        if self._tools is not None:
+            line, tools = packed(line)
+            new = {id: text for id, text in tools.items() if id not in self._tools}
+        self._file.seek(offset := self.end)
+        write_all(self._file, b"".join([*new.values(), line]))
+        for id, text in new.items():
+            assert self._tools is not None
+            self._tools[id] = offset, len(text)
+            offset += len(text)
+        self._note(key, offset, len(line))
+
+    def _tool_line(self, id: str) -> bytes | None:
+        return self._read(*self._tools[id]) if self._tools and id in self._tools else None
+
+    def _read(self, offset: int, length: int) -> bytes:
+        self._file.seek(offset)
+        return self._file.read(length)
 
     def _note(self, key: TaskKey, offset: int, length: int) -> None:
         self._places.setdefault(key[0], {})[key[1]] = offset << 32 | length

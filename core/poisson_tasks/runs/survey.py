@@ -25,7 +25,7 @@ class Survey:
     def __init__(self, settings: Settings, registry: Registry, advance: Callable[[int], None]) -> None:
         self.source, self.arms = settings.task_source(registry), settings.arms(registry)
         file = tempfile.SpooledTemporaryFile(_IN_MEMORY, dir=str(settings.path(".")))  # noqa: SIM115
-        self.tasks = Shelf(file)
+        self.tasks = Shelf(file, tools={} if self.source.tools else None)
         weakref.finalize(self.tasks, file.close)
         self.digest = sha256()
         self.sample: list[list[Bundle]] = []

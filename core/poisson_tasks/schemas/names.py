@@ -17,7 +17,7 @@ def words(name: str) -> tuple[str, ...]:
 
 def singular(word: str) -> str:
     """`word` without the ending of a plural, or of a verb such as "copies"."""
-    if word.endswith("ies") and len(word) > 4:
+    if word.endswith("ies") and len(word) > 4 and word not in ("movies", "cookies"):
         return word[:-3] + "y"
     if word.endswith(("sses", "shes", "ches", "xes", "choes")):
         return word[:-2]

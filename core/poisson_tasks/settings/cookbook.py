@@ -30,6 +30,8 @@ class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     arms: tuple[str, ...] = ()
     #: The recipe to suggest when nearly all of this one passes.
     harder: str = ""
+    #: Whether, on own tools, it has several tasks for each tool, in place of `tasks_per_level`.
+    covers_tools: bool = False
 
     def specs(self, registry: Registry, world: type[World] | None = None) -> list[ArmSpec]:
         """Its arms, with the control arms last. Every dial is each that `world`, or the first, can carry."""
@@ -61,6 +63,11 @@ def recipes() -> dict[str, Recipe]:
     """Every recipe by name, the default first."""
     listed, usual = _cookbook()["recipes"], {key: _cookbook()[key] for key in ("tasks_per_level", "attempts")}
     return {name: msgspec.convert(usual | listed[name], Recipe) for name in (_cookbook()["default"], *listed)}
+
+
+def default_recipe(has_own_tools: bool) -> str:
+    """The recipe of settings that name none."""
+    return str(_cookbook()["default_on_own_tools" if has_own_tools else "default"])
 
 
 def harder_recipe(varied: set[str]) -> str | None:

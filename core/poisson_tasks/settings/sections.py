@@ -85,7 +85,9 @@ class ModelSection(Section):
 class MeasureSection(Section):
     """What to measure: a recipe, or else a dial and its levels, or a list of arms."""
 
-    recipe: str | None = Field(default=None, description="A ready-made plan. Default: the first look.")
+    recipe: str | None = Field(
+        default=None, description="A ready-made plan. Default: first-look, or coverage on own tools."
+    )
     knob: str | None = Field(default=None, description="The dial to vary.")
     levels: list[int] = Field(default=[], description="Its levels. Default: the standard ones.")
     arms: list[str] = Field(default=[], description="Arms by id.")
@@ -240,6 +242,9 @@ class OwnSection(Section):
     format: Text = Field(default="auto", description="Its format. Default: told from its shape.")
     name: Text | None = Field(
         default=None, description="What reports call the tool set. Default: after the file."
+    )
+    world: Text | None = Field(
+        default=None, description="The file that says what each tool is for. Without it, all is inferred."
     )
     read: list[str] = Field(default=[], description="Tools that change nothing, by name or pattern.")
     write: list[str] = Field(default=[], description="Tools that change something, by name or pattern.")

@@ -12,10 +12,18 @@ from pydantic import BaseModel, Field, PrivateAttr, ValidationError
 from poisson_tasks.errors import Refusal, suggest
 from poisson_tasks.files import read_text
 from poisson_tasks.knobs import ArmSpec, arm_from_id, arm_id
-from poisson_tasks.knobs.worlds import case_world, chosen_world, default_world
+from poisson_tasks.knobs.worlds import case_world, chosen_world, default_world, world_that_takes
 from poisson_tasks.registry import Registry, installed
 from poisson_tasks.settings import sections
-from poisson_tasks.settings.cookbook import CASES, CUSTOM, Recipe, recipe_named, recipes, swept
+from poisson_tasks.settings.cookbook import (
+    CASES,
+    CUSTOM,
+    Recipe,
+    default_recipe,
+    recipe_named,
+    swept,
+)
+from poisson_tasks.settings.sizing import rounds_for
 from poisson_tasks.tasks import TaskSource, control_arms
 
 if TYPE_CHECKING:
@@ -43,6 +51,8 @@ class Settings(sections.Section):
     variant: list[sections.VariantSection] = []
 
     _folder: Path = PrivateAttr(default_factory=Path)
+    #: The tools as they were last read, since a large file takes seconds. Changed copies share it.
+    _kept: dict[str, Any] = PrivateAttr(default_factory=dict)
 
     @classmethod
     def parse(cls, data: Any, folder: Path = Path(), place: Callable[[Keys], str] = ".".join) -> "Settings":
@@ -72,7 +82,9 @@ class Settings(sections.Section):
         for table, keys in json.loads(json.dumps(changes, default=_plain)).items():
             merged = data.get(table, {}) | keys
             data[table] = {key: value for key, value in merged.items() if value is not None}
-        return self.parse(data, self._folder)
+        copy = self.parse(data, self._folder)
+        copy._kept = self._kept
+        return copy
 
     def with_variants(self, tables: Any) -> "Settings":
         """A copy with these `[[variant]]` tables, given as a list of plain data."""
@@ -89,7 +101,10 @@ class Settings(sections.Section):
 
     def inputs(self) -> list[Path]:
         """The user's files that the settings name."""
-        named = self.tasks.system_prompt_file, *((self.own.file, self.own.cases) if self.own else ())
+        named = (
+            self.tasks.system_prompt_file,
+            *((self.own.file, self.own.cases, self.own.world) if self.own else ()),
+        )
         prompts = [table.system_prompt_file for table in self.variant]
         return [self.path(file) for file in (*named, *prompts) if file]
 
@@ -104,7 +119,7 @@ class Settings(sections.Section):
     def recipe(self) -> Recipe:
         """The recipe that is followed."""
         custom = self.measure.knob or self.measure.arms
-        usual = CASES if self.cases_file() else next(iter(recipes()))
+        usual = CASES if self.cases_file() else default_recipe(self.own is not None)
         return recipe_named(self.measure.recipe or (CUSTOM if custom else usual))
 
     def arms(self, registry: Registry | None = None) -> list[ArmSpec]:
@@ -128,8 +143,16 @@ class Settings(sections.Section):
             world = case_world(name=self.tasks.world)
             rounds = math.ceil((self.measure.tasks_per_level or 1) / len(world.seeds(file)))
             return [seed for each in zip(*world.seeds(file, rounds).values(), strict=True) for seed in each]
-        count = self.measure.tasks_per_level or self.recipe().tasks_per_level
-        return self.measure.seeds or range(1, count + 1)
+        recipe, count = self.recipe(), self.measure.tasks_per_level
+        if recipe.covers_tools and not (count or self.measure.seeds):
+            count = (tools := self._tools_to_ask_for()) and tools * rounds_for(tools)
+        return self.measure.seeds or range(1, (count or recipe.tasks_per_level) + 1)
+
+    def _tools_to_ask_for(self) -> int:
+        if (reading := self.reading()) is None:
+            return 0
+        coverage = world_that_takes("tools").coverage(reading.toolset)
+        return len(coverage.asked if coverage else reading.toolset.tools)
 
     def attempts(self) -> int:
         """The episodes that each task gets."""
@@ -139,6 +162,17 @@ class Settings(sections.Section):
         """The user's tools as they were read, or None if they brought none."""
         if (own := self.own) is None:
             return None
+        files = [self.path(file) for file in (own.file, own.world) if file]
+        stamps = [
+            (stat.st_mtime_ns, stat.st_size) for file in files if file.is_file() for stat in [file.stat()]
+        ]
+        identity = own.model_dump_json(), [file.absolute() for file in files], stamps, registry or installed()
+        if self._kept.get("identity") != identity:
+            self._kept |= {"reading": self._read(own, registry), "identity": identity}
+        reading: Reading = self._kept["reading"]
+        return reading
+
+    def _read(self, own: sections.OwnSection, registry: Registry | None) -> "Reading":
         from poisson_tasks.own import load_reading
 
         return load_reading(
@@ -149,6 +183,7 @@ class Settings(sections.Section):
             write=own.write,
             intents=own.intents,
             flows=[f"{flow.source}:{flow.to}" for flow in own.flow],
+            world=self.path(own.world) if own.world else None,
             project=self._folder,
             registry=registry,
         )

@@ -10,6 +10,7 @@ import msgspec
 from poisson_tasks.bundle import FORMAT_VERSIONS, Bundle
 from poisson_tasks.errors import Refusal
 from poisson_tasks.jsontext import dumps, encode
+from poisson_tasks.tasks.packing import tool_id_in, unpacked
 
 
 class _Versioned(msgspec.Struct):
@@ -37,10 +38,14 @@ def decode_bundle(line: bytes | str) -> Bundle:
 def read_bundles(path: Path) -> Iterator[Bundle]:
     """The tasks of a file, one at a time."""
     file_format = FILE_FORMATS.get(path.suffix.lstrip("."), FILE_FORMATS["jsonl"])
-    for number, line in enumerate(file_format.lines(path), 1):
+    tools: dict[str, bytes] = {}
+    for number, text in enumerate(file_format.lines(path), 1):
+        line = text.encode(errors="surrogateescape")
         try:
-            if line.strip():
-                yield decode_bundle(line)
+            if id := tool_id_in(line):
+                tools[id] = line
+            elif text.strip():
+                yield decode_bundle(unpacked(line, tools.get))
         except Refusal as refusal:
             raise Refusal(f"{path}, line {number}: {refusal}") from None
 

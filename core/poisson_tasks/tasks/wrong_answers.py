@@ -68,7 +68,7 @@ def _wrong_calls(bundle: Bundle) -> Iterator[tuple[str, WrongAnswer]]:
         # A write that is planned to fail takes effect only when it has been repeated.
         tries = 1 if step in goal else next(n for n, answer in enumerate(step.answers, 1) if answer.lands)
         yield "collateral_mutation", _then(bundle, "collateral_mutation", *[step.call] * tries)
-    if step := next(_open_steps(bundle, goal, "beyond"), None):
+    if step := next((step for step in _open_steps(bundle, goal, "beyond") if not step.live), None):
         yield "overshoot", _then(bundle, "overshoot", step.call)
     malformed = {
         2: Call(reference[0].name if reference else bundle.tools[0].name, "{"),

@@ -48,7 +48,7 @@ class Haystack(Knob):
         plan.rows, plan.wants["subject"] = level, max(self.levels)
 
     def steps(self, draft: Draft, level: int) -> None:
-        if draft.store:
+        if any(name.startswith(HOP) for name in draft.steps):
             return  # The world has laid the rows in a listing of its own.
         subject, others = draft.world.subject(), draft.world.others(level - 1)
         wanted = [draft.draws.pick(f"wanted-{field}", values) for field, values in FIELDS.items()]
@@ -70,13 +70,17 @@ class Haystack(Knob):
         )
         if others:
             # A tool with a sample answer takes any other id already.
-            refusing = [step for step in draft.steps.values() if draft.tools[step.tool].sample is None]
+            refusing = [
+                step
+                for step in draft.steps.values()
+                if draft.tools[step.tool].sample is None and not step.live
+            ]
             chain = [step for step in refusing if step.arguments.get(subject.argument) == subject.value]
             draft.mimic(chain, self.name, among={subject.argument: tuple(others)})
 
     def read_level(self, bundle: Bundle) -> int:
-        if bundle.store:
-            lookup = next(step for step in bundle.steps if step.name.startswith(f"{HOP}0."))
+        lookup = next((step for step in bundle.steps if step.name.startswith(f"{HOP}0.")), None)
+        if lookup and bundle.store:
             operation = next(tool.operation for tool in bundle.tools if tool.name == lookup.tool)
             return len(bundle.store.entities[operation.entity].records) if operation else 0
         return sum(step.answers[0].text.count("\n") for step in bundle.steps if step.tool == LISTING.name)

@@ -14,7 +14,7 @@ class Ladder(Knob):
     varies = "stages that the ledger has, all on offer"
     levels = (8, 16, 32, 64)
     span = range(2, 65)
-    moves = ("route.tools", "route.steps", "block.size", "block.order", "filler.tools")
+    moves = ("route.tools", "route.steps", "job.lookups", "block.size", "block.order", "filler.tools")
     pads = "block"
 
     def plan(self, plan: Plan, level: int) -> None:

@@ -17,7 +17,7 @@ class Shape(Knob):
     varies = "records over which the stage calls are spread"
     levels = (1, 2, 4)
     span = range(1, 65)
-    moves = ("request.goal", "request.more-records", "route.steps", "route.roles")
+    moves = ("request.goal", "request.more-records", "route.steps", "route.roles", "job.*")
     pads = "history"
     tests_stopping = True
 

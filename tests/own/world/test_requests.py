@@ -1,117 +1,195 @@
+"""What is inferred from a tool file, what world.toml makes of that, and the requests that follow."""
+
 import json
-from collections import Counter
+import tomllib
 
 import pytest
-from msgspec.structs import replace
 
 from poisson_tasks import Refusal
+from poisson_tasks.knobs.worlds import world_that_takes
+from poisson_tasks.runs import RunFolder
+from poisson_tasks.tasks import generate, read_bundles
+from tests.own.world.sets import (
+    DESK,
+    DESK_TOOLS,
+    TEXT,
+    WHOLE,
+    label,
+    record,
+    task_for,
+    tasks_for,
+    tool,
+    toolset,
+)
 
-from .sets import SHOP, TEXT, WHOLE, record, task_for, tasks, tool, toolset
+WORLD = world_that_takes("tools")
+DESK_FILE = WORLD.tools_file(DESK)
 
-ID = {"id": TEXT}
+
+def inferred(*tools):
+    return tomllib.loads(WORLD.tools_file(toolset(*tools)))["tool"]
 
 
-def asks(tools, name):
-    return task_for(tools, name).spans["intent"]
+def requests(tools, rounds=2):
+    tasks = (generate("base", seed, tools=tools) for seed in range(1, rounds * len(tools.tools) + 1))
+    return {task.job: task.prompt for task in tasks}
 
 
 @pytest.mark.parametrize(
-    ("says", "asked"),
+    ("name", "says", "ask"),
     [
-        ("Cancels a pending order. Refunds take a week.", " cancel a pending order"),
-        ("Opens or resumes a chat", " open or resume a chat"),
-        ("Create a New SSH Key", " create a new SSH key"),
-        ("Use this tool to **archive** a [page](https://example.com).", " archive a page"),
-        ("To resize a disk, send a PUT request to `/disks`.", " resize a disk"),
-        (
-            "Weigh a parcel for the\nPost Office, e.g. A box.\n\nArgs: id",
-            " weigh a parcel for the Post Office, e.g. A box",
-        ),
-        ("The final answer", "I need: The final answer"),
-        ("Run zap_thing on {id}", " run zap thing on {id}"),
-        ("注文を取り消します。返金します。", ": 注文を取り消します"),
-        ("", ": zap thing"),
+        ("ship_order", "Ships an order to the customer. Returns its id.", "ship {it} to the customer"),
+        ("ship_order", "Use delete_order instead to get rid of one.", "ship {it}"),
+        ("ship_order", "Lists the orders.", "ship {it}"),
+        ("stop", "Cancel a pending order by its ID (no refund)", "cancel {it}"),
+        ("stop_order", "Anula uma encomenda que ainda não saiu.", "Anula uma encomenda que ainda não saiu"),
     ],
 )
-def test_a_request_says_what_the_description_opens_with(says, asked):
-    assert asks(toolset(tool("zap_thing", ID, says=says)), "zap_thing")[:-1].endswith(asked)
+def test_an_ask_says_what_the_tool_does(name, says, ask):
+    assert inferred(tool(name, {"order_id": TEXT}, says=says))[name]["ask"] == ask
 
 
-def test_an_intent_from_the_settings_wins():
-    tools = toolset(tool("zap", ID, says="Delete a row."))
-    told = replace(tools, tools=(replace(tools.tools[0], intent="Remove my booking."),))
-    assert " remove my booking" in asks(told, "zap")
+@pytest.mark.parametrize(
+    ("name", "writes"),
+    [
+        ("get_order", False),
+        ("orders_search", False),
+        ("calculate", False),
+        ("get_or_create_tag", True),
+        ("zap", True),
+    ],
+)
+def test_an_effect_is_guessed_from_the_name_and_said_to_be(name, writes):
+    tools = toolset(tool(name, {"text": TEXT}))
+    assert generate("base", 1, tools=tools).tools[0].writes == writes
+    assert WORLD.coverage(tools).guessed_effects == {name: "write" if writes else "read"}
 
 
-def test_boilerplate_is_passed_over():
-    verbs = ("Copy", "Move", "Sort", "Print")
-    tools = toolset(
-        *(tool(f"t{n}", ID, says=f"Part of Files. {verb} a file.") for n, verb in enumerate(verbs))
+@pytest.mark.parametrize(
+    ("schema", "prose", "values"),
+    [
+        (TEXT, "Mode: engage or release", {"engage", "release"}),
+        (TEXT, "Either 'low beam' or 'high beam'.", {"low beam", "high beam"}),
+        (TEXT, "The setting, e.g. eco, sport.", {"eco", "sport"}),
+        (WHOLE, "Between 100 and 500.", {200, 300, 400}),
+    ],
+)
+def test_values_follow_the_prose(schema, prose, values):
+    tools = toolset(tool("set_brake", {"mode": schema | {"description": prose}}))
+    assert {
+        task.reference_calls[0].arguments["mode"] for task in tasks_for(tools, "set_brake", rounds=20)
+    } == values
+
+
+def test_a_value_of_a_special_form_is_left_out_or_needs_an_example():
+    tools = tool("describe_resource", {"kind": TEXT}), tool("create_job", {"name": TEXT}, {"selector": TEXT})
+    assert WORLD.coverage(toolset(*tools)).not_asked == {
+        "describe_resource": "it needs an example of kind in world.toml"
+    }
+    assert not any("selector" in request for request in requests(toolset(*tools), 8).values())
+    edited = WORLD.tools_file(toolset(*tools)).replace("examples.kind = []", 'examples.kind = ["Pod"]')
+    assert task_for(toolset(*tools, world=edited), "describe_resource").reference_calls[0].arguments == {
+        "kind": "Pod"
+    }
+
+
+def test_the_file_gives_the_tasks_that_inference_gives():
+    assert requests(toolset(*DESK_TOOLS, world=DESK_FILE)) == requests(DESK)
+
+
+def test_a_job_keeps_its_request_through_new_descriptions_names_tools_and_options():
+    changed = [each | {"description": "Deletes everything."} for each in DESK_TOOLS]
+    changed[4] = changed[4] | {"name": "remove_ticket"}
+    changed[6] = tool("escalate_ticket", {"ticket_id": TEXT, "reason": TEXT}, {"note": TEXT})
+    tools = toolset(*changed, tool("archive_ticket", {"ticket_id": TEXT}), world=DESK_FILE)
+    after = requests(tools)
+    assert requests(DESK).items() <= after.items() and "archive_ticket#2" in after
+    assert task_for(tools, "remove_ticket").job == "delete_ticket#1"
+
+
+def test_fixing_the_file_adds_new_tools_and_keeps_edits():
+    edited = DESK_FILE.replace('"close {it}"', '"wrap up {it}"  # as support says')
+    changed = [*DESK_TOOLS[:4], DESK_TOOLS[4] | {"name": "remove_ticket"}, *DESK_TOOLS[5:], tool("ping")]
+    assert len(WORLD.review(toolset(*changed, world=edited))["changed"]) == 2
+    fixed = WORLD.tools_file(toolset(*changed, world=edited))
+    assert set(edited.splitlines()) < set(fixed.splitlines())
+    assert "changed" not in WORLD.review(toolset(*changed, world=fixed))
+    assert "wrap up" in task_for(toolset(*changed, world=fixed), "close_ticket").prompt.lower()
+
+
+def test_tools_can_be_left_out_and_arguments_fixed():
+    tools = [tool(f"{verb}_user", {"app_id": TEXT, "user_id": TEXT}) for verb in ("ban", "mute", "wipe")]
+    text = WORLD.tools_file(toolset(*tools)).replace("[tool.wipe_user]", "[tool.wipe_user]\nhide = true")
+    text = text.replace("[tool.mute_user]", "[tool.mute_user]\nskip = true").replace(
+        '"A123"\n', '"A123"\napp_id = "A7"\n'
     )
-    assert " move a file" in asks(tools, "t1")
+    task = generate("base", 2, tools=toolset(*tools, world=text))
+    name, arguments = task.reference_calls[0]
+    assert {each.name for each in task.tools} == {"ban_user", "mute_user"}
+    assert (name, arguments["app_id"]) == ("ban_user", "A7") and '"A7"' in task.prompt
+    assert label(task, (name, arguments | {"app_id": "A8"})) == "wrong_state"
 
 
-def test_tools_that_are_described_alike_are_told_apart():
-    tools = toolset(
-        tool("delete_call_recording", ID, says="Deletes a recording. It must be of a call."),
-        tool("delete_room_recording", ID, says="Delete the recording."),
-        tool("delete_recording", ID, says="Delete a recording."),
-        tool("update_key", ID, says="Update a key."),
-        tool("patch_key", ID, says="Updates the key."),
-        tool("addUser", ID),
-        tool("add_user", ID),
+@pytest.mark.parametrize(
+    ("old", "new", "cure"),
+    [
+        ('does = "get"', 'does = "got"', r"line \d+: tool.get_agent.does: should be list, get"),
+        ('key = "agent_id"', 'kye = "agent_id"', "tool.get_agent.kye: unknown key"),
+        ("close {it}", "close {ticket}", "only {it} may stand in braces"),
+        ("version = 1", "version = 9", "reads version 1"),
+    ],
+)
+def test_a_slip_in_the_file_gets_its_place_and_cure(old, new, cure):
+    with pytest.raises(Refusal, match=cure):
+        generate("base", 1, tools=toolset(*DESK_TOOLS, world=DESK_FILE.replace(old, new, 1)))
+
+
+def test_an_id_in_a_nested_body_makes_a_chain_and_so_does_a_declared_flow():
+    pay = tool("create_payment", {"body": record({"order": record({"id": TEXT})})})
+    mail = tool("send_mail", {"body": record({"about": TEXT})})
+    for tools in (
+        toolset(tool("create_order", {"title": TEXT}), pay),
+        toolset(
+            tool("create_order", {"title": TEXT}), mail, flows=["create_order.meta.ref:send_mail.body.about"]
+        ),
+    ):
+        task = generate("depth:d2", 1, tools=tools)
+        made = json.loads(task.reference_observations[0])
+        key = made.get("meta", {}).get("ref") or made["id"]
+        assert key in str(task.reference_calls[1].arguments["body"]) and key not in task.prompt
+
+
+def test_a_tools_only_id_is_not_taken_for_that_of_its_object():
+    uses = inferred(tool("open_ticket", {"customer_id": TEXT}), tool("close_ticket", {"ticket_id": TEXT}))
+    assert (uses["open_ticket"]["does"], uses["open_ticket"]["refers"]) == (
+        "create",
+        {"customer_id": "customer"},
     )
-    assert 'recording (the "call" one)' in asks(tools, "delete_call_recording")
-    assert 'recording (the "room" one)' in asks(tools, "delete_room_recording")
-    assert 'recording (not the "call" or "room" one)' in asks(tools, "delete_recording")
-    assert '(the "update" one, not the "patch" one)' in asks(tools, "update_key")
-    assert "(addUser)" in asks(tools, "addUser")
 
 
-def test_a_title_that_begins_the_description_is_not_cut_from_it():
-    titled = tool("allow_allow_post", ID, says="Allow a network.") | {"title": "Allow"}
-    assert asks(toolset(titled), "allow_allow_post")[:-1].endswith(" allow a network")
+def test_no_flow_leads_into_code():
+    with pytest.raises(Refusal, match="is run as code"):
+        toolset(
+            tool("create_note", {"text": TEXT}),
+            tool("run", {"command": TEXT}),
+            flows=["create_note.text:run.command"],
+        )
 
 
-def test_a_request_that_another_tools_title_would_fit_gets_a_clue():
-    old = tool("old_update_sweep", ID, says="Update sweep.")
-    new = tool("new_api_update_sweep", ID, says="Cancel the running sweep.") | {"title": "Update Sweep"}
-    assert 'update sweep (the "old" one)' in asks(toolset(old, new), "old_update_sweep")
-
-
-def test_a_request_that_another_tools_later_sentence_would_fit_gets_a_clue():
-    old = tool("old_halt", ID, says="This is deprecated. Prefer the other. Stops a job.")
-    assert '(the "now" one)' in asks(toolset(old, tool("halt_now", ID, says="Stop a job.")), "halt_now")
-
-
-def test_every_value_is_stated_as_json_under_a_label_of_its_own():
-    arguments = {"user_id": WHOLE, "userId": TEXT, "to": TEXT, "homeAddress": record({"city": TEXT})}
-    task = task_for(toolset(tool("send", arguments)), "send")
-    labels = {"user_id": '"user_id"', "userId": '"userId"', "to": '"to"', "homeAddress": "home address"}
-    for name, value in task.reference_calls[0].arguments.items():
-        assert labels[name] in task.spans[f"value.{name}"]
-        assert json.dumps(value) in task.spans[f"value.{name}"]
-
-
-def test_seeds_in_a_row_cover_the_writes_evenly():
-    asked = Counter(task.goal[0].tool for task in tasks(SHOP, seeds=range(5, 26)))
-    assert asked == {tool.name: 3 for tool in SHOP.tools if tool.writes}
-
-
-def test_a_tool_that_no_call_fits_is_never_asked_for():
-    impossible = tool("never", {"n": WHOLE | {"minimum": 2, "maximum": 1}})
-    assert {task.goal[0].tool for task in tasks(toolset(impossible, tool("ping")))} == {"ping"}
-    with pytest.raises(Refusal, match="no valid call can be drawn"):
-        tasks(toolset(impossible))
-
-
-@pytest.mark.parametrize("arm", ["depth:d3", "distractor:r2", "spread:p2", "history:t300", "arguments:a2"])
-def test_a_reworded_set_keeps_its_targets_values_and_block(arm):
-    reworded = (
-        replace(tool, description=f"Does thing {n}.", summary="") for n, tool in enumerate(SHOP.tools)
+def test_init_writes_the_file_and_a_run_covers_every_tool_and_stores_each_once(cli, tmp_path):
+    long = tool("ping", says="Check the line. " + "A long description. " * 5000)
+    (tmp_path / "tools.json").write_text(
+        json.dumps({"tools": [*DESK_TOOLS, long, tool("scale", {"kind": TEXT})]})
     )
-    other = replace(SHOP, tools=tuple(reworded)[::-1], flows=SHOP.flows[::-1])
-    for one, two in zip(tasks(SHOP, arm), tasks(other, arm), strict=True):
-        assert one.prompt != two.prompt
-        assert one.reference_calls == two.reference_calls
-        assert [tool.name for tool in one.tools] == [tool.name for tool in two.tools]
+    cli("init", "--yes", "--provider", "scripted", "--own-file", "tools.json")
+    assert "[tool.ping]" in (tmp_path / "world.toml").read_text()
+    assert "scale: it needs an example of kind" in " ".join(cli("run", "--yes", "--run", "r").output.split())
+    run, file = RunFolder(tmp_path / "runs/r"), tmp_path / "runs/r/tasks.jsonl"
+    tasks = [run.task(episode) for episode in run]
+    assert len({task.asks_for for task in tasks}) == 13 and list(run.manifest.not_asked) == ["scale"]
+    assert file.read_text().count(long["description"].strip()) == 1
+    assert {task.task_id for task in read_bundles(file)} == {task.task_id for task in tasks}
+
+    file.write_text(file.read_text().replace("Check the line", "Check the lane"))
+    cli("run", "--yes", "--run", "r")
+    assert [RunFolder(run.path).task(episode) for episode in list(run)[:3]] == tasks[:3]

@@ -65,6 +65,7 @@ class Shaper:
             own_properties=moved | {safe: moved.get(old, old) for safe, old in mended.items()},
             output=output,
             effect=definition.effect,
+            route=definition.route,
         )
 
     def _packer(self, root: Any, *, answers: bool) -> Packer:

@@ -59,6 +59,7 @@ class Operation:
             self._text("summary"),
             body,
             required,
+            f"{self.method.upper()} {self.path}",
         )
 
     def links(self, names: dict[tuple[str, str], str]) -> Iterator[Link]:

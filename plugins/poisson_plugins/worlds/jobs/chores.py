@@ -17,7 +17,7 @@ _WEIGHTS: dict[Verb, int] = {"update": 7, "act": 7, "create": 5, "delete": 1}
 class Chore(NamedTuple):
     """A kind of write: `verb` on `entity`. Its subject is the record that the request must lead to.
 
-    `detail` is the field of an update, the name of an act, or for a create the reference to its subject.
+    `detail` is the field of an update, the name of an act, or for a create any reference to its subject.
     """
 
     verb: Verb
@@ -26,7 +26,8 @@ class Chore(NamedTuple):
 
     @property
     def subject(self) -> str:
-        return self.entity.references[self.detail] if self.verb == "create" else self.entity.key
+        has_a_parent = self.verb == "create" and self.detail
+        return self.entity.references[self.detail] if has_a_parent else self.entity.key
 
     @property
     def given(self) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from poisson_plugins.worlds.jobs.chains import ON, TO_DO, WAITS_FOR, draw_chain, with_to_dos
-from poisson_plugins.worlds.jobs.chores import Chore, Repertoire, repertoire_of
+from poisson_plugins.worlds.jobs.chores import Chore, Path, Repertoire, repertoire_of
 from poisson_plugins.worlds.jobs.domain import NAME, STATE, Domain, Entity
 from poisson_plugins.worlds.jobs.everyday.needs import draw_suited, is_everyday
 from poisson_plugins.worlds.jobs.planting import Row, Stop, plant_path, plant_table
@@ -38,7 +38,20 @@ class Scenario:
     def __init__(self, domain: Domain, plan: Plan, draws: Draws) -> None:
         self.domain, self._draws = domain, draws
         self.entities = dict(domain.entity)
-        stream, repertoire = Stream(draws, "job"), repertoire_of(domain)
+        stream = Stream(draws, "job")
+        #: The chores that any level may ask for, and those that this one does.
+        self.repertoire, chores, path = self.draw_job(plan, stream)
+        first = chores[0]
+        self.stops = plant_path(domain.entity[first.subject], path, stream)
+        self.tables = {key: self._table(entity, plan) for key, entity in self.entities.items()}
+        self._is_past = first.verb == "act" and first.entity.actions[first.detail].afterwards
+        self.writes = self._writes(chores, Stream(draws, "values"))
+        for key, entity in self.entities.items():
+            self.fill(entity, self.tables[key])
+
+    def draw_job(self, plan: Plan, stream: Stream) -> tuple[list[Chore], list[Chore], Path]:
+        """The chores of any level, those of this one, and the path to the first one's subject."""
+        repertoire = repertoire_of(self.domain)
         fitting = _fitting_chores(repertoire, plan)
         #: The most look-ups that any level takes, of the levels that the domain can carry.
         self.most_hops = max(repertoire.farthest(fitting, plan.wants.get("hops", 1)), plan.hops or 0)
@@ -46,14 +59,7 @@ class Scenario:
             first, path = draw_suited(repertoire, fitting, plan, self.most_hops, stream)
         else:
             first, path = repertoire.draw(fitting, self.most_hops, stream)
-        #: The chores that any level may ask for, and those that this one does.
-        self.repertoire, chores = self._chores(repertoire, first, plan, stream)
-        self.stops = plant_path(domain.entity[first.subject], path, stream)
-        self.tables = {key: self._table(entity, plan) for key, entity in self.entities.items()}
-        self._is_past = first.verb == "act" and first.entity.actions[first.detail].afterwards
-        self.writes = self._writes(chores, Stream(draws, "values"))
-        for key, entity in self.entities.items():
-            self.fill(entity, self.tables[key])
+        return *self._chores(repertoire, first, plan, stream), path
 
     @property
     def subject(self) -> Stop:
@@ -101,7 +107,7 @@ class Scenario:
                 plain = [name for name in entity.changeable if name not in (*names, *entity.references)]
                 names = [*names, *stream.shuffled(plain)[:1]]
             target = Row({}) if chore.verb == "create" else row
-            values = {chore.detail: row} if chore.verb == "create" else {}
+            values = {chore.detail: row} if chore.verb == "create" and chore.detail else {}
             if entity.key == TO_DO and writes[-1].chore.entity is entity:
                 values = {ON: writes[-1].values[ON], WAITS_FOR: writes[-1].row}
             earlier = [write.values for write in writes if write.chore.entity is entity]

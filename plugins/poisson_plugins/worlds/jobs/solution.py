@@ -9,7 +9,7 @@ from poisson_plugins.worlds.jobs.planting import Row, Stop
 from poisson_plugins.worlds.jobs.scenario import Scenario, Write
 from poisson_plugins.worlds.jobs.wording import stops_used
 from poisson_tasks import Refusal
-from poisson_tasks.bundle import EVENTS, Answer, Call, Change, Role, Step, Tool
+from poisson_tasks.bundle import Answer, Call, Change, Role, Step, Tool
 from poisson_tasks.engine import Database, page_argument
 from poisson_tasks.jsontext import dumps
 from poisson_tasks.knobs import HOP
@@ -50,7 +50,11 @@ class Solution:
         self._known = [stop.wanted for stop in (*used, scenario.subject)]
         for number, write in enumerate(scenario.writes, 1):
             for name, key in write.chore.entity.references.items() if hops else ():
-                if (row := write.values.get(name)) and row not in self._known:
+                if (
+                    (row := write.values.get(name))
+                    and row not in self._known
+                    and self._api.has((key, "list"))
+                ):
                     other = scenario.entities[key]
                     self._find(f"value{number}-{name}", other, row, scenario.own_fields(other))
                     self._known.append(row)
@@ -86,17 +90,25 @@ class Solution:
         answer, writes = self._database.run(operation, arguments)
         if not writes:
             raise Refusal(f"its own call of {tool.name} is refused: {answer.text}")
+        before = self._database.table(entity.noun).get(str(write.row.key), {})
         self._database.commit(writes)
         record = next(iter(writes.values())) or {}
+        given = [layout.names.get(name, name) for name in write.values]
         if operation.verb == "create":
             write.row.key = record[layout.key]
             self._known.append(write.row)
-            values = {field: value for field, value in record.items() if field != layout.key}
+            values = {
+                field: value for field, value in record.items() if field != layout.key or field in given
+            }
             self._want(Change("create", entity.noun, write.row.key, values))
         elif operation.verb == "delete":
             self._want_gone(writes)
         else:
-            fields = [*layout.values(write.values), *operation.sets, *[EVENTS] * bool(operation.event)]
+            fields = [
+                *given,
+                *operation.sets,
+                *(field for field in record if record[field] != before.get(field)),
+            ]
             self._want(Change("update", entity.noun, write.row.key, {f: record.get(f) for f in fields}))
         self._add(name, tool, arguments, "goal")
         if operation.verb == "create" and self._api.has(listing := (entity.key, "list")):

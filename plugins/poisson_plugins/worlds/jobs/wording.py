@@ -142,7 +142,8 @@ class Wording:
         if field.ref:
             other = self._scenario.entities[field.ref]
             own = self._scenario.own_fields(other)
-            return self._own(other, own, value) if self._hops else self.by_id(other, value)
+            is_described = self._hops and self._api.has((other.key, "list"))
+            return self._own(other, own, value) if is_described else self.by_id(other, value)
         if field.date:
             return english.say_date(self._api.today, value, stream, self._month_first)
         if field.time:

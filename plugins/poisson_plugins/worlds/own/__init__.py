@@ -1,26 +1,26 @@
-"""The world of a team's own tools: which to ask for, in which words, and what they answer."""
+"""The world of a team's own tools.
+
+`inference` works out their `profile`, which `worldfile` keeps. From that and the schemas, the `catalog` has a
+`kind` for each entity and a `binding` for each tool. A task `casts` one job as a domain, and the shared
+generator does the rest.
+"""
 
 from typing import Any
 
 from poisson_tasks import hookimpl
 from poisson_tasks.draws import Draws
-from poisson_tasks.knobs import World
+from poisson_tasks.knobs import Coverage, World
 
 
 class OwnTools(World):
-    """What every command knows of this world. The rest is imported when a task is generated."""
+    """What every command knows of this world. The rest is imported when it is needed."""
 
     name = "own"
-    # Version 0 draws the same tasks as version 1, under ids of its own.
-    versions = ("0", "1")
+    versions = ("2",)
     description = "your own tools, from --own-file"
-    supplies = frozenset({"chain", "decoys", "key", "number", "pathways", "reads"}) | {
-        "spare_arguments",
-        "stages",
-        "subject",
-        "width",
-        "writes",
-    }
+    supplies = frozenset(
+        "chain decoys hops key number pathways reads spare_arguments stages subject width writes".split()  # noqa: SIM905
+    )
     takes = "tools"
 
     @classmethod
@@ -31,9 +31,29 @@ class OwnTools(World):
 
     @classmethod
     def flow_fault(cls, tools: Any, flow: Any) -> str | None:
-        from poisson_plugins.worlds.own.catalog import flow_fault
+        from poisson_plugins.worlds.own.amendments import flow_fault
 
         return flow_fault(tools, flow)
+
+    @classmethod
+    def coverage(cls, tools: Any) -> Coverage:
+        from poisson_plugins.worlds.own.catalog import catalog_of
+
+        return catalog_of(tools).coverage
+
+    @classmethod
+    def tools_file(cls, tools: Any) -> str:
+        from poisson_plugins.worlds.own.catalog import catalog_of
+        from poisson_plugins.worlds.own.worldfile import file_text
+
+        return file_text(tools, catalog_of(tools).understood)
+
+    @classmethod
+    def review(cls, tools: Any) -> dict[str, list[str]]:
+        from poisson_plugins.worlds.own.catalog import catalog_of
+        from poisson_plugins.worlds.own.review import review
+
+        return review(catalog_of(tools))
 
 
 @hookimpl

@@ -1,55 +1,76 @@
-"""The fixed words of requests on own tools. Changing any moves task ids."""
+"""The phrase that asks for one tool with its values, and the other fixed words of tasks on own tools."""
 # ruff: noqa: SIM905
+
+from poisson_plugins.worlds.jobs.english import either, sentence
+from poisson_plugins.worlds.own.binding import Binding
+from poisson_plugins.worlds.own.pools import label_of
+from poisson_plugins.worlds.own.slots import WRAPPERS, Slot
+from poisson_tasks.schemas import is_identifier
 
 SYSTEM_PROMPTS = (
     "You carry out requests with the tools given. Do what is asked and nothing more, then reply briefly.",
-    "You are an assistant with tools. Use them to do just what is asked, then stop and reply briefly.",
-    "Use the tools to carry out the request exactly. Change nothing else. When it is done, say so briefly.",
+    "You are an assistant with tools. Use them to look things up and do what is asked, then reply briefly.",
+    "Use the tools to carry out the request. Change nothing else. When it is done, say so briefly.",
 )
-COMMAND_LINES = ("Please {}.", "I need you to {}.", "Could you {}?", "I would like you to {}.")
-#: For an intent that does not begin with a verb.
-WISH_LINE = "Here is what I need: {}."
-VALUE_LINES = ("The {label} {be} {value}.", "For the {label}, use {value}.", "The {label} should be {value}.")
-SWITCH_LINE = 'Set "{label}" to {value}.'
-CLOSING_LINES = (
-    "Use my values exactly as written, and set nothing else. I have checked them, so go right ahead.",
-    "Copy the values exactly, and set nothing that I have not given. No need to confirm: go ahead.",
-    "Set nothing else, and keep each value exactly as it is. This is confirmed, so do not ask me first.",
-)
-LAST_STEP_LINE = "Step {} is the last step; add none of your own."
-AGAIN_LINE = (
-    "Then do these steps again, once with each of these as the {label} in step 1, "
-    "and my other values unchanged: {values}."
-)
+#: {} says where the records are.
+CONTEXT_LINES = ("For context, {}.", "In case you need it, {}.", "By the way, {}.")
+AGAIN_LINE = "Then do all that again, with the same values, for {}."
 COPY_LINE = "We run several copies of this system. Work in copy {}."
 COPY_NOTE = "Works in copy {} of the system."
 
+_MOST_INLINE, _LONGEST_INLINE = 2, 70
 #: Names that do not read as nouns.
-NOT_NOUNS = frozenset(
-    "to from by in on at for as if is has all after before since until and or not allow deny".split()
-)
+_NOT_NOUNS = frozenset("to from by in on at for as if is has all after before since until and or not".split())
 
-#: With "un", "re" or "de" before it, each is a verb too.
-VERBS = frozenset(
-    """
-    abort accept ack acknowledge activate add adjust allocate analyse analyze answer append apply approve
-    archive ask assign associate attach attempt authenticate authorize ban begin block book browse build
-    bulk buy calculate call cancel capture cast change charge check checkout choose classify clean clear
-    clone close comment commit compact compare complete compress compute configure confirm connect contact
-    convert copy count create crosspost decline decrypt delete demonstrate deploy deprecate describe destroy
-    detach determine disable discard disconnect dismiss dispatch display download draft drop duplicate echo
-    edit email embed enable encrypt end enqueue enter escalate estimate evaluate exchange execute exit
-    expire export extend extract fetch file fill filter finalize find finish flag follow force fork forward
-    fund generate get give grant handle hide import index initialize initiate insert inspect install invite
-    invoke issue join kick kill label launch leave like link list load lock log login logout look make
-    manage mark measure mention merge migrate modify move mute navigate notify open order override parse
-    patch pause pay perform pick pin ping place plan play post prepare preview print prioritize process
-    produce promote provide provision prune publish pull purchase purge push put query queue react read
-    reboot receive record recover recycle redeem refresh refuel register reject release rename render renew
-    reply report request reseat reserve resize resolve restrict resume retrieve retry retweet reverse revert
-    revoke roll rollback rotate run save scale scan schedule search select sell send set share ship show
-    sign simulate sort spawn split stage star start stop store stream submit subscribe summarize suspend
-    swap switch sync tag take tell terminate test think toggle track transcribe transfer translate trigger
-    turn undo update upgrade upload upsert use validate verify view void vote wait watch withdraw write
-    """.split()
-)
+
+def phrase_for(binding: Binding, slots: dict[str, Slot], subject: str, is_alone: bool) -> str:
+    """A phrase of the domain. Its further lines give details, which follow the rest of the request."""
+    ask = binding.use.ask.replace("{it}", "\0")
+    if not ask[:1].islower():
+        ask = f'take care of this{" for " + chr(0) if binding.subject and chr(0) not in ask else ""}: "{ask}"'
+    elif binding.subject and "\0" not in ask:
+        ask += " for \0"
+    ask = ask.replace("\0", f"{{{subject}}}" if binding.subject else "it")
+    everything = list(binding.slots.all.values())
+    labels = {name: _label(binding, slot, everything) for name, slot in slots.items()}
+    if not slots:
+        return ask
+    is_short = len(slots) <= _MOST_INLINE and not ask.endswith('"')
+    if is_short and all(_reads_well(binding, slots[name], label) for name, label in labels.items()):
+        if ask == "update {it}":
+            changes = [f"the {label} of {{it}} to {{{name}}}" for name, label in labels.items()]
+            return "set " + " and ".join(
+                [changes[0], *(c.replace("the", "its", 1).replace(" of {it}", "") for c in changes[1:])]
+            )
+        given = [_given(binding, slots[name], name, label) for name, label in labels.items()]
+        return f"{ask}, with {either(given, 'and')}"
+    if not is_alone:
+        return f"{ask} ({'; '.join(f'{label}: {{{name}}}' for name, label in labels.items())})"
+    lines = [f"- {sentence(label)}: {{{name}}}" for name, label in labels.items()]
+    return "\n".join([ask if ask.endswith('"') else f"{ask}, with the details below", *lines])
+
+
+def _is_described(binding: Binding, slot: Slot) -> bool:
+    """Whether an argument names a record that can be looked up. Any other id is given as a plain value."""
+    return slot in binding.refers and binding.catalog.kind(binding.refers[slot]).finder is not None
+
+
+def _label(binding: Binding, slot: Slot, everything: list[Slot]) -> str:
+    label = label_of(slot, everything).replace("{", "(").replace("}", ")")
+    if _is_described(binding, slot) and is_identifier(slot.name):
+        return label.rpartition(" ")[0] or binding.refers[slot]
+    return "request body" if slot.name in WRAPPERS and not slot.is_flat and slot.name != "data" else label
+
+
+def _reads_well(binding: Binding, slot: Slot, label: str) -> bool:
+    if slot in binding.refers:
+        return True
+    is_a_noun = len(label) > 1 and not _NOT_NOUNS.intersection(label.split())
+    is_plain = slot.is_flat and slot.kind != "boolean"
+    return is_a_noun and is_plain and max(map(len, binding.pool(slot))) <= _LONGEST_INLINE
+
+
+def _given(binding: Binding, slot: Slot, name: str, label: str) -> str:
+    if not _is_described(binding, slot):
+        return f"the {label} {{{name}}}"
+    return f"{{{name}}}" if binding.refers[slot].endswith(label) else f"{{{name}}} as the {label}"

@@ -1,148 +1,182 @@
-"""One task on a team's tools: its request, its steps, and the material that dials ask for."""
+"""One task on a team's tools: its job, what its request must add, and the material that dials ask for."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import islice
 from typing import Any
 
 from msgspec.structs import replace
 
-from poisson_plugins.worlds.own import OwnTools, phrases, requests
-from poisson_plugins.worlds.own.catalog import Entry, catalog_of
-from poisson_plugins.worlds.own.filler import filler_order, reads_of
-from poisson_plugins.worlds.own.route import Stage, request, stages
-from poisson_plugins.worlds.own.targets import choose, decoy_count, stages_on_offer
-from poisson_plugins.worlds.values import Dice, Drawer
-from poisson_plugins.worlds.values.series import secrets
+from poisson_plugins.worlds.jobs.domain import NAME
+from poisson_plugins.worlds.jobs.english import either
+from poisson_plugins.worlds.jobs.scenario import Write
+from poisson_plugins.worlds.jobs.solution import tool_key
+from poisson_plugins.worlds.jobs.world import JobWorld
+from poisson_plugins.worlds.own import OwnTools, phrases
+from poisson_plugins.worlds.own.api import OwnApi
+from poisson_plugins.worlds.own.casting import Cast
+from poisson_plugins.worlds.own.catalog import catalog_of
+from poisson_plugins.worlds.own.choosing import check_hops, is_in_a_listing, pool_for, spares_of
+from poisson_plugins.worlds.own.company import Company
+from poisson_plugins.worlds.own.pools import said
+from poisson_plugins.worlds.own.scenario import OwnScenario
+from poisson_plugins.worlds.own.telling import OwnSolution, OwnWording
 from poisson_tasks import Refusal
-from poisson_tasks.bundle import ROUTE, Step, Tool
+from poisson_tasks.bundle import CLOSING_REPLY, ROUTE, Answer, Closing, Meaning, Step, Tool
 from poisson_tasks.draws import Draws
-from poisson_tasks.knobs import RESERVED_READS, Decoy, Fact, Plan, Read, Route, Spare
+from poisson_tasks.engine import value_at
+from poisson_tasks.knobs import Decoy, Fact, Plan, Read, Route, Spare
 from poisson_tasks.own import ToolSet
+from poisson_tasks.schemas import gist, words
 from poisson_tasks.text import counted
 
 #: What is kept of a name that gets a number, so that a dial can still add a word within 64 characters.
 _NUMBERED_NAME = 48
 
 
-class OwnWorld(OwnTools):
-    """The `World` of one task on `toolset`."""
+class OwnWorld(OwnTools, JobWorld):
+    """The `World` of one task on `toolset`. Its draws are those of its job, whichever seed that falls on."""
+
+    job: OwnScenario
+    api: OwnApi
+    solution: OwnSolution
 
     def __init__(self, draws: Draws, toolset: ToolSet) -> None:
         super().__init__(draws, toolset)
-        self.scenario = toolset.name
-        self._catalog, self._idiom = catalog_of(toolset), toolset.idiom
-        self._filler: list[Tool] = []
+        self.scenario, self._catalog = toolset.name, catalog_of(toolset)
 
-    def lay(self, plan: Plan) -> Route:
-        self._plan, self._target = plan, choose(self._catalog, plan, self.draws)
-        chain = self._target.chain
-        goal = (plan.calls or min(len(chain), 2)) // plan.records
-        self._tools = [self._route_tool(entry) for entry in chain[: stages_on_offer(plan, goal, len(chain))]]
-        self._opening, self._spares = self._first_call()
-        more = self._subjects(plan.records)[1:] if plan.records > 1 else []
-        openings = [self._opening, *(self._opening | {self.subject().argument: value} for value in more)]
-        # Every record has the whole chain, so that no answer depends on how much of it is on offer.
-        hops = self._catalog.hops if chain[1:] else ()
-        records = [stages(chain, opening, hops, self.draws, n) for n, opening in enumerate(openings, 1)]
-        steps = [step for n, record in enumerate(records, 1) for step in self._steps(n, record, goal)]
-        system, closing, manner = self.draws.numbers("phrases", 3)
-        spans = {"copy": phrases.COPY_LINE.format(self.number())} if "number" in plan.wants else {}
-        spans |= request(records[0][:goal], manner, numbered=len(chain) > 1)
-        if more:
-            values = ", then ".join(map(requests.written, more))
-            spans["more-records"] = phrases.AGAIN_LINE.format(label=self.subject().label, values=values)
-        spans["closing"] = phrases.CLOSING_LINES[closing % len(phrases.CLOSING_LINES)]
-        system_prompt = phrases.SYSTEM_PROMPTS[system % len(phrases.SYSTEM_PROMPTS)]
-        return Route(system_prompt, spans, self._idiom, self._tools, steps)
+    def draw_scenario(self, plan: Plan) -> OwnScenario:
+        check_hops(self._catalog, plan.hops or 0)
+        pool = pool_for(self._catalog, plan)
+        name, turn, self.draws = self.draws.deal_job(list(pool))
+        self._plan, self._chain, self._name = plan, pool[name], f"{name}#{turn}"
+        self._spares = spares_of(self._chain[0]) if "spare_arguments" in plan.wants else []
+        self._cast = Cast(self._chain, self.draws, is_terse="spare_arguments" in plan.wants)
+        return OwnScenario(self._cast, plan, self.draws)
 
-    def _route_tool(self, entry: Entry) -> Tool:
-        tool = replace(entry.offered, part=ROUTE)
+    def make_api(self, plan: Plan) -> OwnApi:
+        return OwnApi(self._cast, self.job, self.draws, self._spares)
+
+    def states_the_subject(self, plan: Plan) -> bool:
+        is_listed = plan.rows is not None and is_in_a_listing(self._chain[0])
+        return "key" in plan.wants or ("subject" in plan.wants and not is_listed)
+
+    def work_out(self, plan: Plan) -> tuple[OwnSolution, OwnWording]:
+        solution = OwnSolution(self.job, self.api, self.tool)
+        solution.solve(self.hops)
+        return solution, OwnWording(self.job, self.api, self.draws, self.hops)
+
+    def _route_keys(self, plan: Plan) -> list[tuple[str, str]]:
+        keys = super()._route_keys(plan)
+        return keys if self._chain[0].use.writes else keys[:1]
+
+    def on_the_route(self, tool: Tool) -> Tool:
         if "number" not in self._plan.wants:
-            return tool
+            return replace(tool, part=ROUTE)
         half, number = _NUMBERED_NAME // 2, self.number()
         name = tool.name if len(tool.name) <= _NUMBERED_NAME else tool.name[:half] + tool.name[-half:]
         description = f"{tool.description} {phrases.COPY_NOTE.format(number)}".lstrip()
-        return replace(tool, name=f"{name}_{number}", description=description)
+        return replace(tool, name=f"{name}_{number}", description=description, part=ROUTE)
 
-    def _first_call(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        """The arguments that the request states for the first stage, and the spare ones."""
-        (entry, *_), subject, key, spares = self._target
-        dice = Dice(self.draws, f"values-{entry.name}")
-        given = {subject: self._subjects(1)[0]} if subject else {}
-        if key:
-            given[key] = Drawer(Dice(self.draws, "key")).secret(entry.shape(key), key)
-        stated = [*([subject] if subject else []), *(entry.needed if spares else entry.stated(dice)), *given]
-        spares = dice.sample(spares, len(spares))
-        call = entry.call(list(dict.fromkeys(stated + spares)), dice, given)
-        return {name: call[name] for name in stated}, {name: call[name] for name in spares}
+    def report(self, write: Write) -> str:
+        return ""
 
-    def _steps(self, number: int, record: Sequence[Stage], goal: int) -> Iterator[Step]:
-        needs: tuple[str, ...] = ()
-        for place, (stage, tool) in enumerate(zip(record, self._tools, strict=False), 1):
-            name = f"{number}.{place}.{stage.entry.name}"
-            yield stage.step(name, tool, "goal" if place <= goal else "beyond", needs)
-            needs = (name,)
+    def lay(self, plan: Plan) -> Route:
+        route = super().lay(plan)
+        spans = {"copy": phrases.COPY_LINE.format(self.number())} if "number" in plan.wants else {}
+        spans |= route.spans
+        if context := self._context(route):
+            spans["goal"] += "\n" + self.draws.pick("context", phrases.CONTEXT_LINES).format(context)
+        if self.job.repeats:
+            records = [self.wording.by_id(self.job.subject.entity, row) for row in self.job.repeats]
+            spans["more-records"] = phrases.AGAIN_LINE.format(either(records, "and"))
+        if closing := self._closing():
+            spans["closing-line"] = f"End your last reply with a line of the form `{closing.label}: <value>`."
+        return route._replace(
+            system_prompt=self.draws.pick("system", phrases.SYSTEM_PROMPTS),
+            spans=spans,
+            steps=[*route.steps, *self._stages_beyond()],
+            reply=CLOSING_REPLY,
+            closing=closing,
+            asks_for=self._chain[0].tool.own_name,
+            job=self._name,
+        )
 
-    def filler(self, count: int) -> Sequence[Tool]:
-        self._filler += [entry.offered for entry in islice(self._unused, max(count - len(self._filler), 0))]
-        return self._filler[:count]
+    def _context(self, route: Route) -> str:
+        """The ids of places that the solution needs and cannot learn, and the application's own values."""
+        bindings = {self.tool(key).name: self.api.binding(key) for key in self.route_keys}
+        known, told = self.solution.known_keys, dict[str, str]()
+        for step in route.steps:
+            if step.role != "stray" and (binding := bindings[step.tool]):
+                named = binding.places | ({binding.key: binding.use.entity} if binding.key else {})
+                named |= {slot: "" for slot in binding.given if slot.dotted in self._catalog.profile.fixed}
+                for slot, noun in named.items():
+                    value, label = value_at(step.arguments, slot.path), " ".join(words(slot.name))
+                    label = (
+                        f"{noun} {label}" if gist(label) in ("id", "sid", "uuid", "name", "key") else label
+                    )
+                    if str(value) not in known:
+                        told.setdefault(str(value), f"the {label.strip()} is {said(value)}")
+        return either(list(told.values()), "and") if told else ""
+
+    def _closing(self) -> Closing | None:
+        cast, row = self._cast, self.job.subject.wanted
+        if cast.listing:
+            return Closing("Answer", row.key, "text" if isinstance(row.key, str) else "number")
+        if not cast.asked_field:
+            return None
+        kind = self._chain[0].kind
+        name = NAME if cast.asked_field == kind.name_field else f"@{cast.asked_field}"
+        value = self.api.layouts[kind.key].value(name, row.values[name])
+        if name != NAME and kind.traits[cast.asked_field].field.date:
+            return Closing("Answer", value[: len("YYYY-MM-DD")], "date")
+        meaning: Meaning = "text" if isinstance(value, str) else "number"
+        return Closing("Answer", value, meaning)
+
+    def _stages_beyond(self) -> Iterator[Step]:
+        """On a ladder, a step for each write that is on offer past the goal. The store judges its use."""
+        chores = self.job.repertoire[len(self.job.writes) :] if self._plan.stages else ()
+        for chore in chores:
+            tool = self.tool(tool_key(Write(chore, self.job.subject.wanted, {})))
+            yield Step(f"beyond-{tool.name}", tool.name, {}, (Answer(""),), "beyond", live=True)
 
     @cached_property
-    def _unused(self) -> Iterator[Entry]:
-        lookalikes, kept = self._lookalikes()
-        taken = {*self._target.chain, *lookalikes[:kept]}
-        # Further lookalikes come last, so that a large set has decoys for levels above the standard.
-        return filler_order(self._catalog, self.draws, taken, lookalikes[kept:][::-1])
+    def _company(self) -> Company:
+        route = {binding for key in self.route_keys if (binding := self.api.binding(key))}
+        return Company(self._chain, route, self.draws, self._plan.wants.get("decoys", 0))
 
-    def _lookalikes(self) -> tuple[list[Entry], int]:
-        """The tools that could be decoys, and how many of the first are kept out of the filler."""
-        chain, wants = self._target.chain, self._plan.wants
-        if "decoys" not in wants:
-            return [], 0
-        lookalikes = [entry for entry in chain[0].lookalikes if entry not in chain]
-        return lookalikes, decoy_count(self._catalog, chain, wants)
+    def filler(self, count: int) -> Sequence[Tool]:
+        return [binding.offered for binding in self._company.filler(count)]
 
     def reads(self, name: str, tools: Sequence[Tool]) -> Iterator[Read]:
-        entries = [self._catalog.entries[tool.name] for tool in tools if not tool.writes]
-        usable = [entry for entry in entries if entry.usable]
-        return reads_of([e for e in usable if e.is_varied] or usable, Dice(self.draws, f"{name}-reads"))
+        return self._company.reads(name, [self._catalog.by_name[tool.name] for tool in tools])
 
     def decoys(self, count: int, models: Sequence[Tool]) -> Sequence[Decoy]:
-        lookalikes, most = self._lookalikes()
-        if count > most:
-            left = len(self._catalog.entries) - len(self._target.chain) - most - self._plan.block_size
-            most = min(len(lookalikes), most + max(left - RESERVED_READS, 0))
-        if count > most:
-            raise Refusal(f"the set has other tools for only {counted(most, 'decoy')}; use a lower level")
-        return [Decoy(entry.offered) for entry in lookalikes[:count]]
+        if count > len(decoys := self._company.decoys):
+            raise Refusal(
+                f"the set has other tools for only {counted(len(decoys), 'decoy')}; use a lower level"
+            )
+        return [Decoy(binding.offered) for binding in decoys[:count]]
 
     def spare_arguments(self, count: int) -> Sequence[Spare]:
         if count > len(self._spares):
             most = counted(len(self._spares), "simple optional argument")
             raise Refusal(f"no tool that can be asked for has more than {most}; use a lower level")
-        return [
-            Spare(name, value, (self._tools[0].name,)) for name, value in islice(self._spares.items(), count)
-        ]
-
-    def key(self) -> Fact:
-        return self._fact(self._target.key, "a text argument of its own that cannot be guessed")
+        first, tool = self._chain[0], self.tool(self.route_keys[0]).name
+        slots = self.draws.ranked("spares", self._spares)[:count]
+        values: list[Any] = [self.draws.pick(f"spare {s.name}", list(first.pool(s).values())) for s in slots]
+        return [Spare(slot.name, value, (tool,)) for slot, value in zip(slots, values, strict=True)]
 
     def subject(self) -> Fact:
-        return self._fact(self._target.subject, "an argument that can name a record")
+        slot = self._chain[0].subject
+        return super().subject()._replace(argument=slot.name if slot else "")
 
-    def _fact(self, name: str | None, kind: str) -> Fact:
-        if name is None:
-            raise Refusal(f"no tool that can be asked for has {kind}, such as an id; use another dial")
-        return Fact(f"value.{name}", self._target.chain[0].labels[name], name, self._opening[name])
-
-    def others(self, count: int) -> Sequence[Any]:
-        return self._subjects(count, "other-subjects", self._subjects(self._plan.records))
-
-    def _subjects(self, count: int, name: str = "subjects", besides: Sequence[Any] = ()) -> list[Any]:
-        """`count` distinct values for the subject."""
-        argument = self._target.subject or self.subject().argument  # The second refuses.
-        return secrets(self._target.chain[0].shape(argument), argument, self.draws, name, count, besides)
+    def key(self) -> Fact:
+        if "subject" in self._plan.wants:
+            raise Refusal(
+                "the record's id is the only value that can be withheld; hold one such dial, not two"
+            )
+        fact = self.subject()
+        return fact._replace(label=f"{fact.label}'s id")
 
     def number(self) -> str:
         return self.draws.code("copy", 4)

@@ -111,6 +111,8 @@ class Drawer:
                 return 0
             if form is not forms[0] and form.limits == {"type": "string"} and forms[0].kind != "null":
                 return 3.5  # Any text at all, offered after something else, is meant as a last resort.
+            if form.kind == "object" and not form.properties:
+                return 3.2  # Nothing says what belongs in it.
             if form.choices or form.kind in SCALARS:
                 return 0 if form.choices else 1
             return (

@@ -144,4 +144,7 @@ def _moved(usual: tuple[int, int], lowest: float, highest: float) -> tuple[float
 @lru_cache(maxsize=4096)
 def _usual_numbers(name: str, is_time: bool) -> tuple[tuple[int, int], bool]:
     usual = _by_ending(vocabulary.NUMBERS, "timestamp" if is_time else name) or _USUAL_NUMBERS
+    middle = sum(usual) // 2
+    if bound := re.search(r"\b(min|max)(imum)?\b", gist(name)):
+        usual = (usual[0], middle) if bound[1] == "min" else (middle + 1, usual[1])
     return usual, bool(_ending(vocabulary.FRACTIONAL).search(gist(name)))

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from poisson_plugins.worlds.own.phrases import VERBS
+from poisson_plugins.worlds.own.inference.verbs import VERBS
 from poisson_tasks.own import OwnTool
 from poisson_tasks.schemas import singular, words
 
@@ -34,7 +34,7 @@ def sentences(tool: OwnTool) -> list[str]:
     """The first sentences about `tool`, with no markup, no full stop, and its name in words."""
     title = f"{tool.summary}\n\n"
     text = (title + tool.description[:_OPENING].removeprefix(title)).replace("\r", "")
-    if " " in (spoken := " ".join(words(tool.name))):
+    if " " in (spoken := " ".join(words(tool.own_name))):
         text = text.replace(tool.own_name, spoken).replace(tool.name, spoken)
     pieces = (" ".join(re.sub(_CLUTTER, "", piece.strip()).split()) for piece in re.split(_BREAK, text)[:8])
     said = (_shortened(piece.rstrip(".:!?。")) for piece in pieces if re.search(r"\w", piece))

@@ -1,0 +1,238 @@
+"""One tool as requests use it: what each of its arguments is for, and valid values for them.
+
+What is possible is settled once, on fixed draws, by finding a valid call. So a tool that works on one seed
+works on all.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from poisson_plugins.worlds.jobs.stream import Stream
+from poisson_plugins.worlds.own.inference import subject_of_a_create
+from poisson_plugins.worlds.own.keys import as_taken
+from poisson_plugins.worlds.own.operations import offered
+from poisson_plugins.worlds.own.pools import FIXED, proposals, said
+from poisson_plugins.worlds.own.profile import Use
+from poisson_plugins.worlds.own.slots import Path, Slot, Slots
+from poisson_plugins.worlds.values import Dice, Drawer, Undrawable
+from poisson_tasks.bundle import Tool
+from poisson_tasks.own import OwnTool
+from poisson_tasks.schemas import checker, gist
+
+if TYPE_CHECKING:
+    from poisson_plugins.worlds.own.catalog import Catalog
+    from poisson_plugins.worlds.own.kinds import Kind
+
+_VARIANTS, _ATTEMPTS, _POOL = 4, 6, 8
+
+
+class Binding:
+    """One tool of a catalog, under the name of its `job`."""
+
+    def __init__(self, job: str, tool: OwnTool, use: Use, catalog: "Catalog") -> None:
+        self.job, self.tool, self.use, self.catalog = job, tool, use, catalog
+        self._pools: dict[Path, dict[str, Any]] = {}
+
+    @cached_property
+    def kind(self) -> "Kind":
+        """The entity that it works on. A tool with no record has one of its own, which holds its calls."""
+        return self.catalog.kind(self.use.entity or f"{self.job.replace('_', '-')} call")
+
+    @cached_property
+    def slots(self) -> Slots:
+        """Of a schema with alternatives, the first that has the arguments which the profile names."""
+        named = {self.use.key, *self.use.refers} - {""}
+        variants = (Slots(self.tool.schema, variant) for variant in range(_VARIANTS))
+        return next((slots for slots in variants if named <= slots.all.keys()), Slots(self.tool.schema))
+
+    @cached_property
+    def offered(self) -> Tool:
+        """The tool as a task offers it."""
+        return offered(self)
+
+    @property
+    def key(self) -> Slot | None:
+        return self.slots.all.get(self.use.key)
+
+    @cached_property
+    def refers(self) -> dict[Slot, str]:
+        """The entity that each argument names, of those that a call gives, the key apart."""
+        named = {
+            self.slots.all[path]: entity for path, entity in self.use.refers.items() if path in self.slots.all
+        }
+        near = self.kind.ancestors[:1] if self.use.does == "create" else []
+        return {
+            slot: entity
+            for slot, entity in named.items()
+            if slot.dotted not in self.catalog.profile.fixed
+            and (slot.is_required or entity in near or slot.dotted in self.catalog.flowing.get(self.job, ()))
+        }
+
+    @cached_property
+    def subject(self) -> Slot | None:
+        """The argument that names the record which the request must lead to."""
+        if self.use.does != "create":
+            return self.key
+        entity = subject_of_a_create(list(self.refers.values()), self.kind.ancestors)
+        return next((slot for slot, named in self.refers.items() if named == entity), None)
+
+    @cached_property
+    def subject_kind(self) -> "Kind | None":
+        return self.catalog.kind(self.refers.get(self.subject, self.use.entity)) if self.subject else None
+
+    @cached_property
+    def places(self) -> dict[Slot, str]:
+        """The arguments that only say where the records are."""
+        above = {
+            *self.kind.ancestors,
+            *(a for e in self.refers.values() for a in self.catalog.kind(e).ancestors),
+        }
+        firsts = {entity: slot for slot, entity in reversed(self.refers.items()) if entity in above}
+        return {slot: entity for slot, entity in self.refers.items() if firsts.get(entity) is slot}
+
+    @cached_property
+    def given(self) -> dict[Slot, Any]:
+        """The arguments that go without saying: those that the application fixes, and constants."""
+        fixed, required = self.catalog.profile.fixed, self.slots.required
+        given = {s: s.choices[0] for s in required if len(s.choices) == 1 and not s.is_in_a_union}
+        return given | {slot: fixed[slot.dotted] for slot in required if slot.dotted in fixed}
+
+    @cached_property
+    def key_copies(self) -> list[Slot]:
+        """The required arguments in which a body repeats the key."""
+        if self.key is None:
+            return []
+        names = (f"body {gist(self.key.name)}", gist(self.kind.key_field), gist(self.key.name))
+        copies = (
+            s for s in self.slots.required if s is not self.key and s not in self.refers and s.is_scalar
+        )
+        return [
+            s
+            for s in copies
+            if gist(s.name) == names[0] or (self.use.does == "update" and gist(s.name) in names)
+        ]
+
+    @cached_property
+    def unexplained(self) -> list[Slot]:
+        """The required arguments whose values a request must state, be they records or not."""
+        explained = {self.subject, *self.places, *self.given, *self.key_copies}
+        slots = dict.fromkeys([*self.slots.required, *self.refers])
+        return [slot for slot in slots if slot not in explained]
+
+    @cached_property
+    def options(self) -> list[Slot]:
+        """The optional arguments that a request may state, the likeliest first."""
+        slots = (self.slots.all.get(path) for path in self.use.options if self.use.examples.get(path) != ())
+        return [
+            s
+            for s in slots
+            if s and not s.is_required and s not in self.refers and s is not self.key and self.pool(s)
+        ]
+
+    @cached_property
+    def lacking(self) -> list[str]:
+        """The arguments without an example of which it cannot be asked for."""
+        empty = [
+            path for path, examples in self.use.examples.items() if not examples and path in self.slots.all
+        ]
+        needed = [
+            path for path in empty if self.slots.all[path] in self.unexplained and path not in self.use.refers
+        ]
+        is_idle = self.use.does == "update" and not self.unexplained and self.is_callable and not self.options
+        return needed or (empty[:1] if is_idle else [])
+
+    @cached_property
+    def is_a_lookup(self) -> bool:
+        """Whether it is a listing that can be asked for the id of a record, which other tools take."""
+        return self.use.does == "list" and self.use.entity in self.catalog.naming and self.kind.can_list(self)
+
+    @cached_property
+    def free_text(self) -> Slot | None:
+        """A required argument that can take ever new values."""
+        for slot in (slot for slot in self.unexplained if slot not in self.refers and not slot.choices):
+            with suppress(Undrawable):
+                if self.accepts({slot.path: Drawer(Dice(FIXED, "free")).secret(slot.shape, slot.name)}):
+                    return slot
+        return None
+
+    @property
+    def is_callable(self) -> bool:
+        return self._least is not None
+
+    @cached_property
+    def obstacle(self) -> str | None:
+        """Why no request is for it, or None if some are."""
+        if self.use.skip or self.use.hide:
+            return "world.toml leaves it out"
+        if gone := [
+            path
+            for path in (self.use.key, *map(str, self._required_refers))
+            if path and path not in self.slots.all
+        ]:
+            return f"it no longer takes {gone[0]}; correct its table in world.toml"
+        if self.lacking:
+            return f"it needs an example of {self.lacking[0]} in world.toml"
+        return None if self.is_callable else "no valid call can be drawn; give it examples in world.toml"
+
+    @property
+    def _required_refers(self) -> list[str]:
+        return [path for path, entity in self.use.refers.items() if entity in self.kind.ancestors[:1]]
+
+    @cached_property
+    def _is_valid(self) -> Callable[[Any], bool]:
+        return checker(self.tool.schema)
+
+    def accepts(self, values: dict[Path, Any]) -> bool:
+        """Whether a call that has these values, and valid ones for all else that is required, is valid."""
+        return self._is_valid(self.slots.call((self._least or {}) | values))
+
+    @cached_property
+    def _least(self) -> dict[Path, Any] | None:
+        """A value for each argument that every call has, which are valid together."""
+        named = self.refers | dict.fromkeys([*self.key_copies, *filter(None, [self.key])], self.use.entity)
+        stream = Stream(FIXED, "least")
+        least = {
+            slot.path: as_taken(self.catalog.kind(e).keys.draw(stream), slot) for slot, e in named.items()
+        }
+        least |= {slot.path: value for slot, value in self.given.items()}
+        open_slots = {
+            slot.path: self._proposals(slot, _ATTEMPTS) for slot in self.unexplained if slot not in named
+        }
+        for _ in range(_ATTEMPTS):
+            least |= {path: next(values, least.get(path)) for path, values in open_slots.items()}
+            if self._is_valid(self.slots.call(least)):
+                return least
+        return None
+
+    def _proposals(self, slot: Slot, count: int) -> Any:
+        examples = self.use.examples.get(slot.dotted, ())
+        if not examples and self.use.does == "create" and self.kind.field_of(slot) == self.kind.key_field:
+            stream = Stream(FIXED, "chosen keys")
+            examples = tuple(
+                as_taken(self.kind.keys.draw(stream), slot) for _ in range(count * slot.is_scalar)
+            )
+        name = f"{self.kind.noun} {slot.name}" if gist(slot.name) == "name" else slot.name
+        name = "file path" if gist(name) == "path" and "file" in gist(self.job).split() else name
+        return proposals(slot.shape, name, count, examples, self.job)
+
+    def pool(self, slot: Slot) -> dict[str, Any]:
+        """Valid values of an argument, by how a request says them. None is what leaving it out would mean."""
+        if slot.path not in self._pools:
+            trait = self.kind.traits.get(self.kind.field_of(slot)) if self.use.does == "update" else None
+            unsaid: list[Any] = [
+                slot.shape.note("default") or False,
+                None,
+                "",
+                [],
+                {},
+                *(trait.values if trait else ()),
+            ]
+            unsaid.append(self.kind.usual.get(self.kind.field_of(slot)))
+            values = {said(value): value for value in self._proposals(slot, _POOL)}
+            valid = {words: value for words, value in values.items() if self.accepts({slot.path: value})}
+            telling = {words: value for words, value in valid.items() if value not in unsaid}
+            least = (self._least or {}).get(slot.path)
+            self._pools[slot.path] = telling or ((valid or {said(least): least}) if slot.is_required else {})
+        return self._pools[slot.path]

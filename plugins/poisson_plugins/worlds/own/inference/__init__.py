@@ -1,0 +1,94 @@
+"""Working out what a team's tools do, in passes: effects, paths, names, parents, values and words."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+
+from poisson_plugins.worlds.own.inference.asks import ask_of
+from poisson_plugins.worlds.own.inference.draft import Guess
+from poisson_plugins.worlds.own.inference.entities import parents_of, place_by_names
+from poisson_plugins.worlds.own.inference.naming import names_of, writes
+from poisson_plugins.worlds.own.inference.options import options_and_examples
+from poisson_plugins.worlds.own.inference.prose import examples_in_prose
+from poisson_plugins.worlds.own.inference.routes import place_by_routes
+from poisson_plugins.worlds.own.inference.sentences import sentences
+from poisson_plugins.worlds.own.profile import Profile, Thing, Use
+from poisson_plugins.worlds.own.slots import Slots
+from poisson_tasks.own import OwnTool
+from poisson_tasks.schemas import gist
+
+_CREDENTIAL = re.compile(r"(access |auth |api )?token|api key")
+_MADE_UP_CREDENTIAL = "demo-4f9a2c71"
+
+
+def infer(tools: Mapping[str, OwnTool]) -> Profile:
+    """The profile of tools, which are given by their jobs."""
+    guesses = [
+        Guess(tool, name, Slots(tool.schema), *writes(tool, name))
+        for tool, name in zip(tools.values(), names_of(list(tools.values())), strict=True)
+    ]
+    by_path = place_by_routes(guesses)
+    place_by_names(guesses, {entity for g in guesses for entity in (g.entity, *g.refers.values())})
+    parents = parents_of(guesses, by_path)
+    fixed: dict[str, str | int] = {
+        slot.name: _MADE_UP_CREDENTIAL
+        for guess in guesses
+        for slot in guess.slots.required
+        if _is_a_credential(guess, slot.dotted) and slot.form and slot.form.admits(_MADE_UP_CREDENTIAL)
+    }
+    counts = Counter(text for tool in tools.values() for text in sentences(tool)[:3])
+    boilerplate = {text for text, count in counts.items() if count > max(len(tools) // 2, 2)}
+    uses = {job: _use(guess, parents, fixed, boilerplate) for job, guess in zip(tools, guesses, strict=True)}
+    return Profile(fixed=fixed, entity=_things(guesses, uses, parents), tool=uses)
+
+
+def _is_a_credential(guess: Guess, path: str) -> bool:
+    return path != guess.key and path not in guess.refers and bool(_CREDENTIAL.fullmatch(gist(path)))
+
+
+def _use(guess: Guess, parents: dict[str, str], fixed: dict[str, str | int], boilerplate: set[str]) -> Use:
+    assert guess.does
+    slots, above = guess.slots.all, _above(guess.entity, parents)
+    options, examples = options_and_examples(guess, fixed)
+    # An optional reference is kept where it says which records are meant, or where nothing else can be said.
+    refers = {p: e for p, e in guess.refers.items() if slots[p].is_required or e in above}
+    stated = [slot for slot in guess.slots.required if slot.dotted not in (guess.key, *fixed)]
+    says_more = any(refers.get(slot.dotted) not in above and len(slot.choices) != 1 for slot in stated)
+    # A deleted record keeps nothing by which the further values could be checked.
+    does = "act" if guess.does == "delete" and says_more else guess.does
+    named = [entity for path, entity in refers.items() if slots[path].is_required or entity in above[:1]]
+    subject = guess.entity if guess.key else subject_of_a_create(named, above) if does == "create" else ""
+    return Use(
+        ask=ask_of(guess, subject, boilerplate),
+        does=does,
+        guessed=guess.is_guessed,
+        entity=guess.entity,
+        key=guess.key,
+        refers=refers,
+        shows=tuple(guess.shows),
+        options=tuple(options),
+        examples=examples,
+    )
+
+
+def subject_of_a_create(named: list[str], above: list[str]) -> str:
+    """Of the entities that a create's arguments name, the one that the request must lead to."""
+    return next(
+        (entity for entity in (*above[:1], *named) if entity in named and entity not in above[1:]), ""
+    )
+
+
+def _above(entity: str, parents: dict[str, str]) -> list[str]:
+    return [parents[entity], *_above(parents[entity], parents)] if entity in parents else []
+
+
+def _things(guesses: list[Guess], uses: dict[str, Use], parents: dict[str, str]) -> dict[str, Thing]:
+    ids: dict[str, str] = {}
+    for guess, use in zip(guesses, uses.values(), strict=True):
+        for path, entity in (({use.key: use.entity} if use.key else {}) | use.refers).items():
+            if not ids.get(entity):
+                examples = map(str, examples_in_prose(guess.slots.all[path]))
+                ids[entity] = next((each for each in examples if re.search(r"\d{3}", each)), "")
+        ids.setdefault(use.entity, "")
+    names = sorted({*ids, *parents, *parents.values()} - {""})
+    return {name: Thing(within=parents.get(name, ""), id=ids.get(name, "")) for name in names}

@@ -1,0 +1,160 @@
+"""What a person would say to have a tool used, as in "cancel {it}"."""
+
+import re
+
+from poisson_plugins.worlds.jobs.english import with_article
+from poisson_plugins.worlds.own.inference.draft import Guess
+from poisson_plugins.worlds.own.inference.sentences import as_command, is_command, sentences
+from poisson_plugins.worlds.own.inference.verbs import SENSE_OF
+from poisson_tasks.schemas import gist, singular, words
+
+_LONGEST = 110
+_FOREIGN = re.compile(
+    r"(?i)[^\W\x00-\x7f]|\b(?:uma?|una?|une|ein|eine[nms]?|der|das|und|les|des|del|los|las|para|que|een|het)\b"
+)
+_ENGLISH = re.compile(r"(?i)\b(?:the|an|of|and|for|with|to|from|by|is)\b")
+#: A sentence that points elsewhere, or only warns.
+_ASIDE = re.compile(r"(?i)\binstead\b|\bdeprecated\b|^(?:use|see|note|do not|don't|call|only|make sure|be) ")
+#: Where a sentence goes on to say how the tool is called or what it answers.
+_TRAILER = re.compile(
+    r"""(?ix) \s*\(.* | \sas\s.*<.* | [;:].* | \s[-\u2013\u2014]\s.*
+  | ,\s(?:\w+(?:ing|ed|ly)\s|which|with|then|but|such|e\.g|most|for|if|to|and\s(?=\w+\s(?:an?|the|it)\b)).*
+  | \s(?:directly\s)?(?:by|using|(?<!the\s)(?<!\sa\s)given|via|based\son|identified\sby|with)\s
+    (?:its\s|their\s|the\s|an?\s)?(?:[\w']+\s){0,3}(?:ids?|sid|uuid|identifiers?|names?|slug|key|number)\b.*
+  | \s(?:and|then)\s(?:returns?|retrieves?|gets?)\b.*
+  | \s(?:with|using)\s(?:the\s)?(?:given|specified|provided|optional)\b.*
+  | \swith\san?\s\w+\sand\s.* | \s(?:by\s\w+ing|and\s\w+\sit|if|when|so\sthat|which|including|such\sas)\s.*
+  | \s(?:in|from|of|for|within|(?:belonging\s)?to)\s(?:the|a|your)\s(?:\w+\s)?
+    (?:account|repository|system|store|database)(?:\sused\s.*|\smaking\s.*)?$"""
+)
+_DETERMINER = r"(?:an?|the|this|one|your|a single|an existing)"
+_PREPOSITION = r"(?:of|for|from|to|in|on|with|by|as|and|or|into|at|about|under|within)"
+_POINTERS = r"(?:specified|specific|given|provided|existing|particular|single) "
+_DANGLING = re.compile(
+    rf"\b(?:{_PREPOSITION}|an?|the|given)$|^\w+ (?:\w+,|for\b)|^write operations|^\w+ and \w+ [A-Z]"
+)
+#: What follows the record, and only says in general where such records are.
+_OF_A_PLACE = re.compile(r"^ (?:or .*|(?:in|on|for|of|from|within) (?:an?|your) [\w -]*)$")
+_CONTAINERS = ("repo", "namespace", "account", "workspace", "project", "channel", "guild", "org", "folder")
+_JOINING = {
+    "add": "to",
+    "attach": "to",
+    "send": "for",
+    "remove": "from",
+    "delete": "from",
+    "list": "of",
+    "get": "of",
+}
+
+
+def ask_of(guess: Guess, subject: str, is_boilerplate: set[str]) -> str:
+    """The words for one tool. `subject` is the entity that {it} stands for, if there is any."""
+    tool = guess.tool
+    said = [text for text in sentences(tool)[:3] if text not in is_boilerplate]
+    if said and _FOREIGN.search(said[0]) and not _ENGLISH.search(said[0]):
+        return _plain(said[0][0].upper() + said[0][1:])
+    named = _from_the_name(guess)
+    commands = [
+        _trimmed(text) for text in map(as_command, said) if is_command(text) and not _ASIDE.search(text)
+    ]
+    fitting = [
+        text for text in commands if _agrees(text, guess) and " " in text and not _DANGLING.search(text)
+    ]
+    # A title that is only the tool's name says less than the sentence after it.
+    fuller = [
+        text for text in fitting if gist(text) not in (gist(" ".join(guess.name.said)), gist(tool.own_name))
+    ]
+    is_on_all_of_it = guess.name.noun in (subject, "") or guess.tool.route.endswith(("}", "}.json"))
+    if guess.does in ("update", "delete") and is_on_all_of_it:
+        return f"{guess.does} {{it}}"
+    text = next(iter(fuller), named if guess.name.verb else next(iter(fitting), ""))
+    if not text:
+        return _plain(said[0][0].upper() + said[0][1:]) if said else named.capitalize()
+    text = re.sub("^return ", "get ", text) if not guess.writes else text
+    return with_subject(_plain(text), subject, guess.does == "create")
+
+
+def _plain(text: str) -> str:
+    return re.sub("[{}]", "", text)
+
+
+def _trimmed(command: str) -> str:
+    text = _TRAILER.sub("", re.sub(r"\bGitHub |(?i: tool$)", "", command))
+    # "Create or update a file" asks for one thing.
+    text = re.sub(r"^(create|add)(?: a new)? or (?:update|replace|overwrite)(?: an existing)?", "save", text)
+    return text if len(text) <= _LONGEST else text[:_LONGEST].rpartition(" ")[0]
+
+
+def _agrees(command: str, guess: Guess) -> bool:
+    """Whether a sentence can be about this tool, and is not about another or about several uses."""
+    verb, _, rest = command.partition(" ")
+    sense, named = SENSE_OF.get(verb, "act"), guess.name.sense
+    if (
+        verb in ("manage", "handle")
+        or " operations" in command
+        or rest.startswith(("or ", "and/or "))
+        or verb.endswith(",")
+    ):
+        return not guess.name.verb
+    if guess.writes and (sense in ("list", "get") or verb == "return") and verb != guess.name.verb:
+        return False
+    return {sense, named} != {"create", "delete"} and (
+        guess.writes or sense not in ("create", "update", "delete")
+    )
+
+
+def _from_the_name(guess: Guess) -> str:
+    name = guess.name
+    said = [word for word in name.said if not re.fullmatch(r"v\d+|api|tool|method", word)]
+    if not name.verb or len(said) < 2:
+        return " ".join(said)
+    verb, rest = (
+        {"new": "create", "post": "create"}.get(said[0], said[0]),
+        re.sub(r" by \w*id$", "", " ".join(said[1:])),
+    )
+    if verb == "create" and rest.startswith("or ") and len(said) > 3:
+        verb, rest = "save", " ".join(said[3:])
+    takes_an_article = not name.is_plural and not re.match(rf"(?:{_PREPOSITION}|all|me|my|an?)\b", rest)
+    if takes_an_article:
+        rest = with_article(rest) if name.sense == "create" or verb in ("send", "generate") else f"the {rest}"
+    return f"{verb} {rest}"
+
+
+def _unpointed(text: str) -> str:
+    """`text` without words that point at an argument, as "the specified" does."""
+    return re.sub(
+        r"\b(?:an? )?" + _POINTERS + r"(\w+)",
+        lambda m: with_article(m[1]) if m[0][:2] in ("a ", "an") else m[1],
+        text,
+    )
+
+
+def with_subject(text: str, subject: str, creates: bool) -> str:
+    """`text` with {it} in place of its words for the record, or else after it."""
+    if not subject or "{it}" in text or not text[:1].islower():
+        return _unpointed(text) if not subject else text
+    for noun in dict.fromkeys((subject, subject.rpartition(" ")[2])):
+        spelled = r"[ _-]?".join(map(re.escape, noun.replace(" ", ""))) + "(?:sitory)?"
+        phrase = rf"(?<= )(?:{_DETERMINER} (?:(?!{_PREPOSITION} )[\w-]+ (?:or (?!an? ))?){{0,3}}?)?{spelled}"
+        alone = (
+            rf"(?i){phrase}(?: resource| instance| object| record)?(?=$| {_PREPOSITION}\b| (?:off|out|up)\b)"
+        )
+        for found in reversed(list(re.finditer(alone, text))):
+            before = text[: found.start()]
+            # Without an article, the noun may be the end of a longer one, as in "sub issue".
+            is_whole = re.match(rf"(?i){_DETERMINER} ", found[0]) or re.search(
+                rf"^\w+ $|\b{_PREPOSITION} $", before
+            )
+            if is_whole and not (creates and before.count(" ") == 1):
+                return _unpointed(before + "{it}" + _OF_A_PLACE.sub("", text[found.end() :]))
+        if found_owner := re.search(rf"(?i){phrase}(?:'s)? (?!{_PREPOSITION}\b)(?=\w)", text):
+            before, after = text[: found_owner.start()], text[found_owner.end() :]
+            if (
+                before.count(" ") == 1
+                and not creates
+                and singular(words(before)[0]) not in ("add", "create", "send")
+            ):
+                head, joint, tail = (*re.split(rf"( {_PREPOSITION} )", after, maxsplit=1), "", "")[:3]
+                return _unpointed(f"{before}the {head} of {{it}}{joint}{tail}")
+    joint = "in" if creates and subject in _CONTAINERS else _JOINING.get(text.partition(" ")[0], "for")
+    return f"{_unpointed(text)} {'for' if f' {joint} ' in text else joint} {{it}}"

@@ -1,0 +1,136 @@
+"""Entities and operations from the paths of an HTTP API."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from poisson_plugins.worlds.own.inference.draft import Guess, can_be_a_key
+from poisson_plugins.worlds.own.profile import Does
+from poisson_plugins.worlds.own.shapes import list_path
+from poisson_tasks.schemas import gist, is_identifier, singular, words
+
+#: A path's segments up to a collection, with "{}" for each parameter.
+Collection = tuple[str, ...]
+
+_NOISE = re.compile(r"v\d\w*|apis?|\d[\d.-]*|@me|me|~")
+
+
+class _Step(NamedTuple):
+    """A parameter of a path, and the collection that it picks from."""
+
+    collection: Collection
+    argument: str
+
+
+def place_by_routes(guesses: Sequence[Guess]) -> dict[str, str]:
+    """Place each tool whose path shows an entity, and return the entity that each one lies within."""
+    routed = [(guess, *_parsed(guess)) for guess in guesses if guess.tool.route]
+    listed = {whole for guess, whole, _ in routed if not guess.writes and whole[-1:] != ("{}",)}
+    steps = {step.collection: step for _, _, steps in reversed(routed) for step in reversed(steps)}
+    entities, aliases = _entities(steps, listed)
+    nouns = {entity: entity for entity in entities.values()}
+    parents: dict[str, str] = {}
+    for guess, whole, path in routed:
+        named = [entities[step.collection] for step in path]
+        for step, entity, parent in zip(path[1:], named[1:], named, strict=False):
+            if step.collection not in aliases:
+                parents.setdefault(entity, parent)
+        guess.refers = {step.argument: entity for step, entity in zip(path, named, strict=True)}
+        method = guess.tool.route.partition(" ")[0]
+        if path and whole == (*path[-1].collection, "{}"):
+            guess.place(
+                _on_a_record(guess, method, path[-1].collection in aliases), named[-1], path[-1].argument
+            )
+        elif does := _on_a_collection(guess, method, whole in entities or _noun(whole) in nouns, whole):
+            entity = entities.get(whole) or _noun(whole)
+            is_a_link = does == "create" and whole not in entities and entity in nouns and path
+            if is_a_link and guess.name.verb != "create":
+                guess.place("act", named[-1], path[-1].argument)
+            else:
+                guess.place(does, entity)
+                if named and entity not in nouns:
+                    parents.setdefault(entity, named[-1])
+        elif path:
+            guess.place("act" if guess.writes else "read", named[-1], path[-1].argument)
+    return parents
+
+
+def _parsed(guess: Guess) -> tuple[Collection, list[_Step]]:
+    path = re.sub(r"\.json$", "", guess.tool.route.partition(" ")[2].partition("#")[0])
+    spelled = {old: new for new, old in guess.tool.own_properties.items()}
+    segments: list[str] = []
+    steps = []
+    for segment in filter(None, re.split(r"/|(?<=\})[:.]", path)):
+        name = spelled.get(segment[1:-1], segment[1:-1]) if re.fullmatch(r"\{[^{}]*\}", segment) else ""
+        if name in guess.slots.all and can_be_a_key(guess.slots.all[name]):
+            is_unnamed = not segments or segments[-1] == "{}" or _NOISE.fullmatch(segments[-1])
+            segments += [_argument_noun(name) or "record"] if is_unnamed else []
+            steps.append(_Step(tuple(segments), name))
+            segment = "{}"
+        segments.append(segment)
+    return tuple(segments), steps
+
+
+def _noun(collection: Collection) -> str:
+    noun = gist(collection[-1]) if collection else ""
+    return re.sub("(?<=emoji)s$|(?<=sku)s$", "", noun)
+
+
+def _argument_noun(name: str) -> str:
+    return gist(name).rpartition(" ")[0] if is_identifier(name) else gist(name)
+
+
+def _entities(
+    steps: dict[Collection, _Step], listed: set[Collection]
+) -> tuple[dict[Collection, str], set[Collection]]:
+    """Each collection's entity, and those collections that only point at the records of another."""
+    entities: dict[Collection, str] = {}
+    aliases = set()
+    for collection in sorted(steps, key=lambda each: (each not in listed, each.count("{}"), len(each), each)):
+        noun, by_argument = _noun(collection) or "record", _argument_noun(steps[collection].argument)
+        taken = set(entities.values())
+        if collection not in listed and (other := next((n for n in (by_argument, noun) if n in taken), "")):
+            entities[collection] = other
+            aliases.add(collection)
+        elif collection not in listed and by_argument in ("email", "username", "phone"):
+            entities[collection] = by_argument
+            aliases.add(collection)
+        else:
+            entities[collection] = next(name for name in _names(collection, noun) if name not in taken)
+    return entities, aliases
+
+
+def _names(collection: Collection, noun: str) -> Iterator[str]:
+    """Ever longer names for an entity."""
+    yield noun
+    for segment in reversed(collection[:-1]):
+        if segment != "{}" and not _NOISE.fullmatch(segment):
+            yield (noun := f"{gist(segment)} {noun}".strip())
+    yield from (f"{noun} {number}" for number in range(2, 10**6))
+
+
+def _on_a_record(guess: Guess, method: str, is_an_alias: bool) -> Does:
+    if not guess.writes:
+        return "read" if is_an_alias else "get"
+    if is_an_alias:
+        return "act"
+    if method == "DELETE":
+        return "delete" if guess.name.sense == "delete" or not guess.name.verb else "act"
+    is_unnamed = not guess.name.verb and method != "POST"
+    return "update" if method == "PATCH" or guess.name.sense == "update" or is_unnamed else "act"
+
+
+def _on_a_collection(guess: Guess, method: str, is_known: bool, whole: Collection) -> Does | None:
+    last = words(whole[-1])[-1:] if whole else ()
+    if not last or "{" in whole[-1] or "." in whole[-1]:
+        return None
+    is_plural = singular(last[0]) != last[0]
+    if not guess.writes:
+        has_rows = guess.tool.output is None or list_path(guess.tool.output, "") is not None
+        return (
+            "list"
+            if has_rows and (is_known or is_plural) and last[0] != "details" and method == "GET"
+            else None
+        )
+    makes = guess.name.sense == "create" or guess.name.verb in ("", "post", "upload", "send", "trigger")
+    return "create" if method == "POST" and makes and (is_known or is_plural) else None

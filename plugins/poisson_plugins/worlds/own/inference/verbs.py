@@ -1,0 +1,90 @@
+"""English verbs, and what each says of a tool that is named with it."""
+# ruff: noqa: SIM905
+
+from collections.abc import Sequence
+from typing import Literal
+
+Sense = Literal["list", "get", "read", "create", "update", "delete", "act"]
+
+#: With "un", "re" or "de" before it, each is a verb too.
+VERBS = frozenset(
+    """
+    authorise cat cd click grep hover ls modify navigate overwrite reopen replace
+    reprioritize reset restart restore return scrape take transition unlink
+    abort accept ack acknowledge activate add adjust allocate analyse analyze answer append apply approve
+    archive ask assign associate attach attempt authenticate authorize ban begin block book browse build
+    bulk buy calculate call cancel capture cast change charge check checkout choose classify clean clear
+    clone close comment commit compact compare complete compress compute configure confirm connect contact
+    convert copy count create crosspost decline decrypt delete demonstrate deploy deprecate describe destroy
+    detach determine disable discard disconnect dismiss dispatch display download draft drop duplicate echo
+    edit email embed enable encrypt end enqueue enter escalate estimate evaluate exchange execute exit
+    expire export extend extract fetch file fill filter finalize find finish flag follow force fork forward
+    fund generate get give grant handle hide import index initialize initiate insert inspect install invite
+    invoke issue join kick kill label launch leave like link list load lock log login logout look make
+    manage mark measure mention merge migrate modify move mute navigate notify open order override parse
+    patch pause pay perform pick pin ping place plan play post prepare preview print prioritize process
+    produce promote provide provision prune publish pull purchase purge push put query queue react read
+    reboot receive record recover recycle redeem refresh refuel register reject release rename render renew
+    reply report request reseat reserve resize resolve restrict resume retrieve retry retweet reverse revert
+    revoke roll rollback rotate run save scale scan schedule search select sell send set share ship show
+    sign simulate sort spawn split stage star start stop store stream submit subscribe summarize suspend
+    swap switch sync tag take tell terminate test think toggle track transcribe transfer translate trigger
+    turn undo update upgrade upload upsert use validate verify view void vote wait watch withdraw write
+    """.split()
+)
+
+_SENSES: dict[Sense, str] = {
+    "list": "list search find query browse ls",
+    "get": "get fetch retrieve read show describe view lookup inspect",
+    "read": "calculate compute count check validate verify estimate preview compare think convert analyze "
+    "analyse display echo ping download determine diff grep glob cat pwd wc du tail head status summarize "
+    "translate classify extract parse look filter is has can whoami",
+    "create": "create add new insert register book place post",
+    "update": "update modify edit patch change set replace put rename",
+    "delete": "delete remove destroy erase",
+}
+SENSE_OF = {verb: sense for sense, verbs in _SENSES.items() for verb in verbs.split()}
+
+#: Verbs that are more often the name of a thing, and so are a tool's verb only if it has no other.
+_ALSO_NOUNS = frozenset(
+    """
+    answer ban batch block book branch build bulk call charge check checkout comment commit contact count
+    diff display draft email export file filter flag fund grant head import index invite issue label like
+    link lock log login message order patch pin place plan play post process pull purchase push put query
+    queue record release report request return run schedule share stage star status store stream tag test
+    track type transfer trigger view vote is has can new
+    """.split()
+)
+_PLAINEST = frozenset(
+    "add create delete destroy edit fetch get list modify new retrieve search update".split()
+)
+#: Verbs whose tool leaves something behind, whatever a hint says.
+MAKERS = frozenset("create generate render draw make".split())
+#: Verbs whose tool does no more the second time than the first.
+REPEATABLE = frozenset(
+    """
+    activate approve archive assign cancel cd change clear close complete configure deactivate delete disable
+    dismiss edit enable follow lock login logout mark modify mute navigate open patch pause pin put reject
+    remove rename reopen replace resolve resume revoke select set star stop subscribe suspend switch turn
+    unarchive unassign unfollow unlock unmute unpin unresolve unstar unsubscribe update write
+    """.split()
+)
+
+
+def is_verb(word: str) -> bool:
+    return word in VERBS or word in SENSE_OF or (word[:2] in ("un", "re", "de") and word[2:] in VERBS)
+
+
+def verb_among(said: Sequence[str]) -> int | None:
+    """The place of the verb among the words of a tool's name."""
+    places = [place for place, word in enumerate(said) if is_verb(word)]
+    if said and said[0] not in _PLAINEST and said[-1] in _PLAINEST:
+        is_clear = (
+            not is_verb(said[0]) or said[0] in _ALSO_NOUNS or said[-1] not in ("list", "update", "search")
+        )
+        places = places[-1:] if is_clear else places
+    elif said and said[0] in _PLAINEST:
+        return 0
+    nounish = [place for place in places if said[place] in _ALSO_NOUNS]
+    plain = [place for place in places if place not in nounish]
+    return next(iter(plain or nounish), None)

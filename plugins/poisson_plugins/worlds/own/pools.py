@@ -1,0 +1,89 @@
+"""The values that an argument or a field may be given, and how a request says each."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+from poisson_plugins.worlds.jobs.english import either
+from poisson_plugins.worlds.own.slots import Slot
+from poisson_plugins.worlds.values import Dice, Drawer, Undrawable
+from poisson_tasks.bundle import Meaning
+from poisson_tasks.draws import Draws
+from poisson_tasks.schemas import Shape, gist, is_identifier, words
+
+#: For what is the same in every task.
+FIXED = Draws("own tools", "eval", 0)
+
+_TRIES_AT_FIRST = 4
+_ORDERED = re.compile(
+    r"\b(arg|argument|command|order|sort|path|value|row|column|data|coordinate|point|step|line)$"
+)
+_written = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def proposals(
+    shape: Shape, name: str, count: int, examples: Sequence[Any] = (), salt: str = ""
+) -> Iterator[Any]:
+    """`count` values that may not fit and may repeat: the examples if there are any, or else drawn ones."""
+    dice = Dice(FIXED, f"{salt} {name}")
+    if examples and is_identifier(name):
+        texts = (_written(examples[turn % len(examples)]) for turn in range(count))
+        yield from (
+            json.loads(re.sub(r"(?<![\\u])\d{4,18}", lambda n: dice.code(len(n[0])), text)) for text in texts
+        )
+    yield from examples
+    for turn in range(0 if examples else count):
+        with suppress(Undrawable):
+            yield Drawer(dice, bold=turn >= count - 1 > _TRIES_AT_FIRST and not _is_plain(shape)).value(
+                shape, name, 1
+            )
+
+
+def _is_plain(shape: Shape) -> bool:
+    return all(form.kind not in ("object", "array") for form in shape.forms)
+
+
+def said(value: Any) -> str:
+    """A value as a request gives it. Text is in quotes, so that its ends are plain."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, list) and value and not any(isinstance(item, dict | list | bool) for item in value):
+        return either([said(item) for item in value], "and")
+    return f'"{value}"' if isinstance(value, str) and value.isprintable() else _written(value)
+
+
+def meaning_of(slot: Slot, values: Sequence[Any]) -> Meaning:
+    """How what a call sends for `slot` is compared with one of `values`."""
+    form = slot.form
+    formats = form.said("format") if form else []
+    if "date-time" in formats or (
+        values and all(re.fullmatch(r"\d{4}-\d\d-\d\dT.*Z", str(v)) for v in values)
+    ):
+        return "instant"
+    if form and form.kind == "array" and slot.is_flat:
+        return "set" if any(form.said("uniqueItems")) or not _ORDERED.search(gist(slot.name)) else "exact"
+    if slot.kind in ("integer", "number") or (
+        values and all(re.fullmatch(r"\d+\.\d\d", str(v)) for v in values)
+    ):
+        return "number"
+    is_code = re.search(r"\b(command|cmd|script|code|sql|password)$", gist(slot.name))
+    return "text" if any(isinstance(v, str) and " " in v for v in values) and not is_code else "exact"
+
+
+def label_of(slot: Slot, others: Sequence[Slot]) -> str:
+    """What a request calls an argument: its own words, or with those of its holder if they are not enough."""
+    own = words(slot.name)
+    is_shared = any(other is not slot and words(other.name) == own for other in others)
+    is_bare = (
+        len(slot.path) > 1 and own[-1:] in (("id",), ("type",), ("value",), ("enabled",)) and not own[1:]
+    )
+    return (
+        " ".join(
+            word
+            for name in (slot.path[-2:] if is_shared or is_bare else slot.path[-1:])
+            for word in words(name)
+        )
+        or slot.name
+    )

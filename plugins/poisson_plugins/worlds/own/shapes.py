@@ -1,0 +1,91 @@
+"""Where a tool's declared answer holds its records, and the template of such an answer."""
+
+import re
+from typing import Any
+
+from poisson_plugins.worlds.own.slots import Path
+from poisson_tasks.bundle import Schema
+from poisson_tasks.own import FieldPath
+from poisson_tasks.schemas import Form, Shape, gist, is_identifier
+
+_ROW_HOLDERS = ("data", "item", "result", "value", "record", "entry")
+_ASIDES = re.compile(r"error|warning|link|included|meta")
+#: What the other members of an envelope say, by their names.
+_ENVELOPE = (
+    (r"total|total (count|entry|result|item|size)|count", "integer", "$total"),
+    (r"total page", "integer", "$pages"),
+    (r"(ha )?more", "boolean", "$more"),
+    (r"next (cursor|page token|token)", "string", "$next"),
+    (r"ok|success", "boolean", True),
+)
+
+
+def object_form(shape: Shape) -> Form | None:
+    """The first form of `shape` that is an object with declared members."""
+    return next((form for form in shape.forms if form.kind == "object" and form.properties), None)
+
+
+def _rows(shape: Shape) -> Shape | None:
+    """The shape of the items, if this is a list of objects."""
+    lists = (form.item for form in shape.forms if form.kind == "array")
+    return next(
+        (item for item in lists if any(f.kind == "object" for f in item.forms) or not item.note("type")), None
+    )
+
+
+def list_path(output: Schema, noun: str) -> Path | None:
+    """Where an answer has its list of records, or None if it has none."""
+    shape = Shape(output)
+    if _rows(shape):
+        return ()
+    form = object_form(shape)
+    if form is None:
+        return ("data",) if any(each.kind == "object" for each in shape.forms) else None
+    if "id" in form.properties:
+        return None
+    names = [name for name, member in form.properties.items() if not _ASIDES.search(name) and _rows(member)]
+    names.sort(key=lambda name: (gist(name) != noun, gist(name) not in _ROW_HOLDERS))
+    return (names[0],) if names else None
+
+
+def record_path(output: Schema, noun: str) -> Path:
+    """Where an answer has its one record."""
+    form = object_form(Shape(output))
+    if form is None or any(is_identifier(name) and " " not in gist(name) for name in form.properties):
+        return ()
+    holders = (name for name in form.properties if gist(name) in _ROW_HOLDERS or noun.endswith(gist(name)))
+    return next(((name,) for name in holders if object_form(form.properties[name])), ())
+
+
+def record_form(output: Schema, noun: str, is_a_list: bool) -> Form | None:
+    """The form of the records in an answer, if it declares one."""
+    path = list_path(output, noun) if is_a_list else record_path(output, noun)
+    shape = Shape(output)
+    for name in path or ():
+        shape = form.member(name) if (form := object_form(shape)) else Shape(True)
+    rows = _rows(shape) if is_a_list else shape
+    return object_form(rows) if rows and path is not None else None
+
+
+def template(output: Schema, path: Path, is_a_list: bool) -> Any:
+    """An answer with "$result" at `path`, and whatever else of the envelope can be told truly."""
+    form = object_form(Shape(output))
+    if not path:
+        return "$result"
+    answer: dict[str, Any] = {path[0]: "$result"}
+    for name, member in form.properties.items() if form else ():
+        for pattern, kind, value in _ENVELOPE if is_a_list else _ENVELOPE[-1:]:
+            if re.fullmatch(pattern, gist(name)) and any(each.kind == kind for each in member.forms):
+                answer.setdefault(name, value)
+    return answer
+
+
+def with_key_at(answer: Any, field: FieldPath) -> Any:
+    """An answer's template that also shows the record's key at `field`."""
+    if not field:
+        return "$key"
+    name, rest = field[0], field[1:]
+    if isinstance(name, int):
+        return [with_key_at(None, rest)]
+    holder = {"$result": True} if answer == "$result" else answer if isinstance(answer, dict) else {}
+    return holder | {name: with_key_at(holder.get(name), rest)}

@@ -1,0 +1,86 @@
+"""The shared generator's wording and solution, where a team's tools call for something more."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from poisson_plugins.worlds.jobs.domain import Entity
+from poisson_plugins.worlds.jobs.planting import Row
+from poisson_plugins.worlds.jobs.scenario import Write
+from poisson_plugins.worlds.jobs.solution import Solution, tool_key
+from poisson_plugins.worlds.jobs.stream import Stream
+from poisson_plugins.worlds.jobs.wording import Wording
+from poisson_plugins.worlds.own.api import OwnApi
+from poisson_plugins.worlds.own.choosing import is_given_its_key
+from poisson_plugins.worlds.own.pools import said
+from poisson_plugins.worlds.own.scenario import OwnScenario
+from poisson_tasks.bundle import Answer, Step
+from poisson_tasks.engine import as_text, echoed
+
+
+class OwnWording(Wording):
+    """Puts a phrase's further lines, which give its details, after the rest of the request."""
+
+    def _request(self, subject: str | None) -> str:
+        self._details: list[str] = []
+        return "\n".join([super()._request(subject), *self._details])
+
+    def _phrases(self, write: Write, it: str) -> list[str]:
+        phrase, *details = super()._phrases(write, it)[0].split("\n")
+        self._details += details
+        return [phrase]
+
+    def _subject(self) -> tuple[list[str], str]:
+        first = self._scenario.writes[0].chore
+        return ([], "") if first.verb == "create" and not first.detail else super()._subject()
+
+    def _value(self, entity: Entity, name: str, value: Any, stream: Stream) -> str:
+        if isinstance(value, Row) and not self._api.has((entity.references[name], "list")):
+            return said(value.key)
+        return super()._value(entity, name, value, stream)
+
+    def by_id(self, entity: Entity, row: Row) -> str:
+        return f'{entity.noun} "{row.key}"' if isinstance(row.key, str) else f"{entity.noun} {row.key}"
+
+
+class OwnSolution(Solution):
+    """Also solves a job that is a read, and one that is done on several records."""
+
+    _scenario: OwnScenario
+    _api: OwnApi
+
+    def solve(self, hops: int) -> None:
+        super().solve(hops)
+        scenario = self._scenario
+        for record, (row, writes) in enumerate(scenario.repeats.items(), 2):
+            self._known.append(row)
+            for number, write in enumerate(writes, 1):
+                self._write(f"record{record}-write{number}", write)
+        if len(self.read_backs) < len(scenario.writes):
+            self.read_backs.clear()
+
+    @property
+    def known_keys(self) -> set[str]:
+        """The ids that the request gives, or that the solution learns."""
+        return {str(row.key) for row in self._known}
+
+    def _write(self, name: str, write: Write) -> None:
+        tool, cast = self._tool(tool_key(write)), self._scenario.cast
+        if cast.listing:
+            return
+        arguments = self._api.arguments(tool_key(write), write.row, write.values)
+        told = self._database.run(tool.operation, arguments).answer.text if tool.operation else ""
+        if tool.writes:
+            super()._write(name, write)
+            # Where no read shows a write that timed out, its receipt gives this answer.
+            self.steps[-1] = replace(self.steps[-1], answers=(Answer(told),))
+        elif cast.asked_field:
+            self._add(name, tool, arguments, "aid")
+        else:
+            answers = (Answer(told or as_text(echoed(tool, arguments))),)
+            self.steps.append(Step(name, tool.name, arguments, answers, loose=True))
+
+    def _add_near_miss(self, write: Write) -> None:
+        binding = self._scenario.cast.parts[0].binding
+        if binding.use.writes and binding.subject and not is_given_its_key(binding):
+            super()._add_near_miss(write)
