@@ -93,14 +93,7 @@ def _place(guess: Guess, nouns: set[str]) -> None:
         guess.place(does, name.noun, key)
     elif not guess.writes and name.sense in ("list", "get") and not key and (entity := _listed(guess, nouns)):
         guess.place("list", entity)
-    elif (
-        guess.writes
-        and name.sense == "create"
-        and name.noun
-        and (name.noun in nouns or name.verb not in ("add", "post"))
-    ):
-        guess.place("create", name.noun)
-    elif guess.writes and name.verb in _OPENERS and name.noun in nouns and not own:
+    elif guess.writes and not own and _makes(guess, nouns):
         guess.place("create", name.noun)
     else:
         # The record that it is on is the one that its name speaks of, or else the innermost.
@@ -115,6 +108,14 @@ def _place(guess: Guess, nouns: set[str]) -> None:
             "(?i).*\\bappend", guess.tool.description[:80], re.DOTALL
         )
         guess.place("read" if not guess.writes else "update" if is_an_update else "act", entity, key)
+
+
+def _makes(guess: Guess, nouns: set[str]) -> bool:
+    """Whether a write makes a record of its object. To add something may only be to attach it."""
+    name = guess.name
+    if name.noun in nouns:
+        return name.sense == "create" or name.verb in _OPENERS
+    return bool(name.noun) and name.sense == "create" and name.verb not in ("add", "post")
 
 
 def _on_its_own_record(guess: Guess) -> Does | None:
