@@ -158,6 +158,8 @@ def parents_of(guesses: Sequence[Guess], by_path: dict[str, str]) -> dict[str, s
         is_routed = any(guess.tool.route for guess in tools)
         common = [each for each in shared if (len(keyed) > 1 or each in _PLACES) and not is_routed]
         needed = [by_path[entity]] if entity in by_path else common or min(listings, key=len, default=[])
+        made_in = [guess.needs for guess in tools if guess.does == "create" and _PLACES.keys() & guess.needs]
+        needed = needed or min(made_in, key=len, default=[])
         if needed and entity not in _line(needed[-1], parents):
             parents[entity] = needed[-1]
     _embed(on, parents)
