@@ -20,7 +20,7 @@ class OwnTools(World):
     description = "your own tools, from --own-file"
     supplies = frozenset(
         "chain decoys hops key number pathways reads spare_arguments stages subject width writes".split()  # noqa: SIM905
-    )
+    ) | {"condition", "hearsay", "points", "question", "revisions"}
     takes = "tools"
 
     @classmethod

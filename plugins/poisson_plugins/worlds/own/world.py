@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from poisson_plugins.worlds.jobs.domain import NAME
 from poisson_plugins.worlds.jobs.english import either
+from poisson_plugins.worlds.jobs.everyday.needs import is_everyday
 from poisson_plugins.worlds.jobs.scenario import Write
 from poisson_plugins.worlds.jobs.solution import tool_key
 from poisson_plugins.worlds.jobs.world import JobWorld
@@ -15,7 +16,7 @@ from poisson_plugins.worlds.own import OwnTools, phrases
 from poisson_plugins.worlds.own.api import OwnApi
 from poisson_plugins.worlds.own.casting import Cast
 from poisson_plugins.worlds.own.catalog import catalog_of
-from poisson_plugins.worlds.own.choosing import check_hops, is_in_a_listing, pool_for, spares_of
+from poisson_plugins.worlds.own.choosing import Chain, check_hops, is_in_a_listing, pool_for, spares_of
 from poisson_plugins.worlds.own.company import Company
 from poisson_plugins.worlds.own.pools import said
 from poisson_plugins.worlds.own.scenario import OwnScenario
@@ -24,7 +25,7 @@ from poisson_tasks import Refusal
 from poisson_tasks.bundle import CLOSING_REPLY, ROUTE, Answer, Closing, Meaning, Step, Tool
 from poisson_tasks.draws import Draws
 from poisson_tasks.engine import value_at
-from poisson_tasks.knobs import Decoy, Fact, Plan, Read, Route, Spare
+from poisson_tasks.knobs import Decoy, Fact, Plan, Read, Route, Spare, World
 from poisson_tasks.own import ToolSet
 from poisson_tasks.schemas import gist, words
 from poisson_tasks.text import counted
@@ -44,12 +45,25 @@ class OwnWorld(OwnTools, JobWorld):
         super().__init__(draws, toolset)
         self.scenario, self._catalog = toolset.name, catalog_of(toolset)
 
+    def for_plan(self, plan: Plan) -> World:
+        if not is_everyday(plan):
+            return self
+        from poisson_plugins.worlds.own.everyday import OwnEverydayWorld
+
+        return OwnEverydayWorld(self.draws, self.given)
+
     def draw_scenario(self, plan: Plan) -> OwnScenario:
         check_hops(self._catalog, plan.hops or 0)
-        pool = pool_for(self._catalog, plan)
+        pool = self._pool(plan)
         name, turn, self.draws = self.draws.deal_job(list(pool))
         self._plan, self._chain, self._name = plan, pool[name], f"{name}#{turn}"
         self._spares = spares_of(self._chain[0]) if "spare_arguments" in plan.wants else []
+        return self._scenario(plan)
+
+    def _pool(self, plan: Plan) -> dict[str, Chain]:
+        return pool_for(self._catalog, plan)
+
+    def _scenario(self, plan: Plan) -> OwnScenario:
         self._cast = Cast(self._chain, self.draws, is_terse="spare_arguments" in plan.wants)
         return OwnScenario(self._cast, plan, self.draws)
 
