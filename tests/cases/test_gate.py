@@ -3,9 +3,10 @@
 import json
 
 import pytest
+import tomlkit
 
 from poisson_tasks.runs import load_settings, make_plan, run
-from tests.cases.support import HELLO, LATE, TOTAL, forgetting, init
+from tests.cases.support import HELLO, LATE, LOOK, TOTAL, forgetting, init, label
 
 MANY = "".join(f"- {{name: greeting {n}, user: Hello, reply: hello}}\n" for n in range(30))
 
@@ -63,3 +64,21 @@ def test_an_edited_or_removed_case_is_named_and_the_others_are_still_compared(cl
     played("new", TOTAL.replace("order 7", "order 8") + LATE, "late order")
     failures, _ = gate(cli)
     assert "base/total" in failures["run"] and "hello" in failures["run"] and "case late order" in failures
+
+
+def test_cases_guess_effects_or_take_them_from_a_world_file(cli, tmp_path):
+    def after_a_look():
+        return label(load_settings(tmp_path / "tasks.toml").task_source().generate("base", 1), LOOK, "Hi.")
+
+    init(cli, tmp_path, HELLO)
+    assert after_a_look() == "passed"
+    assert make_plan(load_settings(tmp_path / "tasks.toml")).manifest.guessed_effects["get_order"] == "read"
+    assert (
+        cli("init", "--yes", "--force", "--provider", "scripted", "--own-file", "tools.json").exit_code == 0
+    )
+    with (tmp_path / "tasks.toml").open("a") as settings:
+        settings.write('cases = "cases.yaml"\n')
+    world = tomlkit.parse((tmp_path / "world.toml").read_text())
+    world["tool"]["get_order"]["does"] = "act"
+    (tmp_path / "world.toml").write_text(tomlkit.dumps(world))
+    assert after_a_look() == "collateral_mutation"

@@ -117,12 +117,14 @@ class ToolTally:
     def notes(self) -> Iterator[str]:
         """Where a guess at a tool's effect decided a score."""
         guesses = self._manifest.guessed_effects or {}
+        has_cases = any(counts.is_a_case for counts in self._counts.values())
+        where = "as read or write under [own] in tasks.toml" if has_cases else "in world.toml"
         for effect, outcome in (("write", "failed"), ("read", "passed")):
             decided = sorted((-n, name) for name, n in self._decided.items() if guesses[name] == effect)
             if tools := [f"{name} ({counted(-count, 'episode')})" for count, name in decided]:
                 yield (
                     f"A guess decided scores: episodes {outcome} after an unasked call to a tool that is "
-                    f"only guessed to {effect}: {listed(tools)}. State each one's effect in world.toml."
+                    f"only guessed to {effect}: {listed(tools)}. State each one's effect {where}."
                 )
 
 

@@ -58,7 +58,9 @@ def command(
 
 
 def _tools(session: Session, file: Path | None) -> "ToolSet | None":
+    from poisson_tasks.own.effects import with_effects
+
     if file:
-        return own.load_toolset(file)
+        return with_effects(own.load_toolset(file))
     reading = runs.load_settings(session.config, required=session.config_named).reading()
-    return reading.toolset if reading else None
+    return with_effects(reading.toolset) if reading else None

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from poisson_tasks.knobs.world import World
+from poisson_tasks.knobs.world import Coverage, World
 
 
 class Drafts(NamedTuple):
@@ -21,8 +21,16 @@ class CaseWorld(World):
     takes = "cases"
 
     @classmethod
+    def coverage(cls, tools: Any) -> Coverage | None:
+        """Cases ask for no tool as such, but their scores rest on the same guesses as any on own tools."""
+        from poisson_tasks.knobs.worlds import world_that_takes
+
+        own = world_that_takes("tools").coverage(tools)
+        return own and own._replace(asked=(), not_asked={})
+
+    @classmethod
     def read_cases(cls, path: Path, tools: Any) -> Any:
-        """What the world is `given`: the cases, checked against the team's `ToolSet`. It must pickle."""
+        """What the world is `given`: the cases, checked against a `ToolSet` with no unknown effect."""
         raise NotImplementedError
 
     @classmethod

@@ -136,6 +136,8 @@ class Coverage(NamedTuple):
     not_asked: dict[str, str]
     #: "read" or "write", for each tool whose effect was guessed.
     guessed_effects: dict[str, str]
+    #: The same for every tool, whether guessed or stated.
+    effects: dict[str, str] = {}
 
 
 class Fact(NamedTuple):

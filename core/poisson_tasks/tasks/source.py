@@ -114,8 +114,11 @@ class TaskSource:
 
     @cached_property
     def _given(self) -> Any:
-        if self.cases is not None:
-            return case_world(self.registry, self.world).read_cases(Path(self.cases), self.tools)
+        if self.cases is not None and self.tools is not None:
+            from poisson_tasks.own.effects import with_effects
+
+            tools = with_effects(self.tools, self.registry)
+            return case_world(self.registry, self.world).read_cases(Path(self.cases), tools)
         if self._world and self.world_file is not None:
             return self._world.read_file(Path(self.world_file))
         return self.tools

@@ -10,7 +10,7 @@ from typing import Any
 
 from poisson_tasks import hookimpl
 from poisson_tasks.draws import Draws
-from poisson_tasks.knobs import CaseWorld, Coverage, Drafts, World
+from poisson_tasks.knobs import CaseWorld, Drafts, World
 
 
 class Cases(CaseWorld):
@@ -32,12 +32,6 @@ class Cases(CaseWorld):
         from poisson_plugins.worlds.cases.reading import read_suite
 
         return read_suite(path, tools)
-
-    @classmethod
-    def coverage(cls, tools: Any) -> Coverage:
-        from poisson_plugins.worlds.cases.effects import guessed_effects
-
-        return Coverage((), {}, {**guessed_effects(tools)})
 
     @classmethod
     def seeds(cls, path: Path, rounds: int = 1) -> dict[str, Sequence[int]]:

@@ -12,7 +12,7 @@ from unicodedata import normalize
 
 import yaml
 
-from poisson_plugins.worlds.cases.effects import effect_by_name, with_effects
+from poisson_plugins.worlds.cases.effects import effect_by_name
 from poisson_plugins.worlds.cases.entries import Entry
 from poisson_plugins.worlds.cases.logs import Event, read_logs
 from poisson_plugins.worlds.cases.reading import read_case
@@ -52,7 +52,7 @@ class _Call:
 
 def draft_cases(logs: Sequence[Path], tools: ToolSet | None) -> Drafts:
     """A case for each conversation in `logs`."""
-    conversations, tools = read_logs(logs), tools and with_effects(tools)
+    conversations = read_logs(logs)
     cases: dict[str, dict[str, Any]] = {}
     notes, numbers = [], count(2)
     for events in conversations:

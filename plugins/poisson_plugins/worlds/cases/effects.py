@@ -1,10 +1,8 @@
-"""Which tools only read, where neither their file nor the settings say."""
+"""Whether a logged call only read, where there is no tool file to tell."""
 
 from typing import Final
 
-from msgspec.structs import replace
-
-from poisson_tasks.own import Effect, ToolSet
+from poisson_tasks.own import Effect
 from poisson_tasks.schemas import words
 
 #: Words that are a verb of reading even after a namespace, as in `orders_get`, and are never a noun.
@@ -32,15 +30,3 @@ def effect_by_name(name: str) -> Effect:
     begins_as_a_read = said[0] in _OPENING_VERBS or not _PLAIN_VERBS.isdisjoint(said[1:2])
     is_a_read = begins_as_a_read and _TURNS.isdisjoint(said) and said[:2] not in _CHECKS_THAT_WRITE
     return "read" if is_a_read else "write"
-
-
-def guessed_effects(tools: ToolSet) -> dict[str, Effect]:
-    """The effect of each tool that has none, by its author's name."""
-    return {tool.own_name: effect_by_name(tool.own_name) for tool in tools.tools if tool.effect == "unknown"}
-
-
-def with_effects(tools: ToolSet) -> ToolSet:
-    """`tools`, each a read or a write."""
-    guessed = guessed_effects(tools)
-    known = (replace(tool, effect=guessed.get(tool.own_name, tool.effect)) for tool in tools.tools)
-    return replace(tools, tools=tuple(known))

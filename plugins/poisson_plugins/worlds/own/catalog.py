@@ -61,6 +61,7 @@ class Catalog:
             tuple(binding.tool.own_name for binding in self.asked),
             {b.tool.own_name: b.obstacle for b in self.bindings.values() if b.obstacle},
             {binding.tool.own_name: "write" if binding.use.writes else "read" for binding in guessed},
+            {b.tool.own_name: "write" if b.use.writes else "read" for b in self.bindings.values()},
         )
 
 
