@@ -24,7 +24,21 @@ Chain = tuple[Binding, ...]
 #: How many chains are tried from one tool, and how many writes in a chain are on one record that it made.
 _MOST_CHAINS, _MOST_ON_ONE_RECORD = 24, 2
 SHORTEST_KEY = 8
-_ENDINGS = ("delete", "remove", "cancel", "archive", "close", "stop", "revoke", "reject", "destroy")
+#: Nothing follows a write that is asked for with one of these.
+_ENDINGS = (
+    "submit",
+    "merge",
+    "complete",
+    "delete",
+    "remove",
+    "cancel",
+    "archive",
+    "close",
+    "stop",
+    "revoke",
+    "reject",
+    "destroy",
+)
 
 
 def pool_for(catalog: Catalog, plan: Plan) -> dict[str, Chain]:

@@ -145,7 +145,7 @@ def with_subject(text: str, subject: str, creates: bool) -> str:
             is_whole = re.match(rf"(?i){_DETERMINER} ", found[0]) or re.search(
                 rf"^\w+ $|\b{_PREPOSITION} $", before
             )
-            if is_whole and not (creates and before.count(" ") == 1):
+            if is_whole and not (creates and SENSE_OF.get(before.strip()) == "create"):
                 return _unpointed(before + "{it}" + _OF_A_PLACE.sub("", text[found.end() :]))
         if found_owner := re.search(rf"(?i){phrase}(?:'s)? (?!{_PREPOSITION}\b)(?=\w)", text):
             before, after = text[: found_owner.start()], text[found_owner.end() :]

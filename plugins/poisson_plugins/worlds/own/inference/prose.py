@@ -39,6 +39,7 @@ _BY_FORMAT = (
     (r"E\.164", ("+12025550143", "+14155550178")),
     (r"\bhex\b.*colou?r|colou?r.*\bhex\b", ("1d76db", "d93f0b")),
 )
+_PHONES = {"from": ("+12025550110", "+12025550122"), "to": ("+14155550178", "+14155550191")}
 #: Harmless things to run, by how the argument's name or description names the language.
 _CODE = (
     (r"\bsql\b", ("SELECT count(*) FROM orders", "SELECT name FROM customers LIMIT 5")),
@@ -102,6 +103,8 @@ def examples_in_prose(slot: Slot) -> list[Any]:
 
 
 def _texts(prose: str, name: str) -> list[str]:
+    if gist(name) in _PHONES and "phone number" in prose.lower():
+        return list(_PHONES[gist(name)])
     for cue in _CUE.finditer(prose):
         rest = re.split(r"(?<!e\.g)\.\s+[A-Z]|\n\n", prose[cue.end() :])[0]
         if (quoted := _quoted(rest)) and _QUOTED.search(rest[:70]):
