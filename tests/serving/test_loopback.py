@@ -42,7 +42,9 @@ def test_the_tool_block_arrives_unchanged_and_the_reference_passes(mode, own):
     async def play():
         async with served(task) as (episode, url), Client(url, mode=mode) as client:
             tools = [[t.name, t.description, t.input_schema] for t in (await client.list_tools()).tools]
-            assert tools == [[t.name, t.description, t.parameters] for t in task.tools]
+            # On own tools there is a user to ask, whose tool comes last.
+            assert len(tools) == len(task.tools) + own
+            assert tools[: len(task.tools)] == [[t.name, t.description, t.parameters] for t in task.tools]
             for call in task.reference_calls:
                 await client.call_tool(*call)
         return episode.verdict()
