@@ -137,7 +137,8 @@ class Clerk:
             return
         stated = listing["description"].partition("worth: ")[2]
         worth = {unit: amount_of(each) for unit, each in re.findall(r"([a-z-]+), (.+?) each", stated)}
-        entries = {row["reference"]: row for row in self.rows(self.theme.entry).values()}
+        latest_first = sorted(self.rows(self.theme.entry).values(), key=lambda row: row["date"], reverse=True)
+        entries = {row["reference"]: row for row in latest_first}
         corrections = self.rows("correction")
         rates = sorted(self.rows("rates").values(), key=lambda rate: rate["starts"])
 

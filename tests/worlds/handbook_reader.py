@@ -5,7 +5,7 @@ from datetime import datetime
 from decimal import Decimal
 
 DATE = r"(?:\d{1,2} [A-Z][a-z]+ \d{4}|[A-Z][a-z]+ \d{1,2}, \d{4})"
-FIGURE = r"(?:[$\u20ac\u00a3][\d,]+(?:\.\d\d)?|[\d,]+(?:%| days| minutes| items))"
+FIGURE = r"(?:[$\u20ac\u00a3][\d,]+(?:\.\d\d)?|[\d,]+(?:%| day| minute| item| percentage))"
 
 
 def day_of(text):
@@ -45,8 +45,12 @@ class Handbook:
                     if "limited" in each and self.in_force(each, facts["date"])
                 ]
                 if all(self.covers(each.partition("Effective")[0], facts) for each in (scope, *limits)):
-                    figures.append((day_of(re.search(DATE, rest)[0]), re.search(FIGURE, rest)[0]))
-        return amount_of(max(figures)[1] if figures else re.findall(FIGURE, section)[-1])
+                    figures.append((day_of(re.search(DATE, rest)[0]), rest))
+        figure = amount_of(re.findall(FIGURE, section)[-1])
+        for _, says in sorted(figures):
+            stated = amount_of(re.search(FIGURE, says)[0])
+            figure = figure + stated if "raised" in says else figure - stated if "lowered" in says else stated
+        return figure
 
     def covers(self, words, facts):
         if term := re.search(r'that is "(\w+)"', words):

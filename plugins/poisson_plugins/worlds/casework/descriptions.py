@@ -5,7 +5,8 @@ MERGED = (
 )
 ENTRIES = (
     "The rows are as they were first recorded, in no order. Those that share a reference are one {entry}, "
-    "recorded more than once. Fixed units are worth: {units}. Others go by the rate on the {entry}'s date."
+    "and the earliest of them is its true record. Fixed units are worth: {units}. Others go by the "
+    "rate on the {entry}'s date."
 )
 RATES = "Each is the worth of one of a unit, from the day that it starts until that unit's next rate does."
 CORRECTIONS = (

@@ -17,6 +17,7 @@ _AMOUNTS = ("agreed", "charge", "supplement", "minimum")
 _DEFINED_FACTS = ("tenure", "agreed")
 #: The days from one amendment to another that is aimed at it, or to its lapse.
 _DAYS_LATER = range(12, 45)
+_PERCENT_RELATIVE = 50
 _EARLIEST_DAY = -170
 
 
@@ -75,10 +76,15 @@ class Drafter:
         """An amendment of a clause's figure, and those that settle its fate."""
         stream, fate = self._stream, next(self._fates)
         figure = self._figure(clause.fact or clause.kind)
-        if figure == clause.figure:
-            figure += self._step if (clause.fact or clause.kind) in _AMOUNTS else 1
+        step = self._step if (clause.fact or clause.kind) in _AMOUNTS else 1
+        is_relative = stream.chance(_PERCENT_RELATIVE)
+        if is_relative:
+            # Amounts only rise, so that none can fall to nothing.
+            figure = step * stream.pick((1, 2, 3, 5) if step > 1 else (-2, -1, 1, 2))
+        elif figure == clause.figure:
+            figure += step
         scope = self._scope(is_wide=True) if stream.chance(60) else None
-        first, later = Amendment(clause, day, figure, scope), self._later(day)
+        first, later = Amendment(clause, day, figure, scope, is_relative=is_relative), self._later(day)
         if fate == "lapsed":
             first.until = later
         elif fate == "narrowed":
@@ -114,7 +120,7 @@ class Drafter:
             return self._round(pick(surpluses[1:4]))
         if kind == "deadline":
             return int(-pick(self._sorted["date"][1:4]) - pick((0, 1)))
-        return pick(range(55, 96) if kind == "rate" else range(11, 22))
+        return pick(range(55, 91) if kind == "rate" else range(11, 22))
 
     def _round(self, amount: int) -> int:
         return max(amount - amount % self._step, self._step)

@@ -10,7 +10,7 @@ from poisson_plugins.worlds.jobs.planting import Row
 
 _TWISTS = (
     *("duplicate", "twin", "reverse", "reversed duplicate", "reverse again", "undone reverse"),
-    *("move", "move twice", "undone move", "amend", "amend twice", "move and amend"),
+    *("move", "move twice", "undone move", "amend", "amend twice", "move and amend", "stray duplicate"),
 )
 #: A unit's worth at different times, as percentages of the theme's, and the days on which each may start.
 _RATE_PERCENTS, _RATE_STARTS = (100, 125, 80), (range(-300, -200), range(-90, -60), range(-50, -25))
@@ -19,7 +19,7 @@ _LETTERS = "BCDFGHJKMNPRSTVWXZ"
 _PERCENT_IN_ANOTHER_UNIT = 55
 _PERCENT_WITH_TWO_TWISTS = 45
 #: Few prefixes, so that references look alike and must be read whole.
-_PREFIXES = 3
+_PREFIXES = 2
 
 
 class Feed:
@@ -58,6 +58,12 @@ class Feed:
         book, stream, values = self._book, self._stream, entry.values
         if twist == "duplicate":
             book.add("entry", **values)
+        elif twist == "stray duplicate":
+            again = {
+                "case": self._another(case, values["date"]),
+                "date": values["date"] + stream.pick((1, 2, 5)),
+            }
+            book.add("entry", **values | again)
         elif twist.startswith("reverse"):
             extra = self._entry(case, book.share(case, 10, 40), stream.pick(range(-25, -6)))
             reversal = self._correct(extra, "reverse")

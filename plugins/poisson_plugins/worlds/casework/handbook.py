@@ -15,8 +15,8 @@ _GENERAL = (
     "An amendment cites what it changes by number alone.",
     "{A_case} comes under the amendments that were in force on its own date: from their effective date to "
     "any last date, both included. While one is revoked it has no effect at all, even if it revoked "
-    "another. Where several give a figure for the same {case}, the one with the latest effective date "
-    "prevails.",
+    "another. Those that cover the {case} are applied in the order of their effective dates, each to the "
+    "figure that the last one left.",
 )
 _MAIN = (
     "The {remedy} that is due on {a_case} starts as its surplus, and is then adjusted by any further "
@@ -100,7 +100,11 @@ class Handbook:
     def _amendment(self, amendment: Amendment) -> str:
         target, day = amendment.target, self._words.day
         if isinstance(target, Clause):
-            figure = self._figure(target.fact or target.kind, amendment.figure)
+            figure = self._figure(target.fact or target.kind, abs(amendment.figure))
+            if amendment.is_relative:
+                points = figure.replace("%", " percentage points")
+                points = points.removesuffix("s") if abs(amendment.figure) == 1 else points
+                figure = f"{'raised' if amendment.figure > 0 else 'lowered'} by {points}"
             says = f"the figure in section {target.number} is {figure}"
             says = f"For {self._cases(amendment.scope)}, {says}" if amendment.scope else sentence(says)
         elif amendment.scope:

@@ -25,10 +25,10 @@ INTERLOCKS: Final = "interlocks"
 SHORTFALLS: Final = "shortfalls"
 DEPENDENTS: Final = "dependents"
 
-#: The cases with a surplus where no conditions pick them: with a handbook or budgets, and without.
-_VARIED_CASES, _PLAIN_CASES = 18, 10
+#: The cases with a surplus where no conditions pick them: by the first material that is there, or none.
+_CASES, _PLAIN_CASES = {INTERLOCKS: 24, CLAUSES: 34}, 10
 _FEWEST_DUE = 7
-_AMENDMENTS_A_CLAUSE = 3
+_AMENDMENTS_A_CLAUSE = 4
 _MOST_TRIES = 500
 
 
@@ -43,7 +43,7 @@ class Job:
             self.conditions = plant_the_set(book)[: amounts[JOINS] - 1]
         else:
             self.conditions = []
-            plant_plainly(book, _VARIED_CASES if amounts.keys() & {CLAUSES, INTERLOCKS} else _PLAIN_CASES)
+            plant_plainly(book, next((_CASES[name] for name in _CASES if name in amounts), _PLAIN_CASES))
         reckoning = Reckoning(book)
         self._surpluses = reckoning.picked(self.conditions)
         self._misread = dict(self._misreadings(reckoning)) if JOINS in amounts else {}
@@ -103,6 +103,8 @@ class Job:
             yield "ignore amendments", Policy(policy.clauses, ()).dues(surpluses)
             yield "go by today's rules", Policy(policy.clauses, policy.amendments, as_of=0).dues(surpluses)
             by_day = sorted(policy.amendments, key=lambda amendment: amendment.day)
-            newest = {a.target: a.figure for a in by_day if isinstance(a.target, Clause)}
+            newest = {
+                a.target: a.figure for a in by_day if isinstance(a.target, Clause) and not a.is_relative
+            }
             amendments = [Amendment(clause, 0, figure) for clause, figure in newest.items()]
             yield "trust the newest amendment", Policy(policy.clauses, amendments, as_of=0).dues(surpluses)

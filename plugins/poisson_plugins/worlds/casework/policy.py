@@ -44,11 +44,13 @@ class Amendment:
     scope: Scope | None = None
     #: The last day on which it is in force.
     until: int | None = None
+    #: Whether its figure is added to the one that stands before it, and does not replace that.
+    is_relative: bool = False
     number: str = ""
 
 
-#: For each clause, its amended figures with their scopes, the one that prevails first.
-Figures = dict[Clause, list[tuple[list[Scope], int]]]
+#: For each clause, the amendments of its figure with their scopes, the latest first.
+Figures = dict[Clause, list[tuple[list[Scope], Amendment]]]
 
 #: What each kind of adjustment makes of an amount, given its figure.
 ADJUSTMENTS: dict[str, Callable[[int, int, Facts], int]] = {
@@ -112,10 +114,13 @@ class Policy:
         day = facts["date"] if self._as_of is None else self._as_of
         if day not in self._by_day:
             self._by_day[day] = self._in_force(day)
-        for scopes, figure in self._by_day[day].get(clause, ()):
-            if all(is_within(scope, facts) for scope in scopes):
-                return figure
-        return clause.figure
+        added = 0
+        for scopes, amendment in self._by_day[day].get(clause, ()):
+            if not scopes or all(is_within(scope, facts) for scope in scopes):
+                if not amendment.is_relative:
+                    return amendment.figure + added
+                added += amendment.figure
+        return clause.figure + added
 
     def _in_force(self, day: int) -> Figures:
         figures: Figures = {}
@@ -126,7 +131,7 @@ class Policy:
                 continue
             if isinstance(amendment.target, Clause):
                 scopes = [scope for scope in (amendment.scope, narrowed.get(amendment)) if scope]
-                figures.setdefault(amendment.target, []).append((scopes, amendment.figure))
+                figures.setdefault(amendment.target, []).append((scopes, amendment))
             elif amendment.scope:
                 narrowed[amendment.target] = amendment.scope
             else:

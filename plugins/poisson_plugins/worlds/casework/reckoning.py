@@ -79,7 +79,8 @@ class Reckoning:
     def _count(self, book: Book, misreading: str) -> None:
         standing = {} if misreading == CORRECTIONS else _standing(book.tables["correction"])
         usual, seen = next(iter(book.theme.units)), set()
-        for entry in book.tables["entry"][: _LONGEST_PAGE if misreading == FIRST_PAGE else None]:
+        entries = book.tables["entry"][: _LONGEST_PAGE if misreading == FIRST_PAGE else None]
+        for entry in sorted(entries, key=lambda row: row.values["date"]):
             values = entry.values
             reference = values["reference"]
             if (reference in seen and misreading != DUPLICATES) or (reference, "reverse") in standing:

@@ -14,10 +14,11 @@ from poisson_tasks import Refusal
 
 _BUDGET_NAMES = ("Central", "Regional", "Operations", "General", "Projects", "Contingency")
 _FEWEST_WITH_A_COVER = 3
-_PERCENT_DUE_AT_ONCE = 50
-#: What a budget holds beyond the need, in thousandths. Where amounts can be split, little slack would make
-#: nothing harder, and would tell a model whether its total is right.
-_SLACK, _SLACK_IF_SPLIT = range(8), range(20, 120)
+_PERCENT_DUE_AT_ONCE = 30
+#: The most that a budget holds beyond the need, in ten-thousandths: with one goal, and falling with the
+#: square of their number. Where amounts can be split, little slack would make nothing harder, and would tell
+#: a model whether its total is right.
+_SLACK, _SLACK_IF_SPLIT = 400, range(200, 1200)
 _MOST_TRIES, _TRIES_WITH_MORE_SLACK = 400, 30
 
 
@@ -35,7 +36,12 @@ def plant_schedule(book: Book, amounts: Dues, goals: int, stream: Stream) -> Sch
     settles = "channel" not in book.tables
     for attempt in range(_MOST_TRIES):
         # With few goals, a greedy order may never come to a dead end unless there is little slack.
-        slack = _SLACK if settles or attempt >= _TRIES_WITH_MORE_SLACK else _SLACK_IF_SPLIT
+        is_tight = settles or attempt >= _TRIES_WITH_MORE_SLACK
+        slack = (
+            range(_SLACK // goals**2 // (1 + attempt // _TRIES_WITH_MORE_SLACK) + 1)
+            if is_tight
+            else _SLACK_IF_SPLIT
+        )
         working = _plant(book, amounts, goals, slack, stream)
         asked = stream.shuffled([row for row in working if row not in amounts])
         if all(len(greedily(book, amounts, asked, plans)) < len(working) for plans in (False, True)):
@@ -89,7 +95,7 @@ def _plant(book: Book, amounts: Dues, goals: int, slack: range, stream: Stream) 
                 "budget": budget,
             }
         needed = sum(amounts[case] for case in spell) or min(amounts.values()) // 2
-        source.values["reserve" if place else "balance"] = needed + needed * stream.pick(slack) // 1000 + 1
+        source.values["reserve" if place else "balance"] = needed + needed * stream.pick(slack) // 10_000 + 1
         working += [*spell, batches[place]]
     if goals >= _FEWEST_WITH_A_COVER:
         covering = stream.pick(range(1, goals))
