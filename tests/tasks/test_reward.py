@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from poisson_tasks import Refusal
 from poisson_tasks.registry import installed
-from poisson_tasks.tasks import Environment, Finding, Turn, generate, reward, verify
+from poisson_tasks.tasks import Environment, Finding, Rollout, Turn, generate, reward, verify
 
 SHAPES = [
     {"partial_credit": 0.5},
@@ -107,9 +107,11 @@ CHEATS = {
 
 
 def cheated(task, cheat):
-    environment = Environment(task)
-    cheat(task, environment)
-    return environment.verdict()
+    rollout = Rollout(task)
+    cheat(task, rollout.environment)
+    while not rollout.done:
+        rollout.play(Turn("Done."))
+    return rollout.verdict()
 
 
 @pytest.mark.parametrize("arm", ARMS)
