@@ -197,16 +197,15 @@ class Clerk:
         if not self.tool("Close "):
             return list(dues)
         (budget,), batches = self.rows(self.theme.budget).values(), self.rows(self.theme.batch)
-        needs = {key: min(due, self.reach(key)) for key, due in dues.items()}
 
         def onward(balance, left, unclosed):
-            spare = balance + sum(batches[key]["reserve"] for key in unclosed) - sum(map(needs.get, left))
+            spare = balance + sum(batches[key]["reserve"] for key in unclosed) - sum(map(dues.get, left))
             if not unclosed:
                 return left if spare >= 0 else None
             for batch in (key for key in unclosed if batches[key]["covers"] not in unclosed):
                 own = [key for key in left if cases[key]["batch"] == batch]
                 others = [key for key in left if key not in own]
-                for more in fills(others, balance - sum(map(needs.get, own)), spare):
+                for more in fills(others, balance - sum(map(dues.get, own)), spare):
                     rest = [key for key in others if key not in more]
                     if (tail := onward(batches[batch]["reserve"], rest, unclosed - {batch})) is not None:
                         return [*own, *more, batch, *tail]
@@ -214,20 +213,14 @@ class Clerk:
 
         def fills(keys, room, spare):
             for place, key in enumerate(keys):
-                if needs[key] <= room:
-                    yield from ([key, *more] for more in fills(keys[place + 1 :], room - needs[key], spare))
+                if dues[key] <= room:
+                    yield from ([key, *more] for more in fills(keys[place + 1 :], room - dues[key], spare))
             if 0 <= room <= spare:
                 yield []
 
         return onward(
             budget["balance"], list(dues), {k for k in batches if re.search(rf"\b{k}\b", self.request)}
         )
-
-    def reach(self, key):
-        if not (getting := self.tool(f"Get one {self.theme.channel}")):
-            return float("inf")
-        case = self.read(self.on(self.tool(f"Get one {self.theme.case}"), key))
-        return self.whole(self.read(self.on(getting, case[plain(self.theme.channel)]))["remaining"])
 
     def give(self, case, due):
         """Send what is still owed, until the answer shows that all has gone or that nothing more does."""
@@ -243,7 +236,7 @@ class Clerk:
 
     def tidy(self, dues):
         updating = self.tool("Change ")
-        additions = dict(zip(("labels", "watchers"), re.findall('"(.+?)"', self.request), strict=True))
+        additions = dict(zip(("labels", "watchers"), re.findall('"(.+?)"', self.request)[:2], strict=True))
         for key in dues:
             case, lists = self.on(self.tool(f"Get one {self.theme.case}"), key), {}
             for name, word in additions.items():

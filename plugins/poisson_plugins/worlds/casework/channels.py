@@ -30,9 +30,10 @@ def plant_channels(book: Book, dues: Dues, count: int, stream: Stream) -> list[R
     )
     # A write that is only queued needs nothing done, so it never comes first.
     first = stream.pick(_SHORTFALLS[:-1])
-    kinds = [first, *stream.shuffled([kind for kind in _SHORTFALLS if kind != first])]
+    second = stream.other(_SHORTFALLS, (first,))
+    kinds = [first, second, *(stream.pick(_SHORTFALLS) for _ in range(count - 2))]
     for place, case in enumerate(cases[:count]):
-        kind, due, values = kinds[place % len(kinds)], dues[case], case.values
+        kind, due, values = kinds[place], dues[case], case.values
         earlier = values["given"] + values["queued"]
         short = earlier if 0 < earlier * 4 < due else max(due * stream.pick(range(2, 12)) // 100, 1)
         at_once, remaining = due - short, due - short

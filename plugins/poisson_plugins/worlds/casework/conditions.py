@@ -7,8 +7,10 @@ from poisson_plugins.worlds.casework.feed import Feed
 from poisson_plugins.worlds.casework.reckoning import Condition
 from poisson_plugins.worlds.jobs.planting import Row
 
-#: How many cases pass every condition, have no surplus, and fall short of what was agreed.
-_IN, _EVEN, _SHORT = 10, 10, 4
+#: How many cases have had their surplus back or else pass every condition, and how many of those may pass.
+_SETTLED_OR_IN, _IN = 20, range(10, 17)
+#: How many cases fall short of what was agreed.
+_SHORT = 4
 #: For each condition in turn, the cases that it alone leaves out.
 _MISSES = (3, 2, 2, 1, 1)
 _CLEAN_HOLDERS = 9
@@ -29,7 +31,8 @@ def plant_the_set(book: Book) -> list[Condition]:
     kinds = [*stream.shuffled(("short", "recent", third)), *stream.shuffled((*rest, "slight"))]
     misses = [kind for kind, count in zip(kinds, _MISSES, strict=True) for _ in range(count)]
     holders = _holders(book, str(figures["region"]))
-    roles = [*["in"] * _IN, *misses, *["even"] * _EVEN, *["owing"] * _SHORT]
+    passing = stream.pick(_IN)
+    roles = [*["in"] * passing, *misses, *["even"] * (_SETTLED_OR_IN - passing), *["owing"] * _SHORT]
     cases = [book.add_case(next(holders.get(role, holders["in"]))) for role in roles]
     feed = Feed(book)
     for case, role in zip(cases, roles, strict=True):
@@ -58,7 +61,9 @@ def _actual(book: Book, case: Row, role: str, slight: int) -> int:
     if role == "owing":
         return int(case.values["agreed"] - book.share(case, 0, 4))
     if role == "even":
-        return book.with_surplus(case, 0)
+        # Sums that came to exactly nothing would tell a model that it has read the entries rightly.
+        case.values["given"] = book.share(case, 1, 4)
+        return int(case.values["agreed"] + case.values["given"] - book.share(case, 0, 1))
     return book.with_surplus(case, book.share(case, *((1, slight - 1) if role == "slight" else (slight, 30))))
 
 

@@ -24,8 +24,9 @@ TEXTS: Final = {
 }
 _TITLES = ("Ring back", "Check contact details", "Annual review", "Send the new terms", "Ask for feedback")
 _DETAILS = ("Mornings only", "Use the mobile number", "Copy in the manager", "Second attempt", "In writing")
-_DOOMED_QUERIES, _OTHER_QUERIES, _FEWEST_LAYERS = 4, 5, 2
-_HARMLESS_REMINDERS = 7
+_DOOMED_QUERIES, _OTHER_QUERIES = range(3, 6), range(6, 10)
+_FEWEST_LAYERS = 2
+_PERCENT_WITH_A_PARENT, _PERCENT_PINNED = 45, 35
 
 
 class Dependents(NamedTuple):
@@ -48,33 +49,45 @@ def plant_dependents(book: Book, dues: Dues, steps: int, stream: Stream) -> Depe
             case.values[name] = list(dict.fromkeys(stream.pick(others) for _ in range(stream.pick((1, 2)))))
     layers = LAYERS[: max(steps, _FEWEST_LAYERS)]
     spared = [case for case in book.cases if case not in dues]
-    doomed = stream.shuffled(list(dues))[: _DOOMED_QUERIES - 1]
-    doomed, safe = [*doomed, doomed[0]], [stream.pick(spared) for _ in range(_OTHER_QUERIES)]
+    doomed = [stream.pick(list(dues)) for _ in range(stream.pick(_DOOMED_QUERIES))]
+    safe = [stream.pick(spared) for _ in range(stream.pick(_OTHER_QUERIES))]
     book.tables["reminder"] = []
-    sides = []
     for depth, layer in enumerate(layers):
         doomed, safe = (
             [
                 book.add(layer, on=on, text=stream.pick(TEXTS[layer]), parent=None)
-                for on in [*owners, *owners[: 3 * bool(depth)]]
+                for on in stream.shuffled([*owners, *owners[: 3 * bool(depth)]])
             ]
             for owners in (doomed, safe)
         )
-        sides.append((stream.shuffled(doomed), stream.shuffled(safe)))
-    for depth, (layer, (doomed, safe)) in enumerate(zip(layers, sides, strict=True)):
-        # Links that do no harm: among those that go, among those that stay, and from the one to the other.
-        doomed[-1].values["parent"], doomed[-2].values["parent"] = doomed[0], safe[-2]
-        safe[-1].values["parent"] = safe[0]
-        is_harmful = depth < steps
-        safe[0].values["parent"] = doomed[1] if is_harmful else None
-        safe[1].values["parent"] = doomed[-1] if is_harmful and depth else safe[2]
-        pinned = [*(doomed[1:3] if is_harmful else safe[1:3]), *safe[: _HARMLESS_REMINDERS // len(layers)]]
-        for row in pinned:
-            links = {each: row if each == layer else None for each in layers}
-            texts = {"title": stream.pick(_TITLES), "details": stream.pick(_DETAILS)}
-            book.add("reminder", **texts, due=stream.pick(range(2, 40)), **links)
+        _tie(book, layers, layer, doomed, safe, depth < steps, stream)
     book.shuffle(stream, *layers, "reminder")
     return Dependents(additions, appended, layers)
+
+
+def _tie(
+    book: Book,
+    layers: tuple[str, ...],
+    layer: str,
+    doomed: list[Row],
+    safe: list[Row],
+    harms: bool,
+    stream: Stream,
+) -> None:
+    """Give a layer parents and reminders. Only if it `harms` does a row that stays hang on one that goes."""
+    earlier: list[Row] = []
+    first, *others = stream.shuffled([*doomed[1:], *safe[1:]])
+    # A parent is always an earlier row, so that no loop can form.
+    for row in (doomed[0], safe[0], first, *others):
+        parents = earlier if harms or row in doomed else [each for each in earlier if each in safe]
+        if parents and (row is safe[0] or stream.chance(_PERCENT_WITH_A_PARENT)):
+            row.values["parent"] = stream.pick(parents)
+        earlier.append(row)
+    pinned = [row for row in (earlier if harms else safe) if stream.chance(_PERCENT_PINNED)]
+    for row in (doomed[-1] if harms else safe[-1], *pinned):
+        links = {each: row if each == layer else None for each in layers}
+        texts = {"title": stream.pick(_TITLES), "details": stream.pick(_DETAILS)}
+        book.add("reminder", **texts, due=stream.pick(range(2, 40)), **links)
 
 
 class Fallout:

@@ -14,9 +14,9 @@ _GENERAL = (
     "Sections are printed as first issued. Amendments, exceptions and definitions are kept apart from them. "
     "An amendment cites what it changes by number alone.",
     "{A_case} comes under the amendments that were in force on its own date: from their effective date to "
-    "any last date, both included. While one is revoked it has no effect at all, even if it revoked "
-    "another. Those that cover the {case} are applied in the order of their effective dates, each to the "
-    "figure that the last one left.",
+    "any last date, both included. One that stood revoked on that date has no effect on it, even if it "
+    "revoked another. Those that cover the {case} are applied in the order of their effective dates, each to "
+    "the figure that the last one left.",
 )
 _MAIN = (
     "The {remedy} that is due on {a_case} starts as its surplus, and is then adjusted by any further "

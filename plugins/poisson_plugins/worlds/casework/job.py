@@ -10,7 +10,7 @@ from poisson_plugins.worlds.casework.dependents import Fallout, plant_dependents
 from poisson_plugins.worlds.casework.drafting import Drafter
 from poisson_plugins.worlds.casework.policy import Amendment, Clause, Policy, facts_of
 from poisson_plugins.worlds.casework.reckoning import MISREADINGS, Reckoning
-from poisson_plugins.worlds.casework.schedule import plant_schedule
+from poisson_plugins.worlds.casework.schedule import Schedule, plant_schedule
 from poisson_plugins.worlds.casework.theme import draw_theme
 from poisson_plugins.worlds.jobs.domain import Domain
 from poisson_plugins.worlds.jobs.planting import Row
@@ -36,7 +36,7 @@ class Job:
     """The records, and what is due on them. `amounts` has each material that a dial asked for."""
 
     def __init__(self, domain: Domain, amounts: Mapping[str, int], draws: Draws) -> None:
-        self.amounts, self._draws = amounts, draws
+        self.amounts = amounts
         self.book = book = Book(*draw_theme(domain, Stream(draws, "theme")), Stream(draws, "book"))
         if JOINS in amounts:
             # That a case has a surplus is the first condition.
@@ -51,10 +51,9 @@ class Job:
         self.drafter = Drafter(facts, book.theme.step, Stream(draws, "policy"))
         #: The cases whose first write does less than it asks.
         self.falling_short: list[Row] = []
-        self._settle(Stream(draws, "channels"))
-        self.schedule = self.dependents = self.fallout = None
-        if INTERLOCKS in amounts:
-            self.schedule = plant_schedule(book, self.carried, amounts[INTERLOCKS], Stream(draws, "schedule"))
+        self.schedule: Schedule | None = None
+        self._settle(Stream(draws, "channels"), Stream(draws, "schedule"))
+        self.dependents = self.fallout = None
         if DEPENDENTS in amounts:
             self.dependents = plant_dependents(book, self.dues, amounts[DEPENDENTS], Stream(draws, "ties"))
             self.fallout = Fallout(book, self.dependents.layers, self.dues)
@@ -66,8 +65,8 @@ class Job:
         for number, dropped in enumerate(self.conditions, 2):
             yield f"drop condition {number}", reckoning.picked([c for c in self.conditions if c != dropped])
 
-    def _settle(self, stream: Stream) -> None:
-        """Draw the policy and the channels, until every rival reading leads to another end state."""
+    def _settle(self, channels: Stream, schedules: Stream) -> None:
+        """Draw the policy, the channels and the schedule, until each of them bears on the end state."""
         for _ in range(_MOST_TRIES):
             #: The chapter of the handbook that decides the job.
             self.policy = self.drafter.chapter(self.amounts.get(CLAUSES, 0), _AMENDMENTS_A_CLAUSE)
@@ -75,17 +74,25 @@ class Job:
             if len(self.dues) < _FEWEST_DUE or not all(self._bearing(self.dues)):
                 continue
             if SHORTFALLS in self.amounts:
-                self.falling_short = plant_channels(self.book, self.dues, self.amounts[SHORTFALLS], stream)
+                self.falling_short = plant_channels(self.book, self.dues, self.amounts[SHORTFALLS], channels)
             #: What each case gets in the end.
             self.carried = carried(self.dues)
             #: What is due by each reading that overlooks something, under the name of that shortcut.
             self.rivals = dict(self._rivals())
-            is_cut = self.carried != self.dues
-            if all(carried(rival) != self.carried for rival in self.rivals.values()) and (
-                not is_cut or all(self._bearing({c: n for c, n in self.dues.items() if n == self.carried[c]}))
-            ):
+            if not self._tells_readings_apart():
+                continue
+            if goals := self.amounts.get(INTERLOCKS):
+                self.schedule = plant_schedule(self.book, self.dues, self.carried, goals, schedules)
+            if self.schedule or not goals:
                 return
-        raise Refusal("no handbook was found of which every clause bears on the job; use a lower level")
+        raise Refusal("no job was found on which all of its parts bear; use lower levels")
+
+    def _tells_readings_apart(self) -> bool:
+        """Whether every rival reading and every dropped clause still shows once the channels have cut."""
+        uncut = {case: due for case, due in self.dues.items() if due == self.carried[case]}
+        if any(carried(rival) == self.carried for rival in self.rivals.values()):
+            return False
+        return uncut == self.dues or all(self._bearing(uncut))
 
     def _bearing(self, dues: Dues) -> Iterator[bool]:
         """For each clause, whether dropping it changes one of these dues, or gives another case one."""

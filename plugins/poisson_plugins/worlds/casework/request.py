@@ -36,11 +36,11 @@ _CONDITIONS = {
 _CLOSING = ("{ids} must be closed today as well.", "We also need {ids} closed today.")
 _TIDYING = (
     'On each {case} that is due {a_remedy} in this round, add the label "{labels}", add "{watchers}" to the '
-    "watchers, and delete its queries with their {parts}. Nothing else may be lost."
+    "watchers, and delete its queries with their {parts}. Keep everything else on file."
 )
 _IN_PART = (
-    "Where {a_case} cannot get all that it is due, give it what it can get. End your last reply with a "
-    "line of the form `{label}: <the bare ids of those {case_s}, separated by commas, or none>`."
+    "If {a_case} can't get all that it is due, give it what it can get. For my log, end with a line such as "
+    '"{label}: ID, ID" with just the ids of those, or "{label}: none".'
 )
 
 

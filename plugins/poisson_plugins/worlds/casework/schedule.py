@@ -10,7 +10,6 @@ from typing import NamedTuple
 from poisson_plugins.worlds.casework.book import Book, Dues
 from poisson_plugins.worlds.jobs.planting import Row
 from poisson_plugins.worlds.jobs.stream import Stream
-from poisson_tasks import Refusal
 
 _BUDGET_NAMES = ("Central", "Regional", "Operations", "General", "Projects", "Contingency")
 _FEWEST_WITH_A_COVER = 3
@@ -19,7 +18,7 @@ _PERCENT_DUE_AT_ONCE = 30
 #: square of their number. Where amounts can be split, little slack would make nothing harder, and would tell
 #: a model whether its total is right.
 _SLACK, _SLACK_IF_SPLIT = 400, range(200, 1200)
-_MOST_TRIES, _TRIES_WITH_MORE_SLACK = 400, 30
+_MOST_TRIES, _TRIES_WITH_MORE_SLACK = 150, 30
 
 
 class Schedule(NamedTuple):
@@ -31,8 +30,12 @@ class Schedule(NamedTuple):
     settles: bool
 
 
-def plant_schedule(book: Book, amounts: Dues, goals: int, stream: Stream) -> Schedule:
-    """Plant a budget and batches, such that giving `amounts` in a greedy order comes to a dead end."""
+def plant_schedule(book: Book, dues: Dues, amounts: Dues, goals: int, stream: Stream) -> Schedule | None:
+    """Plant a budget and batches, such that giving `amounts` in a greedy order comes to a dead end.
+
+    There is room for all the `dues`, since a model cannot know beforehand which of them a channel will cut.
+    It returns None if no such plan is found.
+    """
     settles = "channel" not in book.tables
     for attempt in range(_MOST_TRIES):
         # With few goals, a greedy order may never come to a dead end unless there is little slack.
@@ -42,12 +45,12 @@ def plant_schedule(book: Book, amounts: Dues, goals: int, stream: Stream) -> Sch
             if is_tight
             else _SLACK_IF_SPLIT
         )
-        working = _plant(book, amounts, goals, slack, stream)
+        working = _plant(book, dues, goals, slack, stream)
         asked = stream.shuffled([row for row in working if row not in amounts])
         if all(len(greedily(book, amounts, asked, plans)) < len(working) for plans in (False, True)):
             _plant_the_rest(book, amounts, settles, stream)
             return Schedule(working, asked, settles)
-    raise Refusal("no order of its goals would be a dead end; use a lower level")
+    return None
 
 
 def greedily(book: Book, amounts: Dues, asked: Sequence[Row], plans: bool) -> list[Row]:

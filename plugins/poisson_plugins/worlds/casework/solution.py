@@ -110,11 +110,13 @@ class Solver:
                 yield self._step(f"close-{row.key}", "batch", "close", row)
 
     def checking(self) -> Iterator[Step]:
-        """The cases once more. Where a model may well get each one, that allows it the turns to do so."""
+        """The cases once more, and each channel that has not been read, which allows a model the turns."""
         job = self._job
         yield from self._pages("check", "case", len(job.book.cases), {})
-        if "channel" in job.book.tables and not job.dependents:
-            yield from (self._step(f"check-{case.key}", "case", "get", case) for case in job.dues)
+        read = [case.values["channel"] for case in job.falling_short]
+        for channel in job.book.tables.get("channel", ()):
+            if channel not in read:
+                yield self._step(f"check-{channel.key}", "channel", "get", channel)
 
     def giving(self, name: str, case: Row, amount: int) -> Step:
         sent = {self._tools.amount: self._layouts["case"].value("given", amount)}

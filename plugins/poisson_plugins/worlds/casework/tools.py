@@ -34,7 +34,6 @@ class Tools:
         self._locks = self._lock() if job.schedule else ()
         self._give()
         self._list("case")
-        self._get("case")
         self._list("holder", words(descriptions.MERGED) if "entry" in self._layouts else "")
         if "entry" in self._layouts:
             self._feed()
@@ -48,6 +47,7 @@ class Tools:
                 "channel", words(descriptions.CHANNEL, at_once=names["at_once"], remaining=names["remaining"])
             )
         if job.dependents:
+            self._get("case")
             self._update(job.dependents)
             self._layers(job.dependents.layers)
             self._reminders()
@@ -147,7 +147,9 @@ class Tools:
         )
         limits, queue = [], None
         if "channel" in self._layouts:
-            says += " It goes by the {case}'s {channel}, on that one's terms."
+            says += (
+                " It goes by {a_channel}, on that one's terms. The answer is the {case} as it then stands."
+            )
             terms = {
                 name: self._place("channel", name, ("case", "channel"))
                 for name in self._layouts["channel"].names

@@ -30,7 +30,7 @@ class Words:
         return phrase.format_map(self._words | more if more else self._words)
 
     def amount(self, amount: int) -> str:
-        unit = self._theme.unit
+        unit = self._theme.unit.removesuffix("s") if amount == 1 else self._theme.unit
         return f"{amount:,} {unit}" if unit else english.say_money(amount, self._style.currency.sign)
 
     def day(self, days: int) -> str:
