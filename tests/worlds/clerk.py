@@ -11,14 +11,11 @@ from decimal import Decimal
 from poisson_plugins.worlds.casework.theme import themes
 from poisson_tasks.bundle import Call, Turn
 from poisson_tasks.tasks import Rollout
-from tests.worlds.handbook_reader import DATE, Handbook, amount_of, day_of
+from tests.worlds.handbook_reader import DATE, Handbook, amount_of, day_of, plain
+from tests.worlds.tidying import tidy
 
 _DATE_FORMS = ("%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d.%m.%Y", "%m/%d/%Y")
 _AMOUNTS = ("agreed", "actual", "given", "queued", "balance", "worth", "reserve")
-
-
-def plain(name):
-    return re.sub("[^a-z]", "", name.lower())
 
 
 class Clerk:
@@ -47,7 +44,7 @@ class Clerk:
             dues = {key: handbook.due(self.facts(cases[key], n)) for key, n in dues.items()}
             dues = {key: n for key, n in dues.items() if n}
         if "add the label" in self.request:
-            self.tidy(dues)
+            tidy(self, dues)
         self.short = []
         for key in self.sequence(cases, dues):
             self.give(cases[key], dues[key]) if key in dues else self.on(self.tool("Close "), key)
@@ -233,31 +230,3 @@ class Clerk:
                 self.short.append(case["key"])
                 return
             due, before = due - gone, before + gone
-
-    def tidy(self, dues):
-        updating = self.tool("Change ")
-        additions = dict(zip(("labels", "watchers"), re.findall('"(.+?)"', self.request)[:2], strict=True))
-        for key in dues:
-            case, lists = self.on(self.tool(f"Get one {self.theme.case}"), key), {}
-            for name, word in additions.items():
-                choices = updating["parameters"]["properties"][name]["items"]["enum"]
-                kept = case[name] if f"Its {name} become" in updating["description"] else []
-                lists[name] = [*kept, next(choice for choice in choices if plain(choice) == plain(word))]
-            self.on(updating, key, **lists)
-        going, doomed = set(dues), {}
-        for layer in ("query", "message", "attachment", "annotation"):
-            rows = self.rows(layer)
-            going = doomed[layer] = {key for key, row in rows.items() if row["second"] in going}
-            for key, row in rows.items():
-                if key not in going and row["parent"] in going:
-                    self.on(self.tool(f"Leave {'an' if layer[0] == 'a' else 'a'} {layer}"), key)
-            if layer == "query":
-                roots = [key for key in rows if key in going and rows[key]["parent"] not in going]
-        for key, row in self.rows("reminder").items():
-            if any(row.get(layer) in keys for layer, keys in doomed.items()):
-                whole = self.on(self.tool("Get one reminder"), key)
-                self.on(
-                    self.tool("Save "), key, **{name: whole[name] for name in ("title", "details", "due")}
-                )
-        for key in roots:
-            self.on(self.tool("Delete a query"), key)

@@ -3,9 +3,14 @@
 import re
 from datetime import datetime
 from decimal import Decimal
+from functools import cache
 
 DATE = r"(?:\d{1,2} [A-Z][a-z]+ \d{4}|[A-Z][a-z]+ \d{1,2}, \d{4})"
 FIGURE = r"(?:[$\u20ac\u00a3][\d,]+(?:\.\d\d)?|[\d,]+(?:%| day| minute| item| percentage))"
+
+
+def plain(name):
+    return re.sub("[^a-z]", "", name.lower())
 
 
 def day_of(text):
@@ -19,14 +24,12 @@ def amount_of(text):
 
 class Handbook:
     def __init__(self, search, today):
-        self._search, self._today, self._found = search, today, {}
+        self.search, self._today = cache(search), today
         self.sections = [text for text in search("of surpluses") if "starts as" not in text]
 
     def citing(self, number):
-        if number not in self._found:
-            self._found[number] = self._search(number)
         cites = re.compile(rf"(?:ection |\) ){re.escape(number)} ")
-        return [text for text in self._found[number] if cites.search(text)]
+        return [text for text in self.search(number) if cites.search(text)]
 
     def in_force(self, amendment, day):
         first, *last = map(day_of, re.findall(DATE, amendment))
@@ -54,9 +57,9 @@ class Handbook:
 
     def covers(self, words, facts):
         if term := re.search(r'that is "(\w+)"', words):
-            self._found.setdefault(term[1], None)
-            self._found[term[1]] = self._found[term[1]] or self._search(term[1])
-            (definition,) = [text for text in self._found[term[1]] if "(Definitions)" in text]
+            definition = next((text for text in self.search(term[1]) if "(Definitions)" in text), None)
+            if definition is None:
+                return False
             held = (facts["date"] - facts["since"]).days if "with us" in definition else facts["agreed"]
             return held >= self.figure(definition, facts)
         if sized := re.search(f"(with|adjustment, is) (less than |under )?({FIGURE})", words):
@@ -64,7 +67,7 @@ class Handbook:
                 sized[2]
             )
         if named := re.search(r'kind "(.+?)"|in the (\w+) region', words):
-            return re.sub("[^a-z]", "", named[1] or named[2]) in facts["words"]
+            return plain(named[1] or named[2]) in facts["words"]
         band = re.search("in band (.)", words)
         return not band or band[1] == facts["band"]
 

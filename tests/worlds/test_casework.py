@@ -12,7 +12,7 @@ from poisson_tasks.knobs import ArmSpec, check_pins
 from poisson_tasks.registry import installed
 from poisson_tasks.settings.cookbook import harder_recipe, recipes
 from poisson_tasks.tasks import generate, self_check
-from poisson_tasks.testing import check_knob
+from poisson_tasks.testing import check_knob, registry_with
 from tests.worlds.clerk import Clerk
 
 DIALS = ("bulk", "policy", "order", "silent", "ripple")
@@ -95,3 +95,26 @@ def test_the_frontier_recipe_follows_the_two_that_strong_models_pass_and_none_fo
         assert harder_recipe(set(recipes()[easier].sweep)) == "frontier"
     assert harder_recipe({"depth"}) == "hard"
     assert harder_recipe(set(recipes()["frontier"].sweep)) is None
+
+
+@pytest.mark.parametrize("level", [2, 6])
+def test_the_level_of_policy_is_the_count_of_sections_that_a_reader_cannot_do_without(level):
+    task = generate(f"policy:c{level}", 5)
+    handbook, needed = task.store.entities["handbook section"], 0
+    for section in [record for record in handbook.records if not record["text"].startswith("A")]:
+        rest = replace(handbook, records=tuple(each for each in handbook.records if each is not section))
+        store = replace(task.store, entities=task.store.entities | {"handbook section": rest})
+        needed += not Clerk(replace(task, store=store)).play().strict_pass
+    assert needed == level
+
+
+def test_a_task_that_a_ruled_out_shortcut_passes_is_refused():
+    class Lax(type(KNOBS[-1])):
+        name = "lax"
+
+        def steps(self, draft, level):
+            draft.rule_out("dependents", "delete at once")
+
+    assert generate("lax:e1", 1, registry=registry_with(Lax())).shortcuts == {"delete at once": False}
+    with pytest.raises(Refusal, match="the shortcut 'delete at once' passes seed 1"):
+        generate("lax:e0", 1, registry=registry_with(Lax()))
