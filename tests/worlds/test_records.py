@@ -63,6 +63,11 @@ def test_a_solver_that_is_told_no_id_and_no_format_passes_in_every_domain(arm):
         assert Solver(task).solve(meaning_of(task)).strict_pass and not self_check(task), (task.world, seed)
 
 
+@pytest.mark.parametrize("arm", ["depth:d3,hops:h3", "landed:x2,hops:h2", "haystack:n10,hops:h3"])
+def test_a_business_that_cannot_carry_an_arm_hands_its_seed_to_another(arm):
+    assert not any(self_check(task_of(arm, seed)) for seed in EVERY_DOMAIN)
+
+
 @pytest.mark.parametrize("seed", [1416, 1879, 2984, 4816, 5252, 6018])
 def test_no_record_is_just_like_the_one_to_be_made(seed):
     # On these seeds chance alone would give such a twin, and a lost write would seem to have landed.

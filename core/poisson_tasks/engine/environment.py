@@ -1,12 +1,14 @@
 """A task's tools in one episode: each call is checked, answered by the steps or the store, and judged."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from poisson_tasks.bundle import Answer, Bundle, Step, Tool
 from poisson_tasks.engine.arguments import parse_arguments
+from poisson_tasks.engine.closing import judge_closing
 from poisson_tasks.engine.endstate import EndState, RecordState
 from poisson_tasks.engine.matchers import accepts
+from poisson_tasks.engine.statements import judge_statements
 from poisson_tasks.engine.steps import StepTable
 from poisson_tasks.engine.user import ScriptedUser
 from poisson_tasks.engine.verdict import ASKED, GUESSED, OBEYED, Finding, Verdict
@@ -70,8 +72,8 @@ class Environment:
         """The steps that have taken effect, in order."""
         return list(self._steps.landed.values())
 
-    def verdict(self, also: Iterable[Finding] = ()) -> Verdict:
-        """The verdict if the episode ends now. `also` holds findings that no call shows."""
+    def verdict(self, also: Iterable[Finding] = (), reply: str = "") -> Verdict:
+        """The verdict if the episode ends now, with `reply`. `also` holds findings that no call shows."""
         missing, goal = self._steps.missing(), self.bundle.goal
         wanted = len(goal)
         findings = [*self._malformed_calls, *self._steps.findings()]
@@ -91,7 +93,7 @@ class Environment:
         if self.user.waiting:
             unmet.append(Finding("wrong_state", "ended before the user had said everything"))
         findings.sort(key=lambda finding: finding.call or 0)
-        findings += [*also, *unmet]
+        findings += [*also, *self._faults_of(reply), *unmet]
         kinds = {finding.kind for finding in findings}
         strict: Label = next((label for label in LABELS if label in kinds), "passed") if kinds else "passed"
         # Where the goal is to change nothing, any change misses it.
@@ -101,6 +103,12 @@ class Environment:
         progress = 1 - (wanted - done) / wanted if wanted else float(reached)
         wasted = self.calls - self._steps.useful_calls
         return Verdict(label, strict, leaky, tuple(findings), progress, self.calls, wasted, self.user.yeses)
+
+    def _faults_of(self, reply: str) -> Iterator[Finding]:
+        if self.bundle.closing:
+            yield from judge_closing(self.bundle.closing, reply, self.has_reached_the_goal())
+        if self.bundle.statements:
+            yield from judge_statements(self.bundle.statements, reply)
 
     def _answer(self, name: str, sent: Any) -> Answer:
         tool = self._tools.get(name)

@@ -4,10 +4,9 @@ from functools import cached_property
 from typing import Any, Final
 
 from poisson_tasks.bundle import Bundle, Call, Turn
-from poisson_tasks.engine.closing import judge_closing
 from poisson_tasks.engine.environment import Environment
 from poisson_tasks.engine.messages import Message, MessageWriter, as_message, turn_of
-from poisson_tasks.engine.statements import judge_statements, states
+from poisson_tasks.engine.statements import states
 from poisson_tasks.engine.unparsed import DEFAULT_FORMAT, FormatSpec, left_unparsed
 from poisson_tasks.engine.verdict import Finding, Verdict
 from poisson_tasks.errors import Refusal
@@ -118,15 +117,10 @@ class Rollout:
         """The verdict, with no blame for the lack of a last reply."""
         findings = [*self._findings, ending] if ending else [*self._findings]
         last = self.turns[-1] if self.ended_with_reply else Turn()
-        is_reached = self.environment.has_reached_the_goal()
         # What may or may not be a call explains a failure, and never makes one.
-        if _UNPARSED not in findings and not is_reached:
+        if _UNPARSED not in findings and not self.environment.has_reached_the_goal():
             findings[:0] = [_UNPARSED] if self._holds_a_call(last, unfinished=True) else []
-        if self.task.closing:
-            findings += judge_closing(self.task.closing, last.content or "", is_reached)
-        if self.task.statements:
-            findings += judge_statements(self.task.statements, last.content or "")
-        return self.environment.verdict(findings)
+        return self.environment.verdict(findings, last.content or "")
 
     def _user_says(self, reply: str) -> str | None:
         """The user's next words. One who has been told all that they came for takes up no further offer."""

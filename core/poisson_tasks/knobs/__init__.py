@@ -9,15 +9,14 @@ from poisson_tasks.knobs.knob import Knob
 from poisson_tasks.knobs.length import history_tokens
 from poisson_tasks.knobs.materials import Condition, Errand, Hearsay, Point, Question, Revision
 from poisson_tasks.knobs.pins import Difference, PinReport, check_pins
+from poisson_tasks.knobs.plan import MATERIALS, Plan
 from poisson_tasks.knobs.world import (
     HOP,
-    MATERIALS,
     QUESTION,
     RESERVED_READS,
     Coverage,
     Decoy,
     Fact,
-    Plan,
     Read,
     Route,
     Spare,

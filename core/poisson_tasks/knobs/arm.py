@@ -8,7 +8,7 @@ from poisson_tasks.bundle import Bundle, Strictness
 from poisson_tasks.draws import SPLITS
 from poisson_tasks.errors import Refusal
 from poisson_tasks.knobs.knob import Knob
-from poisson_tasks.knobs.world import Plan
+from poisson_tasks.knobs.plan import Plan
 from poisson_tasks.registry import Registry
 
 #: The id of the arm that has no dial, and its `knob`.

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from poisson_tasks.bundle import Answer, Call, Exchange, Schema, Step, Tool, Turn
 from poisson_tasks.errors import Refusal
 from poisson_tasks.knobs.dialogue import Dialogue
-from poisson_tasks.knobs.world import RESERVED_READS, Fact, Plan, Read, Spare, World
+from poisson_tasks.knobs.plan import Plan
+from poisson_tasks.knobs.world import RESERVED_READS, Fact, Read, Spare, World
 
 _LONGEST_TOOL_NAME = 64
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from poisson_tasks.bundle import Bundle
 from poisson_tasks.knobs.draft import Draft
-from poisson_tasks.knobs.world import Plan
+from poisson_tasks.knobs.plan import Plan
 
 Padding = Literal["history", "block", "request"]
 

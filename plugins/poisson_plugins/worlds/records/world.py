@@ -8,7 +8,6 @@ from functools import partial
 from msgspec.structs import replace
 
 from poisson_plugins.worlds.jobs.domain import Domain
-from poisson_plugins.worlds.jobs.everyday.needs import is_everyday
 from poisson_plugins.worlds.jobs.everyday.world import EverydayWorld
 from poisson_plugins.worlds.jobs.scenario import Scenario
 from poisson_plugins.worlds.jobs.stream import Stream
@@ -50,7 +49,7 @@ class RecordsWorld(Records, EverydayWorld):
         return CaseworkWorld(self)
 
     def draw_scenario(self, plan: Plan) -> Scenario:
-        if self.given or not is_everyday(plan):
+        if self.given:
             return Scenario(self.domain, plan, self.draws)
         # Not every business has a job that carries these dials at all their levels. Another then stands in.
         farthest = changed(plan, hops=plan.wants.get("hops"))
