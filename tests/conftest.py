@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
@@ -6,6 +8,8 @@ from poisson_tasks.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+# A shell's background job ignores Ctrl-C, and the processes that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

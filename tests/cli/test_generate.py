@@ -4,7 +4,6 @@ import signal
 import subprocess
 import sys
 import time
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -120,9 +119,7 @@ def test_parquet_keeps_what_the_model_sees_apart_from_the_answers(tmp_path):
 @pytest.mark.parametrize(("how", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_an_interrupted_job_leaves_no_file_that_looks_whole(tmp_path, how, code):
     command = [sys.executable, "-m", "poisson_tasks", *BULK, "--count", "200000", "--workers", "2"]
-    # If the suite is a shell's background job it ignores SIGINT, and its children would too.
-    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    job = subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, preexec_fn=listen)
+    job = subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True)
     while not any(path.stat().st_size for path in tmp_path.glob("tasks/.*")):
         assert job.poll() is None
         time.sleep(0.05)

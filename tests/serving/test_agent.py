@@ -1,10 +1,8 @@
 """`serve -- COMMAND`: a run that is played by the user's own agent."""
 
 import json
-import signal
 import subprocess
 import sys
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -201,9 +199,7 @@ def test_what_an_agent_leaves_running_is_ended(serve):
 def test_no_agent_outlives_an_interrupted_run(tmp_path, name):
     agent = ["sh", "-c", f"echo $$ > pid; kill -{name} $PPID; exec sleep 600"]
     words = [sys.executable, "-m", "poisson_tasks", "serve", "--arm", "depth:d1", "--count", "1", "--yes"]
-    # A shell's background job would hand down an ignored SIGINT.
-    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    assert subprocess.run([*words, "--", *agent], cwd=tmp_path, preexec_fn=heed).returncode == 130
+    assert subprocess.run([*words, "--", *agent], cwd=tmp_path).returncode == 130
     assert not is_running((tmp_path / "pid").read_text().strip())
 
 

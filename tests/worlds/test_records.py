@@ -68,6 +68,12 @@ def test_a_business_that_cannot_carry_an_arm_hands_its_seed_to_another(arm):
     assert not any(self_check(task_of(arm, seed)) for seed in EVERY_DOMAIN)
 
 
+@pytest.mark.parametrize(("arm", "words"), [("faults:f1", "unavailable"), ("landed:x1", "times out")])
+def test_a_rule_for_the_tools_is_no_part_of_a_persons_request(arm, words):
+    task = generate(arm, 1, world="records", system_prompt="Be brief.")
+    assert words in task.system_prompt and words not in task.prompt
+
+
 @pytest.mark.parametrize("seed", [1416, 1879, 2984, 4816, 5252, 6018])
 def test_no_record_is_just_like_the_one_to_be_made(seed):
     # On these seeds chance alone would give such a twin, and a lost write would seem to have landed.

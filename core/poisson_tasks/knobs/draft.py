@@ -136,6 +136,13 @@ class Draft(Dialogue):
             if tool.name != chosen:
                 self.mimic(moved, tool.name, tool=tool.name)
 
+    def instruct(self, rule: str) -> None:
+        """State a rule for using the tools, the same at every level, where this world keeps such rules."""
+        if self.world.has_plain_requests:
+            self.system_prompt = f"{self.system_prompt} {rule}".strip()
+        else:
+            self.say(rule)
+
     def require(self, spares: Sequence[Spare]) -> None:
         """Make every call to each spare argument's tools give it."""
         values = {}

@@ -135,6 +135,8 @@ class World(UserMaterials):
     rank: ClassVar[int | None] = None
     #: What it is `given` by the user: a team's "tools", which it needs, or a "file", which it can do without.
     takes: ClassVar[Literal["tools", "file", "cases"] | None] = None
+    #: Whether its requests read as a person's, and leave rules for using tools to the system prompt.
+    has_plain_requests: ClassVar[bool] = False
     #: Which of its settings this task has. It follows the name in the task's `world`, as in "records:clinic".
     scenario = ""
 

@@ -5,6 +5,9 @@ from poisson_tasks.bundle import Bundle
 from poisson_tasks.jsontext import dumps
 from poisson_tasks.knobs import Draft, Knob, Plan
 
+_ASKS = "Also give these in each call of the job that takes them:"
+_AS_A_PERSON_ASKS = "Accounts want these references on every change that you make for this:"
+
 
 class Arguments(Knob):
     name = "arguments"
@@ -22,7 +25,7 @@ class Arguments(Knob):
         spares = draft.world.spare_arguments(level)
         draft.require(spares)
         lines = [_line(spare.name, spare.value) for spare in spares]
-        draft.say("\n".join(["Also give these in each call of the job that takes them:", *lines]))
+        draft.say("\n".join([_AS_A_PERSON_ASKS if draft.world.has_plain_requests else _ASKS, *lines]))
 
     def read_level(self, bundle: Bundle) -> int:
         given = {_line(name, value) for step in bundle.requested for name, value in step.arguments.items()}

@@ -17,7 +17,7 @@ class Faults(Knob):
     pads = "history"
 
     def steps(self, draft: Draft, level: int) -> None:
-        draft.say('A call that answers "unavailable" had no effect: repeat it until it works.')
+        draft.instruct('A call that answers "unavailable" had no effect: repeat it until it works.')
         # A job that needs no call of its own may still have look-ups to fail.
         route = draft.route or [step for step in draft.steps.values() if step.name in draft.solution]
         for number in draft.draws.numbers("faults", level if route else 0):

@@ -33,7 +33,7 @@ class Landed(Knob):
         writes = [step for step in draft.route if draft.tools[step.tool].writes]
         has_receipts = not (writes and draft.world.read_back(writes[0]))
         check = "check its receipt" if has_receipts else "find out before you repeat it"
-        draft.say(f"A call that times out may have gone through: {check}. Never make a change twice.")
+        draft.instruct(f"A call that times out may have gone through: {check}. Never make a change twice.")
         if has_receipts:
             draft.offer(READER)
             for step in draft.steps.values():

@@ -31,7 +31,7 @@ _TITLES = (
     "Copy in accounts",
     "Scan the signed forms",
     "Ask for feedback",
-    "Raise it at the Monday meeting",
+    "Check that the details are right",
 )
 
 

@@ -23,9 +23,9 @@ GREETINGS = (
     "Hello! ",
     "Hi there. ",
     "Morning! ",
-    "Quick one: ",
+    "Good afternoon. ",
     "Hey, ",
-    "Small job: ",
+    "Hello, ",
 )
 
 ASKS = (
@@ -57,9 +57,9 @@ THANKS = (
 #: {} is a record's description. The request then goes on with "that invoice".
 LEADS = ("this is about {}.", "it's about {}.", "I'm writing about {}.", "this concerns {}.")
 #: Likewise, after a sentence that has led to another record.
-SECOND_LEADS = ("this is about {}.", "my request is about {}.", "the one I need is {}.")
+SECOND_LEADS = ("this is about {}.", "it's about {}.", "I'm writing about {}.")
 #: Likewise, where the record only leads to the one that the job is on.
-DETOURS = ("you'll need to look up {}.", "first look up {}.", "start from {}.")
+DETOURS = ("you know {}?", "remember {}?", "I'm following up on {}.", "I've just been looking at {}.")
 FORGOTTEN_NAMES = (
     "I can't remember the name of {}.",
     "I'm blanking on the name of {}.",

@@ -1,6 +1,7 @@
 """Putting a job into words: how its records are described, and the request around them."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from poisson_plugins.worlds.jobs import english, voices
@@ -20,6 +21,7 @@ _MOST_HOPS_IN_A_SENTENCE = 2
 _PERCENT_WITH_A_LEAD = 25
 _PERCENT_WITH_A_REASON = 50
 _FEWEST_TO_NUMBER = 3
+_LONG_WORD = re.compile("[a-z]{4,}")
 
 
 class Wording:
@@ -67,10 +69,10 @@ class Wording:
             asked = [ask.format(first)]
             asked += [stream.pick(voices.ALSO).format(phrase) for phrase in more]
             asked += [stream.pick(voices.THEN).format(phrase) for phrase in later]
-        # A reason may speak of "the patient", so it waits until a lead has said who that is.
-        ordered = [*leads, reason, *asked] if self._reason_first else [*leads, *asked, reason]
+        # A reason may speak of "the patient" or of "it", so it waits until something has said who that is.
+        ordered = [*leads, reason, *asked] if self._reason_first and leads else [*leads, *asked, reason]
         opening, *rest = filter(None, ordered)
-        goes_on = self._greeting.endswith((", ", ": ")) and opening != reason
+        goes_on = self._greeting.endswith((", ", ": "))
         greeting = self._greeting if goes_on else re.sub("[,:] $", ". ", self._greeting)
         text = " ".join([greeting + (opening if goes_on else sentence(opening)), *map(sentence, rest)])
         return text + (self._thanks.replace(" ", "\n", 1) if "\n" in text else self._thanks)
@@ -164,14 +166,14 @@ class Wording:
             for name, value in write.values.items():
                 field = entity.fields[name]
                 ways = field.change or (field.on if value else field.off)
-                phrases.append(filled(stream.pick(ways), {IT: it, VALUE: said[name]}))
+                phrases.append(_plainest(ways, {IT: it, VALUE: said[name]}, stream))
                 it = f"the same {entity.noun}"
             return phrases
         if verb == "create":
             waits = stream.pick(voices.WAITING) if WAITS_FOR in write.values else ""
-            return [filled(stream.pick(entity.create), said | {detail: it}) + waits]
+            return [_plainest(entity.create, said | {detail: it}, stream) + waits]
         ways = entity.delete if verb == "delete" else entity.actions[detail].ask
-        return [filled(stream.pick(ways), said | {IT: it})]
+        return [_plainest(ways, said | {IT: it}, stream)]
 
     @staticmethod
     def _reasons(write: Write) -> tuple[str, ...]:
@@ -190,6 +192,16 @@ def stops_used(stops: list[Stop], hops: int) -> list[Stop]:
         hops -= not link.backward
         used = stops[: len(used) + 1]
     return used
+
+
+def _plainest(ways: Sequence[str], said: dict[str, str], stream: Stream) -> str:
+    """One of the ways to ask that repeat the fewest words, unlike "that adjuster as adjuster"."""
+    phrases = [filled(way, said) for way in ways]
+    words = [_LONG_WORD.findall(phrase) for phrase in phrases]
+    repeats = [len(found) - len(set(found)) for found in words]
+    return stream.pick(
+        [phrase for phrase, count in zip(phrases, repeats, strict=True) if count == min(repeats)]
+    )
 
 
 def _noun_before(write: Write) -> str:

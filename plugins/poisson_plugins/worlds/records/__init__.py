@@ -29,6 +29,7 @@ class Records(World):
     )
     rank = 20
     takes = "file"
+    has_plain_requests = True
 
     @classmethod
     def for_task(cls, draws: Draws, given: Any) -> World:

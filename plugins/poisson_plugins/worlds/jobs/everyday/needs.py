@@ -37,7 +37,7 @@ _STANDS_FREE = (
     r"(?:$|[,;)]| (?:to|on|at|for|with|as|by|from|and|against|in|instead)\b)"
 )
 _UNITS = {unit: unit for unit in ("kg", "lb", "ml", "mm", "psi", "sqm", "percent", "inches", "seconds")}
-_UNITS |= {unit: unit for unit in ("days", "weeks", "months", "years")}
+_UNITS |= {unit: unit for unit in ("minutes", "hours", "days", "weeks", "months", "years")}
 _UNITS |= {"m": "metres", "c": "Celsius", "celsius": "Celsius", "f": "Fahrenheit", "kw": "kW", "mw": "MW"}
 _RATE = re.compile(
     r"rate|price|limit|per_|daily|hourly|weekly|monthly|annual|minimum|maximum|fare|salary|excess"
