@@ -18,7 +18,7 @@ SEEDS = 200
 
 
 def digest(world, arm):
-    source = TaskSource(SHOP if world == "own" else None)
+    source = TaskSource(SHOP) if world == "own" else TaskSource(world=world)
     splits = [arm_from_id(arm, split=split) for split in ("eval", "train")]
     ids = [source.generate(splits[seed % 2], seed).task_id for seed in range(SEEDS)]
     return sha256("".join(ids).encode()).hexdigest()[:20]

@@ -55,7 +55,8 @@ class Script:
     def write(self, tool, place):
         """Call a write on the row at `place`, with the first value that fits each other argument."""
         ids = self.listed(tool.operation.entity)
-        subject = {tool.operation.key: ids[place]} if ids and tool.operation.key else {}
+        # An earlier write may have shortened the listing.
+        subject = {tool.operation.key: ids[place % len(ids)]} if ids and tool.operation.key else {}
         self.call(tool.name, any_value(tool.parameters) | subject)
 
     def earned(self):

@@ -81,6 +81,14 @@ def test_values_follow_the_prose(schema, prose, values):
     } == values
 
 
+def test_a_write_that_only_previews_by_default_is_not_asked_for():
+    def wiping(name, default):
+        return tool(name, {"name": TEXT}, {"dryRun": {"type": "boolean", "default": default}})
+
+    not_asked = WORLD.coverage(toolset(wiping("clear_queue", True), wiping("purge_cache", False))).not_asked
+    assert list(not_asked) == ["clear_queue"] and "only previews" in not_asked["clear_queue"]
+
+
 def test_a_value_of_a_special_form_is_left_out_or_needs_an_example():
     tools = tool("describe_resource", {"kind": TEXT}), tool("create_job", {"name": TEXT}, {"selector": TEXT})
     assert WORLD.coverage(toolset(*tools)).not_asked == {

@@ -172,6 +172,8 @@ class Binding:
             if path and path not in self.slots.all
         ]:
             return f"it no longer takes {gone[0]}; correct its table in world.toml"
+        if self.use.writes and any(map(Slot.only_previews, self.slots.all.values())):
+            return "it only previews unless told otherwise; write a case for it"
         if self.lacking:
             return f"it needs an example of {self.lacking[0]} in world.toml"
         return None if self.is_callable else "no valid call can be drawn; give it examples in world.toml"

@@ -25,7 +25,9 @@ class _Words(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def _stems(text: str) -> frozenset[str]:
-    return frozenset(word[:_STEM] for word in gist(text).split() if word not in _SMALL_WORDS)
+    words = (word for word in gist(text).split() if word not in _SMALL_WORDS)
+    # A number tells one name from another, however alike they begin.
+    return frozenset(word[:_STEM] if word.isalpha() else word for word in words)
 
 
 def _words(binding: Binding) -> _Words:

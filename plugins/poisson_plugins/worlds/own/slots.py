@@ -20,6 +20,7 @@ SHAPING = re.compile(
     r"|(response|output|return) (format|field|type)|minimal output|idempotency key|x .*|accept.*|update mask"
     r"|field (manager|validation)|stream|timeout( second| ms)?|.* version header|notion version"
 )
+_PREVIEW = re.compile(r"(is )?(dry ?run|preview|simulate|what if|(validate|check|preview) only)")
 _DEEPEST = 3
 
 
@@ -64,6 +65,10 @@ class Slot:
     @property
     def is_flat(self) -> bool:
         return is_flat(self.shape)
+
+    def only_previews(self) -> bool:
+        """Whether a call that leaves it out changes nothing, though the store would count that as the job."""
+        return self.shape.note("default") is True and bool(_PREVIEW.fullmatch(gist(self.name)))
 
     @property
     def is_shaping(self) -> bool:
