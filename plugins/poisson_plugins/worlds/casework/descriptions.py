@@ -16,7 +16,8 @@ CORRECTIONS = (
     "{entry}, the later counts."
 )
 CLOSE = (
-    "Close {a_batch} that is open, for good. Its {case_s} are then locked. If the {budget}'s balance is "
+    "Close {a_batch} that is open, for good. Its {case_s} are then locked, and take no {remedy} or other "
+    "change. If the {budget}'s balance is "
     "below the {batch}'s reserve, it is topped up to that level; the rest of the reserve lapses. Any {batch} "
     "that it covers is closed with it, and all of that one's reserve lapses."
 )
