@@ -13,8 +13,9 @@ from poisson_plugins.worlds.jobs.stream import Stream
 from poisson_plugins.worlds.own.inference import subject_of_a_create
 from poisson_plugins.worlds.own.keys import as_taken
 from poisson_plugins.worlds.own.operations import offered
-from poisson_plugins.worlds.own.pools import FIXED, proposals, said
+from poisson_plugins.worlds.own.pools import FIXED, proposals
 from poisson_plugins.worlds.own.profile import Use
+from poisson_plugins.worlds.own.saying import told
 from poisson_plugins.worlds.own.slots import Path, Slot, Slots
 from poisson_plugins.worlds.values import Dice, Drawer, Undrawable
 from poisson_tasks.bundle import Tool
@@ -44,8 +45,8 @@ class Binding:
     def slots(self) -> Slots:
         """Of a schema with alternatives, the first that has the arguments which the profile names."""
         named = {self.use.key, *self.use.refers} - {""}
-        variants = (Slots(self.tool.schema, variant) for variant in range(_VARIANTS))
-        return next((slots for slots in variants if named <= slots.all.keys()), Slots(self.tool.schema))
+        variants = (Slots(self.tool.schema, n, self.use.needs) for n in (*range(_VARIANTS), 0))
+        return next(s for n, s in enumerate(variants) if named <= s.all.keys() or n == _VARIANTS)
 
     @cached_property
     def offered(self) -> Tool:
@@ -96,7 +97,12 @@ class Binding:
     def given(self) -> dict[Slot, Any]:
         """The arguments that go without saying: those that the application fixes, and constants."""
         fixed, required = self.catalog.profile.fixed, self.slots.required
-        given = {s: s.choices[0] for s in required if len(s.choices) == 1 and not s.is_in_a_union}
+        # In a union a constant tells the form, unless it only names an argument that is stated beside it.
+        paths, constants = (
+            {s.path for s in required},
+            {s: s.choices[0] for s in required if len(s.choices) == 1},
+        )
+        given = {s: c for s, c in constants.items() if not s.is_in_a_union or (*s.path[:-1], str(c)) in paths}
         return given | {slot: fixed[slot.dotted] for slot in required if slot.dotted in fixed}
 
     @cached_property
@@ -176,6 +182,8 @@ class Binding:
             return "it only previews unless told otherwise; write a case for it"
         if self.lacking:
             return f"it needs an example of {self.lacking[0]} in world.toml"
+        if self.use.ask == "update {it}" and not (self.unexplained or self.options) and self.is_callable:
+            return "it takes nothing that a request could change; say in its `ask` in world.toml what it does"
         return None if self.is_callable else "no valid call can be drawn; give it examples in world.toml"
 
     @property
@@ -215,6 +223,8 @@ class Binding:
             examples = tuple(
                 as_taken(self.kind.keys.draw(stream), slot) for _ in range(count * slot.is_scalar)
             )
+        if not (examples or slot.choices) and (status := self.kind.status) and slot.path == status.path:
+            examples = tuple(status.choices)
         name = f"{self.kind.noun} {slot.name}" if gist(slot.name) == "name" else slot.name
         name = "file path" if gist(name) == "path" and "file" in gist(self.job).split() else name
         return proposals(slot.shape, name, count, examples, self.job)
@@ -223,18 +233,13 @@ class Binding:
         """Valid values of an argument, by how a request says them. None is what leaving it out would mean."""
         if slot.path not in self._pools:
             trait = self.kind.traits.get(self.kind.field_of(slot)) if self.use.does == "update" else None
-            unsaid: list[Any] = [
-                slot.shape.note("default") or False,
-                None,
-                "",
-                [],
-                {},
-                *(trait.values if trait else ()),
-            ]
-            unsaid.append(self.kind.usual.get(self.kind.field_of(slot)))
-            values = {said(value): value for value in self._proposals(slot, _POOL)}
+            unsaid: list[Any] = [slot.shape.note("default") or False, None, "", [], {}]
+            unsaid += [*(trait.values if trait else ()), self.kind.usual.get(self.kind.field_of(slot))]
+            values = {told(value, slot.shape): value for value in self._proposals(slot, _POOL)}
             valid = {words: value for words, value in values.items() if self.accepts({slot.path: value})}
             telling = {words: value for words, value in valid.items() if value not in unsaid}
             least = (self._least or {}).get(slot.path)
-            self._pools[slot.path] = telling or ((valid or {said(least): least}) if slot.is_required else {})
+            self._pools[slot.path] = telling or (
+                (valid or {told(least, slot.shape): least}) if slot.is_required else {}
+            )
         return self._pools[slot.path]

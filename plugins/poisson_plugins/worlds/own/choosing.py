@@ -24,6 +24,10 @@ Chain = tuple[Binding, ...]
 #: How many chains are tried from one tool, and how many writes in a chain are on one record that it made.
 _MOST_CHAINS, _MOST_ON_ONE_RECORD = 24, 2
 SHORTEST_KEY = 8
+#: A request with one of these has nothing to act on until it gives a value.
+_OPEN_VERBS = re.compile(
+    "add|set|update|send|edit|modify|change|create|upload|insert|append|post|save|write|replace"
+)
 #: Nothing follows a write that is asked for with one of these.
 _ENDINGS = (
     "submit",
@@ -146,14 +150,7 @@ def spares_of(binding: Binding) -> list[Slot]:
 def needs_an_option(binding: Binding) -> bool:
     """Whether the required arguments alone leave it open what is to be done."""
     verb = binding.use.ask.partition(" ")[0]
-    is_open = binding.use.does in ("create", "update") or verb in (
-        "add",
-        "set",
-        "update",
-        "send",
-        "edit",
-        "modify",
-    )
+    is_open = binding.use.does in ("create", "update") or _OPEN_VERBS.fullmatch(verb) is not None
     # A name may only say which record is to change, and a constant says nothing.
     naming = r"method|.* (name|id|key)" if verb in ("update", "edit", "modify") else "method"
     says_little = all(len(s.choices) == 1 or re.fullmatch(naming, gist(s.name)) for s in binding.unexplained)

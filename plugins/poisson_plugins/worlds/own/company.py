@@ -10,8 +10,8 @@ from poisson_plugins.worlds.jobs.stream import Stream
 from poisson_plugins.worlds.own.binding import Binding
 from poisson_plugins.worlds.own.keys import as_taken
 from poisson_plugins.worlds.own.phrases import phrase_for
-from poisson_plugins.worlds.own.pools import said
 from poisson_plugins.worlds.own.rivals import are_rivals, likeness
+from poisson_plugins.worlds.own.saying import said
 from poisson_plugins.worlds.values import Dice, Drawer
 from poisson_tasks.bundle import Call
 from poisson_tasks.draws import Draws

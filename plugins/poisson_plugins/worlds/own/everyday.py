@@ -76,7 +76,9 @@ class _Telling(Telling, OwnWording):
     def _ways(self, chore: Chore, placeholders: list[str]) -> tuple[str, ...]:
         (way,) = phrases_of(chore)
         for name in placeholders:
-            way = re.sub(rf"(?<! to)(?<!:) (?=\{{{re.escape(name)}\}})", " set to ", way)
+            way = re.sub(
+                rf"(?<! to)(?<!:)(?<! called)(?<! saying) (?=\{{{re.escape(name)}\}})", " set to ", way
+            )
         return (way,)
 
 

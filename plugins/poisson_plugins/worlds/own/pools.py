@@ -1,4 +1,4 @@
-"""The values that an argument or a field may be given, and how a request says each."""
+"""The values that an argument or a field may be given, and how each is compared."""
 
 import json
 import re
@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from poisson_plugins.worlds.jobs.english import either
+from poisson_plugins.worlds.own.saying import spoken, written
 from poisson_plugins.worlds.own.slots import Slot
 from poisson_plugins.worlds.values import Dice, Drawer, Undrawable
 from poisson_tasks.bundle import Meaning
@@ -20,7 +20,6 @@ _TRIES_AT_FIRST = 4
 _ORDERED = re.compile(
     r"\b(arg|argument|command|order|sort|path|value|row|column|data|coordinate|point|step|line)$"
 )
-_written = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def proposals(
@@ -29,7 +28,7 @@ def proposals(
     """`count` values that may not fit and may repeat: the examples if there are any, or else drawn ones."""
     dice = Dice(FIXED, f"{salt} {name}")
     if examples and is_identifier(name):
-        texts = (_written(examples[turn % len(examples)]) for turn in range(count))
+        texts = (written(examples[turn % len(examples)]) for turn in range(count))
         yield from (
             json.loads(re.sub(r"(?<![\\u])\d{4,18}", lambda n: dice.code(len(n[0])), text)) for text in texts
         )
@@ -43,15 +42,6 @@ def proposals(
 
 def _is_plain(shape: Shape) -> bool:
     return all(form.kind not in ("object", "array") for form in shape.forms)
-
-
-def said(value: Any) -> str:
-    """A value as a request gives it. Text is in quotes, so that its ends are plain."""
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, list) and value and not any(isinstance(item, dict | list | bool) for item in value):
-        return either([said(item) for item in value], "and")
-    return f'"{value}"' if isinstance(value, str) and value.isprintable() else _written(value)
 
 
 def meaning_of(slot: Slot, values: Sequence[Any]) -> Meaning:
@@ -75,15 +65,9 @@ def meaning_of(slot: Slot, values: Sequence[Any]) -> Meaning:
 def label_of(slot: Slot, others: Sequence[Slot]) -> str:
     """What a request calls an argument: its own words, or with those of its holder if they are not enough."""
     own = words(slot.name)
-    is_shared = any(other is not slot and words(other.name) == own for other in others)
+    is_shared = any(other is not slot and spoken(other.name) == spoken(slot.name) for other in others)
     is_bare = (
         len(slot.path) > 1 and own[-1:] in (("id",), ("type",), ("value",), ("enabled",)) and not own[1:]
     )
-    return (
-        " ".join(
-            word
-            for name in (slot.path[-2:] if is_shared or is_bare else slot.path[-1:])
-            for word in words(name)
-        )
-        or slot.name
-    )
+    names = slot.path[-2:] if is_shared or is_bare else slot.path[-1:]
+    return " ".join(map(spoken, names)).strip() or slot.name

@@ -35,6 +35,8 @@ class Use(Table, frozen=True, kw_only=True):
     refers: dict[str, str] = {}
     #: The entities whose records a get shows along with the one that they are within.
     shows: tuple[str, ...] = ()
+    #: The arguments that every request states, though the schema leaves them optional.
+    needs: tuple[str, ...] = ()
     #: The optional arguments that a request may state, the likeliest first.
     options: tuple[str, ...] = ()
     #: By argument, the values to draw from. While a required argument has none, the tool is not asked for.

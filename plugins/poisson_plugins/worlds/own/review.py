@@ -1,6 +1,7 @@
 """What a team should know of how its tools are understood, as `init` and `doctor` print it."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from poisson_plugins.worlds.own.catalog import Catalog
 from poisson_plugins.worlds.own.choosing import lookups
@@ -46,6 +47,14 @@ def _changes(catalog: Catalog) -> list[str]:
     ]
     for job, binding in catalog.bindings.items():
         use = binding.use
-        gone = [path for path in (*use.refers, *use.options, *use.examples) if path not in binding.slots.all]
+        gone = [
+            path
+            for path in (*use.refers, *use.needs, *use.options, *use.examples)
+            if not _is_taken(path, binding.slots.all)
+        ]
         lines += [f"{job} no longer takes {path}; remove it from its table" for path in dict.fromkeys(gone)]
     return lines
+
+
+def _is_taken(path: str, slots: Iterable[str]) -> bool:
+    return any(slot == path or slot.startswith(f"{path}.") for slot in slots)

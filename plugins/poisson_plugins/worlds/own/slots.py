@@ -79,10 +79,13 @@ class Slot:
 
 
 class Slots:
-    """The slots of `schema`. Where it has a union of objects, `variant` picks the form."""
+    """The slots of `schema`. Where it has a union of objects, `variant` picks the form.
 
-    def __init__(self, schema: Schema, variant: int = 0) -> None:
-        self._variant = variant
+    The paths in `needs` count as required, whatever the schema says.
+    """
+
+    def __init__(self, schema: Schema, variant: int = 0, needs: tuple[str, ...] = ()) -> None:
+        self._variant, self._needs = variant, needs
         #: What every call has before any slot is filled: required objects, and nulls that must be sent.
         self.frame: dict[Path, Any] = {}
         self.all = {slot.dotted: slot for slot in self._within(Shape(schema), (), True)}
@@ -110,10 +113,12 @@ class Slots:
         required = with_dependents(form, form.required)
         for name in dict.fromkeys([*required, *form.properties]):
             member, path, is_required = form.member(name), (*above, name), is_needed and name in required
+            is_demanded = ".".join(path) in self._needs
+            is_required |= is_demanded
             kinds = [each.kind for each in member.forms]
             if not kinds or not (is_required or is_settable(member)):
                 continue
-            if is_required and "null" in kinds:
+            if is_required and "null" in kinds and not is_demanded:
                 # A strict schema requires everything, and null is how an argument is left out.
                 self.frame[path] = None
                 yield Slot(path, member, False)

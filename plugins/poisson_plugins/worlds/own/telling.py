@@ -12,7 +12,7 @@ from poisson_plugins.worlds.jobs.stream import Stream
 from poisson_plugins.worlds.jobs.wording import Wording
 from poisson_plugins.worlds.own.api import OwnApi
 from poisson_plugins.worlds.own.choosing import is_given_its_key
-from poisson_plugins.worlds.own.pools import said
+from poisson_plugins.worlds.own.saying import said
 from poisson_plugins.worlds.own.scenario import OwnScenario
 from poisson_tasks.bundle import Answer, Step
 from poisson_tasks.engine import as_text, echoed

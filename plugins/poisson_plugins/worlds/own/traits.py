@@ -6,7 +6,8 @@ from datetime import date, timedelta
 from typing import Any, Literal, NamedTuple
 
 from poisson_plugins.worlds.jobs.domain import Field
-from poisson_plugins.worlds.own.pools import proposals, said
+from poisson_plugins.worlds.own.pools import proposals
+from poisson_plugins.worlds.own.saying import said
 from poisson_plugins.worlds.own.slots import Slot
 from poisson_tasks.schemas import gist, is_identifier, words
 
@@ -15,7 +16,7 @@ NAMES = (
     *("name", "title", "display name", "friendly name", "full name", "subject", "summary", "label", "topic"),
     *("username", "nick", "filename", "description", "text", "content", "body", "message"),
 )
-_PEOPLE = re.compile(
+PEOPLE = re.compile(
     r"\b(user|customer|member|person|contact|employee|patient|guest|passenger|student|author)$"
 )
 _COMPANIES = re.compile(r"\b(company|org|organization|vendor|supplier|client|tenant)$")
@@ -24,6 +25,30 @@ DEALINGS = re.compile(r"\b(order|reservation|booking|invoice|bill|payment|transa
 _TOPICS = "Billing Onboarding Checkout Payroll Shipping Support Analytics Inventory Security Marketing Mobile"
 _THINGS = "alerts survey experiment handover overhaul pipeline refresh roadmap sandbox upgrade workshop trial"
 _NAME_PARTS = (tuple(_TOPICS.split()), tuple(_THINGS.split()))
+#: For records that are not named like a piece of work: by their noun, and by the field that holds the name.
+_PETS = (
+    ("Little", "Big", "Old", "Captain", "Lady", "Sir", "Baby", "Miss", "Mister", "Duke", "Sweet"),
+    (
+        "Biscuit",
+        "Pepper",
+        "Mochi",
+        "Ziggy",
+        "Olive",
+        "Waffles",
+        "Pickle",
+        "Nugget",
+        "Clover",
+        "Ginger",
+        "Bean",
+    ),
+)
+_CIRCLES = "insiders partners leads regulars volunteers champions newcomers experts alumni testers trainees"
+_PARTS_BY_NOUN = (
+    (re.compile(r"\b(pet|dog|cat|animal)$"), _PETS),
+    (re.compile(r"\b(audience|segment|team|group|guild|role)$"), (_NAME_PARTS[0], tuple(_CIRCLES.split()))),
+)
+_NEWS = "is late,is ready,is on hold,looks good,needs a review,starts today,is done,was approved,is off"
+_REMARKS = (tuple(f"The {topic.lower()} work" for topic in _NAME_PARTS[0]), tuple(_NEWS.split(",")))
 _PAST = (-75, -2)
 _ENOUGH_VALUES, _TRIES = 8, 24
 _LONGEST_TRAIT = 60
@@ -50,14 +75,20 @@ def name_kind(
     noun: str, field: str
 ) -> Literal["person", "company"] | tuple[tuple[str, ...], tuple[str, ...]]:
     """What an entity's names are drawn from."""
-    if gist(field).endswith(("name", "nick")) and _PEOPLE.search(noun):
+    if gist(field).endswith(("name", "nick")) and PEOPLE.search(noun):
         return "person"
-    return "company" if gist(field).endswith("name") and _COMPANIES.search(noun) else _NAME_PARTS
+    if gist(field).endswith("name") and _COMPANIES.search(noun):
+        return "company"
+    if gist(field).endswith(("text", "content", "body", "message")):
+        return _REMARKS
+    return next((parts for nouns, parts in _PARTS_BY_NOUN if nouns.search(noun)), _NAME_PARTS)
 
 
 def called(noun: str, field: str) -> str:
     """How a request calls a record by its name."""
     label = " ".join(words(field.rpartition(".")[2]))
+    if label in ("text", "content", "body", "message"):
+        return f'the {noun} that says "{{}}"'
     is_a_name = label.endswith(("name", "title", "nick"))
     return f'the {noun} "{{}}"' if is_a_name else f'the {noun} with the {label} "{{}}"'
 

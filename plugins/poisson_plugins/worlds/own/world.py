@@ -18,7 +18,7 @@ from poisson_plugins.worlds.own.casting import Cast
 from poisson_plugins.worlds.own.catalog import catalog_of
 from poisson_plugins.worlds.own.choosing import Chain, check_hops, is_in_a_listing, pool_for, spares_of
 from poisson_plugins.worlds.own.company import Company
-from poisson_plugins.worlds.own.pools import said
+from poisson_plugins.worlds.own.saying import said
 from poisson_plugins.worlds.own.scenario import OwnScenario
 from poisson_plugins.worlds.own.telling import OwnSolution, OwnWording
 from poisson_tasks import Refusal

@@ -25,6 +25,7 @@ _HEADER = f"""\
 #   does      list, get or read; or create, update, delete or act, which write
 #   guessed   the file does not say whether it writes: check `does`, then remove this line
 #   key       the argument that names a record of `entity`; `refers` has those that name others
+#   needs     optional arguments that every request states
 #   options   optional arguments that a request may state
 #   examples  values to draw from; a tool is not asked for while a required one is []
 #   skip = true asks for the tool no more, and hide = true does not even offer it.
@@ -136,7 +137,7 @@ _FORMS = {
     "refers": 'an entity for each argument, as in refers.user_id = "user"',
     "fixed": "a table of texts and whole numbers",
     "hops": "1, 2 or 3",
-    **dict.fromkeys(("options", "shows"), "a list of names in quotes"),
+    **dict.fromkeys(("needs", "options", "shows"), "a list of names in quotes"),
     **dict.fromkeys(("guessed", "skip", "hide"), "true or false, with no quotes"),
     **dict.fromkeys(("tool", "entity"), "tables, each under a heading of its own"),
 }

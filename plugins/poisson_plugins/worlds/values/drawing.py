@@ -101,7 +101,8 @@ class Drawer:
         if depth > _SPARING_DEPTH:
             return 0
         # A set gets one item, so that no order has to be kept.
-        return self.dice.between(1, 2) if is_flat(form.item) and not any(form.said("uniqueItems")) else 1
+        is_plain = is_flat(form.item) and form.item.forms[0].kind != "object"
+        return self.dice.between(1, 2) if is_plain and not any(form.said("uniqueItems")) else 1
 
     def _plainest(self, forms: list[Form], depth: int) -> list[Form]:
         def rank(form: Form) -> float:

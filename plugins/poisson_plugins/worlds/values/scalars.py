@@ -61,6 +61,14 @@ def texts(form: Form, name: str, dice: Dice, secret: bool) -> Iterator[str]:
     yield from (default for default in form.said("default") if isinstance(default, str) and not secret)
 
 
+def is_filler(form: Form, name: str) -> bool:
+    """Whether it is text of which nothing is known, so that it would be a slug whatever it stands for."""
+    if form.kind != "string" or form.choices or form.examples or form.said("pattern"):
+        return False
+    is_a_slug = _template(next(iter(form.said("format")), None), name) == vocabulary.SLUG
+    return is_a_slug and not _ending(vocabulary.SLUGS).search(gist(name))
+
+
 @lru_cache(maxsize=4096)
 def _template(format: str | None, name: str) -> str:
     template = vocabulary.FORMATS.get(format or "") or _by_ending(vocabulary.TEXTS, name) or vocabulary.SLUG

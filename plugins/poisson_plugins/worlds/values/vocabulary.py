@@ -29,10 +29,13 @@ WORDS = {
     "sort": "standard basic premium custom".split(),
     "method": "GET POST".split(),
     "emoji": "🚀 📦 🌱 🎉 📌".split(),
+    "pet": "bella milo luna rocky daisy teddy coco rusty".split(),
     "variant": "8 9 a b".split(),
 }
 
 SLUG = "{topic}-{thing}{-secret}"
+#: The names whose values a slug suits.
+SLUGS = r"name|slug|label|tag|alias|key|namespace|repo(sitory)?|project|prefix|value|channel|queue|bucket"
 UUID = "{x8}-{x4}-4{x3}-{variant}{x3}-{x12}"
 _EMAIL = "{first}.{last}{secret}@example.com"
 _URL = "https://example.com/{topic}/{thing}{-secret}"
@@ -93,10 +96,14 @@ TEXTS = {
     r"sha|hash|checksum|digest|commit id": "{x16}{x16}{x8}",
     r"(e ?)?mail( address)?|cc|bcc": _EMAIL,
     r"phone( number)?|mobile|tel|fax|caller id": _PHONE,
+    r"(photo|image|avatar|icon|logo|picture) ur[li]": "https://example.com/images/{4}{secret}.jpg",
     r"url|uri|link|website|homepage|endpoint|callback|webhook|href": _URL,
     r"host ?(name)?|domain( name)?|fqdn": _HOST,
     r"ip( address)?|ipv4": _IP,
     r"cidr|ip range|subnet": FORMATS["cidr"],
+    r"subdomain": "{topic}",
+    r"area code": "{201-989}",
+    r"flight number": "UA{3}{secret}",
     r"card number": "4111{12}",
     r"zip( code)?|postal code|post ?code": "{5}",
     r"country( code)?": "{country}",
@@ -113,7 +120,10 @@ TEXTS = {
     r"[psug]?id|number|code|reference|identifier": "{prefix}{serial}",
     r"(first|given) name": "{First}",
     r"(last|family) name|surname": "{Last}",
-    r"(full|customer|contact|person|holder|author|passenger) name": "{First} {Last}",
+    r"(full|customer|contact|person|holder|author|passenger|caller|patient|guest) name": "{First} {Last}",
+    r"(pet|dog|cat|animal) name": "{Pet}{ secret}",
+    r"(project|section|role|task|template|broadcast|audience|segment|team|group|guild|board|list|goal|campaign"
+    r"|portfolio|rule|event|schedule|service|policy|dashboard|report) name": "{Topic} {thing}{ secret}",
     r"user( ?name)?|login|owner|assignee|reviewer|author|handle|member|agent|nick(name)?": _USER,
     r"org|organi[sz]ation|company": "{last}-labs{-secret}",
     r"dir(ectory)?( name| path)?|folder|cwd|(?<!file )path": "/srv/{topic}/{thing}{-secret}",
@@ -141,7 +151,8 @@ TEXTS = {
     r"query|q|search|keyword|term|pattern|filter": "{topic} {thing}",
     r"title|subject|summary|heading|headline|topic|(display|friendly) name": _TITLE,
     r"description|message|body|text|content|comment|note|reason|detail|prompt|instruction|input|thought|"
-    r"purpose|feedback|question|answer|fact|rationale": "The {topic} {thing} has moved to {when}{ secret}",
+    r"purpose|feedback|question|answer|fact|rationale|"
+    r"str|markdown": "The {topic} {thing} has moved to {when}{ secret}",
 }
 
 #: The usual range of a number, by how its name's gist ends.
@@ -154,6 +165,8 @@ NUMBERS = {
     r"at|timestamp|date|(start|end) time|created|updated|ts": (1_893_456_000, 1_924_991_999),
     r"limit|per page|page size|max result|batch size": (5, 50),
     r"page( number)?|quantity|qty|count|priority|level|depth|retry|version|index|position": (2, 5),
+    r"(nonfree|paid|extra) (bag|baggage)": (1, 2),
+    r"bag|baggage|seat|guest|passenger|adult|night|room": (2, 4),
     r"number": (12, 980),
     r"amount|price|cost|total|balance|budget|value": (20, 900),
     r"second|timeout|ttl|ms|duration": (30, 600),

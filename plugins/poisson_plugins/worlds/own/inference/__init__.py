@@ -8,16 +8,19 @@ from poisson_plugins.worlds.own.inference.asks import ask_of
 from poisson_plugins.worlds.own.inference.draft import Guess
 from poisson_plugins.worlds.own.inference.entities import parents_of, place_by_names
 from poisson_plugins.worlds.own.inference.naming import names_of, writes
-from poisson_plugins.worlds.own.inference.options import options_and_examples
+from poisson_plugins.worlds.own.inference.options import arguments_of
 from poisson_plugins.worlds.own.inference.prose import examples_in_prose
 from poisson_plugins.worlds.own.inference.routes import place_by_routes
 from poisson_plugins.worlds.own.inference.sentences import sentences
 from poisson_plugins.worlds.own.profile import Profile, Thing, Use
 from poisson_plugins.worlds.own.slots import Slots
+from poisson_plugins.worlds.own.traits import PEOPLE
 from poisson_tasks.own import OwnTool
 from poisson_tasks.schemas import gist
 
 _CREDENTIAL = re.compile(r"(access |auth |api )?token|api key")
+#: An id that spells a name, which the other records cannot share.
+_SOMEONES_ID = re.compile(r"[a-z]+[_.][a-z]+_?\d+")
 _MADE_UP_CREDENTIAL = "demo-4f9a2c71"
 
 
@@ -49,7 +52,7 @@ def _is_a_credential(guess: Guess, path: str) -> bool:
 def _use(guess: Guess, parents: dict[str, str], fixed: dict[str, str | int], boilerplate: set[str]) -> Use:
     assert guess.does
     slots, above = guess.slots.all, _above(guess.entity, parents)
-    options, examples = options_and_examples(guess, fixed)
+    needs, options, examples = arguments_of(guess, fixed)
     # An optional reference is kept where it says which records are meant, or where nothing else can be said.
     refers = {p: e for p, e in guess.refers.items() if slots[p].is_required or e in above}
     stated = [slot for slot in guess.slots.required if slot.dotted not in (guess.key, *fixed)]
@@ -66,6 +69,7 @@ def _use(guess: Guess, parents: dict[str, str], fixed: dict[str, str | int], boi
         key=guess.key,
         refers=refers,
         shows=tuple(guess.shows),
+        needs=needs,
         options=tuple(options),
         examples=examples,
     )
@@ -88,7 +92,8 @@ def _things(guesses: list[Guess], uses: dict[str, Use], parents: dict[str, str])
         for path, entity in (({use.key: use.entity} if use.key else {}) | use.refers).items():
             if not ids.get(entity):
                 examples = map(str, examples_in_prose(guess.slots.all[path]))
-                ids[entity] = next((each for each in examples if re.search(r"\d{3}", each)), "")
+                usable = (e for e in examples if not (PEOPLE.search(entity) and _SOMEONES_ID.fullmatch(e)))
+                ids[entity] = next((each for each in usable if re.search(r"\d{3}", each)), "")
         ids.setdefault(use.entity, "")
     names = sorted({*ids, *parents, *parents.values()} - {""})
     return {name: Thing(within=parents.get(name, ""), id=ids.get(name, "")) for name in names}

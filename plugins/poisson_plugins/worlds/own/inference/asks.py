@@ -35,6 +35,9 @@ _DANGLING = re.compile(
 )
 #: What follows the record, and only says in general where such records are.
 _OF_A_PLACE = re.compile(r"^ (?:or .*|(?:in|on|for|of|from|within) (?:an?|your) [\w -]*)$")
+_UNCOUNTED = re.compile(
+    r"\w*data|content|text|feedback|information|money|time|access|media|people|all|it|new"
+)
 _CONTAINERS = ("repo", "namespace", "account", "workspace", "project", "channel", "guild", "org", "folder")
 _JOINING = {
     "add": "to",
@@ -71,7 +74,17 @@ def ask_of(guess: Guess, subject: str, is_boilerplate: set[str]) -> str:
     if not text:
         return _plain(said[0][0].upper() + said[0][1:]) if said else named.capitalize()
     text = re.sub("^return ", "get ", text) if not guess.writes else text
-    return with_subject(_plain(text), subject, guess.does == "create")
+    return with_subject(_as_a_person(_plain(text)), subject, guess.does == "create")
+
+
+def _as_a_person(text: str) -> str:
+    """`text` without the marks of a reference manual: "bulk", a dropped article, an id for its record."""
+    text = re.sub(r"^bulk (\w+)", lambda m: m[1] if m[1] in SENSE_OF or is_command(m[1]) else m[0], text)
+    text = re.sub(r"(?<= )([A-Z][a-z]+) (?:SID|ID)\b", lambda m: m[1].lower(), text)
+    bare = re.match(rf"(?:add|create) (?!{_DETERMINER} )([a-z]+)(?=$| {_PREPOSITION} )", text)
+    if bare and singular(bare[1]) == bare[1] and not _UNCOUNTED.fullmatch(bare[1]):
+        return text[: bare.start(1)] + with_article(text[bare.start(1) :])
+    return text
 
 
 def _plain(text: str) -> str:
@@ -131,6 +144,10 @@ def _unpointed(text: str) -> str:
 
 def with_subject(text: str, subject: str, creates: bool) -> str:
     """`text` with {it} in place of its words for the record, or else after it."""
+    return re.sub(r"\byour\b", "our", _placed(text, subject, creates))
+
+
+def _placed(text: str, subject: str, creates: bool) -> str:
     if not subject or "{it}" in text or not text[:1].islower():
         return _unpointed(text) if not subject else text
     for noun in dict.fromkeys((subject, subject.rpartition(" ")[2])):

@@ -5,6 +5,7 @@ from collections.abc import Container
 from typing import Any
 
 from poisson_plugins.worlds.own.inference.draft import Guess
+from poisson_plugins.worlds.own.inference.needs import needs_of
 from poisson_plugins.worlds.own.inference.prose import (
     code_examples,
     default_in_prose,
@@ -12,7 +13,9 @@ from poisson_plugins.worlds.own.inference.prose import (
     has_a_special_form,
     prose_of,
 )
-from poisson_plugins.worlds.own.slots import Slot
+from poisson_plugins.worlds.own.slots import Slot, Slots
+from poisson_plugins.worlds.own.traits import PEOPLE
+from poisson_plugins.worlds.values.scalars import is_filler
 from poisson_tasks.schemas import gist, is_identifier
 
 #: The dial arguments goes up to eight, beside one that the job itself may need.
@@ -25,9 +28,9 @@ _PLUMBING = re.compile(
 )
 #: Prose that ties an argument to another, so that it may make no sense alone.
 _CONDITIONAL = re.compile(
-    r"(?i)\b(only (?:for|if|when|used|applies|valid|available)|required (?:if|when|for|with)"
+    r"(?i)\b(only (?:for|if|when|used|applies|valid|available|relevant)|required (?:if|when|for|with)"
     r"|mutually exclusive|cannot be (?:used|combined|updated|changed)|must also|requires|deprecated"
-    r"|read-only|ignored|used (?:for|with))\b"
+    r"|read-only|ignored|null if|used (?:for|with))\b"
 )
 _TELLING = (
     "name",
@@ -43,11 +46,31 @@ _TELLING = (
 )
 #: Of the values of an argument that picks what a tool does, those that suit a record, and a new one.
 _ON_A_RECORD, _WITHOUT_ONE = r"(get|add|update|create)", r"(create|list|get)"
+_PERSONS_NAME = re.compile(r"((first|last|full|given|family|display|user) ?)?name|nick(name)?")
+#: The parts of one postal address, which would not agree if each were drawn by itself.
+_ADDRESS = {
+    "city": "Denver",
+    "state|region|province": "CO",
+    "zip( code)?|postal code": "80203",
+    "(iso )?country( code)?": "US",
+}
+#: Addresses that could be anyone's, for where the person has a name.
+_ANYONES_EMAILS = tuple(f"{box}@example.com" for box in ("studio41", "bluefern", "inbox27", "northpier"))
+
+Examples = dict[str, tuple[Any, ...]]
 
 
-def options_and_examples(guess: Guess, fixed: Container[str]) -> tuple[list[str], dict[str, tuple[Any, ...]]]:
-    """The options, and the examples of those and of the required arguments."""
-    slots = [s for path, s in guess.slots.all.items() if path != guess.key and path not in fixed]
+def arguments_of(guess: Guess, fixed: Container[str]) -> tuple[tuple[str, ...], list[str], Examples]:
+    """What a request must state beyond the schema's demands, what it may state, and the examples."""
+    needed, ruled_out, tag = needs_of(guess, lambda slot: _examples(slot, guess) != ())
+    needs = (needed,) if needed else ()
+    every = Slots(guess.tool.schema, needs=needs) if needs else guess.slots
+    slots = [s for path, s in every.all.items() if path not in (guess.key, *ruled_out) and path not in fixed]
+    options, examples = _options_and_examples(guess, slots)
+    return needs, options, examples | ({tag.dotted: (needed.rpartition(".")[2],)} if tag else {})
+
+
+def _options_and_examples(guess: Guess, slots: list[Slot]) -> tuple[list[str], Examples]:
     slots = [slot for slot in slots if not (slot.is_required and slot.dotted in guess.refers)]
     required = [slot for slot in slots if slot.is_required]
     examples = {s.dotted: found for s in required if (found := _examples(s, guess)) is not None}
@@ -56,7 +79,9 @@ def options_and_examples(guess: Guess, fixed: Container[str]) -> tuple[list[str]
     optional = sorted(
         (slot for slot in slots if not slot.is_required and _can_be_stated(slot, guess)), key=_rank
     )
-    if not guess.writes:
+    if guess.writes:
+        optional = [slot for slot in optional if _makes_sense(slot, guess)] or optional
+    else:
         optional = [slot for slot in optional if gist(slot.name) in _TELLING]
     if not (guess.key or required):
         # With nothing else to say what it is on, a request names what the tool's own words speak of.
@@ -91,8 +116,48 @@ def _examples(slot: Slot, guess: Guess) -> tuple[Any, ...] | None:
         return ()
     if slot.choices[1:] and not slot.is_required and (default := default_in_prose(slot)) in slot.choices:
         return tuple(choice for choice in slot.choices if choice != default)
+    if slot.kind == "string" and gist(slot.name) in ("email", "email address") and _names_a_person(guess):
+        return tuple(email for email in _ANYONES_EMAILS if slot.form and slot.form.admits(email)) or None
     found = code_examples(slot, guess.tool.description) or examples_in_prose(slot)
+    if found and slot.kind == "string":
+        # Prose that quotes this argument's own name is speaking of arguments, not of values.
+        found = (
+            [] if gist(slot.name) in map(gist, found) and set(map(gist, found)) <= _names(guess) else found
+        )
+    found = found or _address_part(slot, guess)
     return tuple(found) or (() if has_a_special_form(slot) else None)
+
+
+def _address_part(slot: Slot, guess: Guess) -> list[str]:
+    form = slot.form
+    parts = [part for name, part in _ADDRESS.items() if re.fullmatch(name, gist(slot.name))]
+    is_an_address = (
+        parts and "city" in _names(guess) and any(re.search("street|address|line", n) for n in _names(guess))
+    )
+    return (
+        list(filter(form.admits, parts))
+        if is_an_address and form and not (form.choices or form.examples)
+        else []
+    )
+
+
+def _names(guess: Guess) -> set[str]:
+    return {gist(slot.name) for slot in guess.slots.all.values()}
+
+
+def _names_a_person(guess: Guess) -> bool:
+    has_a_name = guess.does == "update" or any(map(_PERSONS_NAME.fullmatch, _names(guess)))
+    return guess.does in ("create", "update") and has_a_name and bool(PEOPLE.search(guess.entity))
+
+
+def _makes_sense(slot: Slot, guess: Guess) -> bool:
+    """Whether its value would be more than filler, and would not turn a person into another."""
+    if guess.key and PEOPLE.search(guess.entity) and _PERSONS_NAME.fullmatch(gist(slot.name)):
+        return False
+    form = (
+        slot.form.item.forms[0] if slot.form and slot.kind == "array" and slot.form.item.forms else slot.form
+    )
+    return not (form and is_filler(form, slot.name) and _examples(slot, guess) is None)
 
 
 def _can_be_stated(slot: Slot, guess: Guess) -> bool:

@@ -23,7 +23,7 @@ _ITEM = r"[\w+#@/][\w.+/:@-]{0,39}(?<![.:])"
 _BARE_LIST = re.compile(rf"{_ITEM}(?:(?:, ?(?:or )?| or | ?\| ?){_ITEM})*(?=,? etc|[.);]|\s*$)")
 #: Alternatives with no cue, as in "Mode: engage or release" and "The side (left, right)".
 _SET_APART = re.compile(
-    rf"(?:^|[:(] ?| - )({_ITEM}(?:(?:, |\|){_ITEM})*(?:,? or |, |\|){_ITEM})(?=[.)]|\s*$)"
+    rf"(?:^|[:(] ?| - )({_ITEM}(?:(?:, | ?\| ?){_ITEM})*(?:,? or |, | ?\| ?){_ITEM})(?=[.)]|\s*$)"
 )
 _RANGE = re.compile(
     r"(?i)(?:between |from |range:? |\()\[?(-?\d+(?:\.\d+)?) ?(?:and|to|-|,) ?(-?\d+(?:\.\d+)?)"
@@ -56,7 +56,9 @@ _SPECIAL_NAME = re.compile(
     r"|^(key|filter)$"
 )
 #: Values of such names are drawn well, and in more variety than a description's examples have.
-_WELL_KNOWN = re.compile(r"\b(email|(first|last|full|friendly) name|dob|birth|title|(?<=\w )pattern)$")
+_WELL_KNOWN = re.compile(
+    r"\b(email|(first|last|full|friendly) name|dob|birth|title|street|address ?1|(?<=\w )pattern)$"
+)
 _OPEN_MAPS = re.compile(r"\b(metadata|label|annotation|tag|env|variable|header|custom field|extra)$")
 
 

@@ -1,0 +1,124 @@
+"""Requests that a person could send: something to act on, plain words, and values that make sense."""
+
+import re
+
+import pytest
+
+from poisson_tasks.knobs.worlds import world_that_takes
+from tests.own.world.sets import TEXT, TICKET, WHOLE, label, record, task_for, tasks_for, tool, toolset
+
+WORLD = world_that_takes("tools")
+
+
+def asked(*tools, rounds=8):
+    """The tasks for the first tool, each with the arguments that it wants."""
+    tasks = tasks_for(toolset(*tools), tools[0]["name"], rounds=rounds)
+    assert tasks
+    return [(task, task.reference_calls[-1].arguments) for task in tasks]
+
+
+def many(item):
+    return {"type": "array", "items": item}
+
+
+def test_an_update_with_nothing_to_change_is_not_asked_for():
+    tools = toolset(tool("update_ticket", TICKET), tool("close_ticket", TICKET))
+    assert list(WORLD.coverage(tools).not_asked) == ["update_ticket"]
+
+
+def test_an_upload_is_given_something_to_upload():
+    for _, arguments in asked(tool("upload_image", TICKET, {"file": TEXT}, says="Upload an image.")):
+        assert arguments["file"]
+
+
+@pytest.mark.parametrize(
+    "says",
+    ["You must provide an `area_code` or a `phone_number`.", "Either area_code or phone_number is required."],
+)
+def test_one_of_the_arguments_that_prose_demands_is_stated(says):
+    buy = tool(
+        "create_line", {}, {"name": TEXT, "area_code": TEXT | {"description": says}, "phone_number": TEXT}
+    )
+    for task, arguments in asked(buy):
+        assert re.fullmatch(r"\d{3}", arguments["area_code"]) and "phone_number" not in arguments
+        assert label(task, ("create_line", arguments)) == "passed"
+        assert label(task, ("create_line", {"name": "Sales"})) == "wrong_state"
+    written = toolset(buy, world=WORLD.tools_file(toolset(buy)))
+    assert task_for(written, "create_line").prompt == asked(buy)[0][0].prompt
+
+
+def test_a_kind_of_edit_comes_with_its_content():
+    edits = {"insert": record({"content": TEXT}), "swap": record({"text": TEXT})}
+    edit = tool("edit_page", {"page_id": TEXT, "type": TEXT | {"enum": list(edits)}}, edits)
+    for task, arguments in asked(edit):
+        assert arguments["insert"]["content"] in task.prompt and arguments["type"] == "insert"
+        assert label(task, ("edit_page", arguments)) == "passed"
+        assert label(task, ("edit_page", arguments | {"insert": {"content": "Other"}})) == "wrong_state"
+    assert "changed" not in WORLD.review(toolset(edit, world=WORLD.tools_file(toolset(edit))))
+
+
+def test_objects_and_constants_are_said_in_words():
+    cabin = TEXT | {"enum": ["basic_economy", "PREMIUM_PLUS"]}
+    book = tool("book_trip", {"cabin": cabin, "passengers": many(record({"first_name": TEXT, "dob": TEXT}))})
+    for task, arguments in asked(book):
+        (one,) = arguments["passengers"]
+        assert f'first name "{one["first_name"]}" and date of birth "{one["dob"]}"' in task.prompt
+        assert arguments["cabin"].lower().replace("_", " ") in task.prompt and not set("{_") & set(
+            task.prompt
+        )
+
+
+def test_what_words_would_leave_open_stays_exact():
+    mode, grid = TEXT | {"enum": ["read_only", "READ_ONLY"]}, many(many(WHOLE))
+    for task, arguments in asked(tool("draw_map", {"mode": mode, "grid": grid})):
+        assert f'"{arguments["mode"]}"' in task.prompt and str(arguments["grid"]) in task.prompt
+
+
+def test_an_option_gets_a_documented_value_or_none():
+    options = {"tls": TEXT | {"description": "enforced | opportunistic."}, "cipher": TEXT}
+    for _, arguments in asked(tool("update_domain", {"domain_id": TEXT}, options)):
+        assert arguments["tls"] in ("enforced", "opportunistic") and "cipher" not in arguments
+
+
+def test_a_person_is_not_given_the_name_address_or_id_of_another():
+    user = {"user_id": TEXT | {"description": "The id, such as 'sara_doe_496'."}}
+    for _, arguments in asked(
+        tool("update_user", user, {"full_name": TEXT, "email": TEXT}), tool("list_users")
+    ):
+        assert "full_name" not in arguments and "sara" not in arguments["user_id"]
+        assert "." not in arguments["email"].partition("@")[0]
+
+
+def test_a_pet_is_not_named_like_a_project():
+    for task, arguments in asked(tool("update_pet", {"pet_id": TEXT}, {"name": TEXT}), tool("list_pets")):
+        assert arguments["name"].isalpha() and not re.search("Billing|Mobile|roadmap|upgrade", task.prompt)
+
+
+@pytest.mark.parametrize(
+    ("name", "says", "more", "words"),
+    [
+        (
+            "drop",
+            "Remove followers from a ticket.",
+            {"followers": many(TEXT)},
+            'the followers? ".*" from ticket',
+        ),
+        (
+            "modify_ticket_route",
+            "Modify the route of a ticket.",
+            {"route": TEXT},
+            'the route of ticket \\S+ to "',
+        ),
+        ("add_comment", "Add comment to a ticket.", {"body": TEXT}, 'a comment to ticket \\S+ saying "'),
+        (
+            "create_section",
+            "Create a section in a ticket.",
+            {"name": TEXT},
+            'a section called ".*" in ticket',
+        ),
+        ("subscribe", "Subscribe your team to a ticket.", {}, "ubscribe our team to ticket"),
+    ],
+)
+def test_a_value_stands_where_a_person_would_say_it(name, says, more, words):
+    for task, _ in asked(tool(name, TICKET | more, says=says), tool("get_ticket", TICKET), rounds=2):
+        assert re.search(words, task.prompt) and "with the" not in task.prompt
