@@ -70,6 +70,19 @@ def test_a_dial_whose_check_is_removed_does_not_conform(name, check, complaint):
         check_knob(example(name, check, "pass"))
 
 
+@pytest.mark.parametrize(
+    ("words", "complaint"),
+    [("What is the total?", "no reply is checked"), ("If it is frozen, change nothing.", "always due")],
+)
+def test_words_that_ask_for_what_is_never_checked_do_not_conform(words, complaint):
+    def steps(draft):
+        draft.say(words)
+        draft.offer(Tool("wire_money", "Send money.", strings("to"), writes=True, sample="sent"))
+
+    with pytest.raises(AssertionError, match=complaint):
+        check_knob(dial(steps))
+
+
 def test_a_tool_must_say_whether_it_writes():
     with pytest.raises(Refusal, match="whether the tool wire_money changes anything"):
         Tool("wire_money", "Send money.", strings("to"))

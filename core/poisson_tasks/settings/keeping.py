@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from poisson_tasks.errors import Refusal
-from poisson_tasks.settings.settings import Keys, Settings, meant
+from poisson_tasks.settings.keys import Keys, meant
+from poisson_tasks.settings.settings import Settings
 from poisson_tasks.tomltext import TYPOGRAPHY
 
 #: Other keys of these tables describe the model or the tools that these keys name, and no others.
@@ -48,7 +49,7 @@ def _values(text: str) -> Iterator[tuple[Keys, Any]]:
             if isinstance(held, dict)
             else [((name,), held)]
         ):
-            known = meant(keys)
+            known = meant(Settings, keys)
             yield known[0] if len(known) == 1 else keys, value
 
 

@@ -5,11 +5,11 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Final, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal
 
-from pydantic import BaseModel, Field, PrivateAttr, ValidationError
+from pydantic import Field, PrivateAttr, ValidationError
 
-from poisson_tasks.errors import Refusal, suggest
+from poisson_tasks.errors import Refusal
 from poisson_tasks.files import read_text
 from poisson_tasks.knobs import ArmSpec, arm_from_id, arm_id
 from poisson_tasks.knobs.worlds import case_world, chosen_world, default_world, world_that_takes
@@ -23,18 +23,13 @@ from poisson_tasks.settings.cookbook import (
     recipe_named,
     swept,
 )
+from poisson_tasks.settings.keys import SETTINGS_VERSION, Keys, explained
+from poisson_tasks.settings.own_section import OwnSection
 from poisson_tasks.settings.sizing import rounds_for
 from poisson_tasks.tasks import TaskSource, control_arms
 
 if TYPE_CHECKING:
-    from pydantic_core import ErrorDetails
-
     from poisson_tasks.own import Reading
-
-SETTINGS_VERSION: Final = 1
-
-#: The path to a key, as in ("model", "price", "input").
-Keys = tuple[str, ...]
 
 
 class Settings(sections.Section):
@@ -47,7 +42,7 @@ class Settings(sections.Section):
     decoding: sections.DecodingSection = Field(default_factory=sections.DecodingSection)
     limits: sections.LimitsSection = Field(default_factory=sections.LimitsSection)
     output: sections.OutputSection = Field(default_factory=sections.OutputSection)
-    own: sections.OwnSection | None = None
+    own: OwnSection | None = None
     variant: list[sections.VariantSection] = []
 
     _folder: Path = PrivateAttr(default_factory=Path)
@@ -62,7 +57,7 @@ class Settings(sections.Section):
         except ValidationError as error:
             # A misspelt key also leaves the right one missing, and the misspelling is the news.
             first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
-            keys, fault = _explained(first)
+            keys, fault = explained(cls, first)
             raise Refusal(f"{place(keys)}: {fault}") from None
         settings._folder = folder
         return settings
@@ -73,7 +68,7 @@ class Settings(sections.Section):
         try:
             cls.model_validate(data)
         except ValidationError as error:
-            return [_explained(found)[0] for found in error.errors()]
+            return [explained(cls, found)[0] for found in error.errors()]
         return []
 
     def changed(self, **changes: dict[str, Any]) -> "Settings":
@@ -172,7 +167,7 @@ class Settings(sections.Section):
         reading: Reading = self._kept["reading"]
         return reading
 
-    def _read(self, own: sections.OwnSection, registry: Registry | None) -> "Reading":
+    def _read(self, own: OwnSection, registry: Registry | None) -> "Reading":
         from poisson_tasks.own import load_reading
 
         return load_reading(
@@ -205,58 +200,3 @@ class Settings(sections.Section):
 
 def _plain(value: Any) -> Any:
     return str(value) if isinstance(value, Path) else list(value)
-
-
-def known_keys(table: type[BaseModel] = Settings, above: Keys = ()) -> list[Keys]:
-    """Every key and table that settings can hold."""
-    found = []
-    for name, field in table.model_fields.items():
-        found.append(keys := (*above, field.alias or name))
-        for kind in (field.annotation, *get_args(field.annotation)):
-            if isinstance(kind, type) and issubclass(kind, BaseModel):
-                found += known_keys(kind, keys)
-    return found
-
-
-def meant(keys: Keys) -> list[Keys]:
-    """The known keys that an unknown one spells but for case and dashes, those of its own table first."""
-    alike = [known for known in known_keys() if known[-1] == keys[-1].lower().replace("-", "_")]
-    # A variant repeats the keys of other tables, and a key is never meant to move in or out of one.
-    alike = [known for known in alike if _is_of_a_variant(known) == _is_of_a_variant(keys)]
-    return [known for known in alike if known[:-1] == keys[:-1]] or alike
-
-
-def _is_of_a_variant(keys: Keys) -> bool:
-    return keys[0] == "variant" and len(keys) > 1
-
-
-_WORDING = {
-    "missing": "it is missing; add it",
-    "model_type": "should be a table, under a [heading] of its own",
-    "dict_type": "should be a table, under a [heading] of its own",
-    "list_type": "should be a list, in square brackets",
-    "string_type": "should be text, in quotes",
-    "string_too_short": "is empty; fill it in, or leave it out",
-    "int_type": "should be a whole number, with no quotes",
-    "float_type": "should be a number, with no quotes",
-    "bool_type": "should be true or false, with no quotes",
-}
-
-
-def _explained(error: "ErrorDetails") -> tuple[Keys, str]:
-    """Where an error is, and its cure. The value is never repeated, since it could be a key."""
-    keys = tuple(key for key in error["loc"] if isinstance(key, str) and not key.endswith(("Section", "]")))
-    if keys == ("version",):
-        return keys, f"this release reads version {SETTINGS_VERSION}; write that with no quotes, or upgrade"
-    if keys == ("variant",):
-        return keys, "write each variant under a [[variant]] heading, in double brackets"
-    if error["type"] != "extra_forbidden":
-        said = error["msg"].removeprefix("Value error, ").removeprefix("Input ")
-        return keys, _WORDING.get(error["type"], said)
-    beside = [known[-1] for known in known_keys() if known[:-1] == keys[:-1]]
-    elsewhere = [known for known in meant(keys) if known[:-1] not in (keys[:-1], ())]
-    if len(elsewhere) == 1:
-        return keys, f"unknown key here; move it under [{'.'.join(elsewhere[0][:-1])}]"
-    if keys[-1] in beside or (len(keys) > 1 and (keys[-1],) in known_keys()):
-        return keys, f"unknown key; choose from {', '.join(beside)}"
-    return keys, f"unknown key; {suggest(keys[-1].lower(), beside)}"

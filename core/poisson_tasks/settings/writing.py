@@ -12,7 +12,8 @@ from tomlkit.items import Table
 from poisson_tasks.errors import Refusal
 from poisson_tasks.files import back_up, read_text, replacing
 from poisson_tasks.settings.cookbook import recipes
-from poisson_tasks.settings.settings import SETTINGS_VERSION, Keys, Settings, known_keys, meant
+from poisson_tasks.settings.keys import SETTINGS_VERSION, Keys, known_keys, meant
+from poisson_tasks.settings.settings import Settings
 from poisson_tasks.tomltext import TYPOGRAPHY
 
 _HEADER = "Settings for poisson-tasks. `poisson-tasks doctor` checks them; remove a # to use a line."
@@ -100,7 +101,7 @@ def _document(text: str) -> tomlkit.TOMLDocument | None:
 
 
 def _mend_table(document: Any, table: Any, above: Keys, mended: list[str]) -> None:
-    known = known_keys()
+    known = known_keys(Settings)
     for key in list(table):
         keys, holder = (*above, key), table
         if keys not in known and (right := _right_keys(keys, known)):
@@ -123,7 +124,7 @@ def _mend_table(document: Any, table: Any, above: Keys, mended: list[str]) -> No
 def _right_keys(keys: Keys, known: list[Keys]) -> Keys | None:
     beside = [other[-1] for other in known if other[:-1] == keys[:-1]]
     near = difflib.get_close_matches(keys[-1].lower(), beside, cutoff=0.85)
-    found = meant(keys) or [(*keys[:-1], name) for name in near]
+    found = meant(Settings, keys) or [(*keys[:-1], name) for name in near]
     return found[0] if len(found) == 1 else None
 
 

@@ -11,9 +11,16 @@ from poisson_tasks.tasks import TaskSource
 
 #: Words with which a request asks for something to be said.
 _ASKS_FOR_WORDS = re.compile(
-    r"\b(?:tell me|let me know|report (?:the|its|what|back)|last line|your reply|reply with|answer:)",
+    r"\b(?:(?:tell|give|show) me|(?:let me|need to) know|report (?:the|its|what|back)|what (?:is|are|was)\b"
+    r"|how (?:many|much)|last line|your reply|reply with|answer:)",
     re.IGNORECASE,
 )
+#: Words with which a request says that the job may have to be left undone.
+_MAY_CALL_OFF = re.compile(
+    r"\b(?:(?:change|do) nothing(?! else)|make no changes?|decline|refuse)\b", re.IGNORECASE
+)
+#: A dial that calls off half of its jobs does so within this many seeds.
+_SEEDS_TO_CALL_OFF = 20
 _DENIES_THE_JOB = re.compile(r"not done|declined|refused|cannot.*|impossible", re.IGNORECASE)
 
 
@@ -28,11 +35,18 @@ def unfailable(
             task = source.generate(arm, seed)
             bears_on_a_verdict |= _what_counts(task, knob.name) != _what_counts(base, knob.name)
             yield from (f"{task.arm_id}: {problem}" for problem in _unchecked(task, base, knob))
+    if _MAY_CALL_OFF.search(task.spans.get(knob.name, "")) and not _ever_calls_off(source, arms):
+        yield "the request says that the job may be left undone, but it is always due; use draft.call_off"
     if not bears_on_a_verdict:
         yield (
             "it cannot be failed, since nothing that it adds is checked; use a verb of Draft that checks, "
             "or set only_distracts = True"
         )
+
+
+def _ever_calls_off(source: TaskSource, arms: Sequence[ArmSpec]) -> bool:
+    tasks = (source.generate(arm, seed) for seed in range(_SEEDS_TO_CALL_OFF) for arm in arms)
+    return any(step.called_off for task in tasks for step in task.steps)
 
 
 def _what_counts(task: Bundle, part: str) -> Any:

@@ -12,6 +12,7 @@ from poisson_plugins.worlds.jobs.chores import Chore
 from poisson_plugins.worlds.jobs.domain import NAME, STATE, Entity
 from poisson_plugins.worlds.jobs.english import WEEKDAYS, with_article
 from poisson_plugins.worlds.jobs.everyday.errands import drawn_write, key_of, plain_chores
+from poisson_plugins.worlds.jobs.everyday.limits import COMPARISONS, another_value, can_be_ruled
 from poisson_plugins.worlds.jobs.everyday.needs import facts_of, label, related
 from poisson_plugins.worlds.jobs.everyday.telling import Telling
 from poisson_plugins.worlds.jobs.everyday.working import Working
@@ -19,7 +20,7 @@ from poisson_plugins.worlds.jobs.planting import Row, Stop
 from poisson_plugins.worlds.jobs.scenario import Scenario
 from poisson_plugins.worlds.jobs.solution import tool_key
 from poisson_plugins.worlds.jobs.stream import Stream
-from poisson_plugins.worlds.jobs.values import draw_name, draw_value, name_parts, pool
+from poisson_plugins.worlds.jobs.values import draw_name, name_parts, pool
 from poisson_tasks import Refusal
 from poisson_tasks.bundle import Call
 from poisson_tasks.draws import Draws
@@ -31,15 +32,6 @@ _PREMISES = (
     "This is on the understanding that {}.",
     "As far as I know, {}; do check.",
 )
-#: By kind, the words for a value past a limit: below it, and above it.
-_COMPARISONS = {
-    "date": ("before", "after"),
-    "time": ("earlier than", "later than"),
-    "money": ("under", "over"),
-    "number": ("under", "over"),
-}
-_MOST_STEPS_TO_A_LIMIT = 3
-_LONGEST_RULED_VALUE = 24
 _WORKING_DAYS = 5
 _MOST_TRIES = 30
 
@@ -106,7 +98,7 @@ class Conditions:
         stated = [name for name in write.values if name != NAME and name not in self._telling.instead]
         if not (
             names := [
-                name for name in stated if _can_be_ruled(entity, name) and len(pool(entity.fields[name])) > 1
+                name for name in stated if can_be_ruled(entity, name) and len(pool(entity.fields[name])) > 1
             ]
         ):
             return None
@@ -167,7 +159,7 @@ class Conditions:
             ghost.values[name] = (
                 draw_name(name_parts(entity), stream)
                 if is_named
-                else self._another(entity, name, wanted.values[name])
+                else another_value(entity, name, wanted.values[name], self._stream)
             )
             described = [ghost.values[name] for name in stop.own]
             if all(
@@ -189,10 +181,10 @@ class Conditions:
         whose = f"the {called} on file for that {noun}" + (f"'s {link}" if lookups > 1 else "")
         truth = f"{whose} is {self._telling.said(entity, name, value)}"
         # A premise would be one more way to tell which record is meant.
-        is_rule = "points" in self._plan.wants or (_can_be_ruled(entity, name) and stream.chance(50))
+        is_rule = "points" in self._plan.wants or (can_be_ruled(entity, name) and stream.chance(50))
         if not is_rule:
             assumed = self._telling.said(
-                entity, name, value if self._holds else self._another(entity, name, value)
+                entity, name, value if self._holds else another_value(entity, name, value, self._stream)
             )
             return Condition(
                 self._holds, truth, reads, premise=stream.pick(_PREMISES).format(f"{whose} is {assumed}")
@@ -225,29 +217,11 @@ class Conditions:
 
     def _test(self, entity: Entity, name: str, value: Any, is_true: bool) -> str:
         """Words such as "over $40", which are true of `value` or are not. A limit is near it either way."""
-        comparisons = _COMPARISONS.get(entity.fields[name].kind)
-        other = self._another(entity, name, value)
+        comparisons = COMPARISONS.get(entity.fields[name].kind)
+        other = another_value(entity, name, value, self._stream)
         if comparisons is None:
             return self._telling.said(entity, name, value if is_true else other)
         return f"{comparisons[(value > other) == is_true]} {self._telling.said(entity, name, other)}"
-
-    def _another(self, entity: Entity, name: str, value: Any) -> Any:
-        """A value that the field could as well have had."""
-        stream = self._stream
-        field = entity.fields[name]
-        if field.kind not in _COMPARISONS:
-            return draw_value(field, stream, [value])
-        steps = [step for step in range(-_MOST_STEPS_TO_A_LIMIT, _MOST_STEPS_TO_A_LIMIT + 1) if step]
-        values = pool(field)
-        if field.date or value not in values:
-            return value + stream.pick(steps)
-        place = values.index(value)
-        return stream.pick([values[place + step] for step in steps if 0 <= place + step < len(values)])
-
-
-def _can_be_ruled(entity: Entity, name: str) -> bool:
-    field = entity.fields[name]
-    return field.kind in _COMPARISONS or 0 < max(map(len, field.one_of), default=0) <= _LONGEST_RULED_VALUE
 
 
 def _mistyped(key: Any, stream: Stream) -> Any:
