@@ -47,6 +47,16 @@ def test_one_of_the_arguments_that_prose_demands_is_stated(says):
     assert task_for(written, "create_line").prompt == asked(buy)[0][0].prompt
 
 
+def test_what_the_job_speaks_of_is_stated():
+    remove = tool("remove_watcher", TICKET, {"user": TEXT}, says="Remove a user from a ticket.")
+    for task, arguments in asked(remove, tool("get_ticket", TICKET)):
+        assert arguments["user"] in task.prompt
+        assert label(task, ("remove_watcher", arguments)) == "passed"
+        assert label(task, ("remove_watcher", {"ticket_id": arguments["ticket_id"]})) != "passed"
+    review = tool("submit_review", {"event": TEXT | {"enum": ["APPROVE", "COMMENT"]}}, {"body": TEXT})
+    assert all(arguments["body"] for _, arguments in asked(review))
+
+
 def test_a_kind_of_edit_comes_with_its_content():
     edits = {"insert": record({"content": TEXT}), "swap": record({"text": TEXT})}
     edit = tool("edit_page", {"page_id": TEXT, "type": TEXT | {"enum": list(edits)}}, edits)

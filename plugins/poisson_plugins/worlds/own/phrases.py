@@ -30,6 +30,7 @@ _OBJECT = re.compile(
 )
 _CHANGING = ("set", "update", "modify", "change", "edit")
 _NAMING, _TEXTS = re.compile(r"\b(name|title|label)$"), re.compile(r"body|text|content|message|comment")
+_PEOPLE = frozenset("user member follower collaborator person".split())
 _REMARKS = ("comment", "message", "note", "reply")
 
 
@@ -77,7 +78,10 @@ def _woven(ask: str, name: str, label: str, others: list[Slot]) -> str | None:
         return None
     verb, article, thing, rest = found.groups("")
     value, noun, rivals = f"{{{name}}}", re.sub(" ids?$", "", label), [gist(slot.name) for slot in others]
-    if gist(thing) == gist(noun) and not (noun != label and gist(noun) in rivals):
+    if verb == "manage" and label == "action":
+        return f"set {article}{thing}{rest} to {value}"
+    are_people = {gist(thing), gist(noun)} <= _PEOPLE and not _PEOPLE.intersection(rivals)
+    if (gist(thing) == gist(noun) or are_people) and not (noun != label and gist(noun) in rivals):
         if verb in _CHANGING:
             return f"{verb} the {label}{rest} to {value}" if re.fullmatch(r" \w+ \{[^}]*\}", rest) else None
         return (

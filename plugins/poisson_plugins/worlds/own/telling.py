@@ -1,5 +1,6 @@
 """The shared generator's wording and solution, where a team's tools call for something more."""
 
+import re
 from typing import Any
 
 from msgspec.structs import replace
@@ -17,13 +18,20 @@ from poisson_plugins.worlds.own.scenario import OwnScenario
 from poisson_tasks.bundle import Answer, Step
 from poisson_tasks.engine import as_text, echoed
 
+_NUMBERED = re.compile(r"([a-z ]+) \d")
+
 
 class OwnWording(Wording):
     """Puts a phrase's further lines, which give its details, after the rest of the request."""
 
     def _request(self, subject: str | None) -> str:
         self._details: list[str] = []
-        return "\n".join([super()._request(subject), *self._details])
+        request = "\n".join([super()._request(subject), *self._details])
+        # The number that tells two entities of one name apart is ours, and means nothing to a person.
+        nouns = {entity.noun for entity in self._scenario.entities.values()}
+        for numbered in filter(None, map(_NUMBERED.fullmatch, sorted(nouns))):
+            request = re.sub(rf"\b{re.escape(numbered[0])}\b", numbered[1], request)
+        return request
 
     def _phrases(self, write: Write, it: str) -> list[str]:
         phrase, *details = super()._phrases(write, it)[0].split("\n")

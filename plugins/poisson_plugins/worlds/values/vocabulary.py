@@ -123,7 +123,7 @@ TEXTS = {
     r"(full|customer|contact|person|holder|author|passenger|caller|patient|guest) name": "{First} {Last}",
     r"(pet|dog|cat|animal) name": "{Pet}{ secret}",
     r"(project|section|role|task|template|broadcast|audience|segment|team|group|guild|board|list|goal|campaign"
-    r"|portfolio|rule|event|schedule|service|policy|dashboard|report) name": "{Topic} {thing}{ secret}",
+    r"|topic|portfolio|rule|event|schedule|service|policy|dashboard|report) name": "{Topic} {thing}{ secret}",
     r"user( ?name)?|login|owner|assignee|reviewer|author|handle|member|agent|nick(name)?": _USER,
     r"org|organi[sz]ation|company": "{last}-labs{-secret}",
     r"dir(ectory)?( name| path)?|folder|cwd|(?<!file )path": "/srv/{topic}/{thing}{-secret}",

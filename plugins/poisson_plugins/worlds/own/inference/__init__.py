@@ -54,12 +54,18 @@ def _use(guess: Guess, parents: dict[str, str], fixed: dict[str, str | int], boi
     slots, above = guess.slots.all, _above(guess.entity, parents)
     needs, options, examples = arguments_of(guess, fixed)
     # An optional reference is kept where it says which records are meant, or where nothing else can be said.
-    refers = {p: e for p, e in guess.refers.items() if slots[p].is_required or e in above}
+    refers = {p: e for p, e in guess.refers.items() if slots[p].is_required or p in needs or e in above}
     stated = [slot for slot in guess.slots.required if slot.dotted not in (guess.key, *fixed)]
-    says_more = any(refers.get(slot.dotted) not in above and len(slot.choices) != 1 for slot in stated)
+    says_more = bool(needs) or any(
+        refers.get(slot.dotted) not in above and len(slot.choices) != 1 for slot in stated
+    )
     # A deleted record keeps nothing by which the further values could be checked.
     does = "act" if guess.does == "delete" and says_more else guess.does
-    named = [entity for path, entity in refers.items() if slots[path].is_required or entity in above[:1]]
+    named = [
+        entity
+        for path, entity in refers.items()
+        if slots[path].is_required or path in needs or entity in above[:1]
+    ]
     subject = guess.entity if guess.key else subject_of_a_create(named, above) if does == "create" else ""
     return Use(
         ask=ask_of(guess, subject, boilerplate),

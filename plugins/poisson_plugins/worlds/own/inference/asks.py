@@ -21,6 +21,7 @@ _TRAILER = re.compile(
   | ,\s(?:\w+(?:ing|ed|ly)\s|which|with|then|but|such|e\.g|most|for|if|to|and\s(?=\w+\s(?:an?|the|it)\b)).*
   | \s(?:directly\s)?(?:by|using|(?<!the\s)(?<!\sa\s)given|via|based\son|identified\sby|with)\s
     (?:its\s|their\s|the\s|an?\s)?(?:[\w']+\s){0,3}(?:ids?|sid|uuid|identifiers?|names?|slug|key|number)\b.*
+  | \sof\sthe\ssame\s.*
   | \s(?:and|then)\s(?:returns?|retrieves?|gets?)\b.*
   | \s(?:with|using)\s(?:the\s)?(?:given|specified|provided|optional)\b.*
   | \swith\san?\s\w+\sand\s.* | \s(?:by\s\w+ing|and\s\w+\sit|if|when|so\sthat|which|including|such\sas)\s.*

@@ -16,6 +16,7 @@ _DEMAND = re.compile(
     rf"|\b{_ONE_OF}{_NAMES}(?: parameters?| fields?)? "
     r"(?:is required|must be (?:provided|specified|set|given))"
 )
+_INDEFINITE = re.compile(r"(?i)(?:add|remove)s? an? (\w+) (?:to|from) ")
 
 
 def alternatives(guess: Guess) -> list[Slot]:
@@ -39,11 +40,23 @@ def payloads(guess: Guess) -> tuple[Slot | None, list[Slot]]:
     return None, []
 
 
+def spoken_of(guess: Guess) -> list[Slot]:
+    """The optional argument that the job itself speaks of: whom to add or remove, or a comment's text."""
+    slots = {gist(s.name).removesuffix(" id"): s for s in guess.slots.all.values() if s.is_flat}
+    found = guess.key and _INDEFINITE.match(guess.tool.summary or guess.tool.description)
+    noun = gist(found[1]) if found else ""
+    if any(str(choice).lower() == "comment" for slot in guess.slots.required for choice in slot.choices):
+        noun = "body"
+    slot = slots.get(noun)
+    is_named = any(noun in gist(each.name).split() for each in guess.slots.required)
+    return [slot] if slot and not is_named and slot.dotted != guess.key else []
+
+
 def needs_of(guess: Guess, can_be_drawn: Callable[[Slot], bool]) -> tuple[str, list[str], Slot | None]:
     """The argument that every request states, if any; those that it rules out; and any that must name it."""
     tag, group = payloads(guess) if guess.writes else (None, [])
     group = group or (alternatives(guess) if guess.writes else [])
     if not group or any(slot.dotted in guess.refers for slot in group):
-        return "", [], None
+        return next((s.dotted for s in spoken_of(guess) if guess.writes and can_be_drawn(s)), ""), [], None
     needed = min(group, key=lambda slot: ("deprecated" in prose_of(slot).lower(), not can_be_drawn(slot)))
     return needed.dotted, [slot.dotted for slot in group if slot is not needed], tag
