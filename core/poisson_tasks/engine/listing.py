@@ -12,7 +12,7 @@ from poisson_tasks.engine.showing import as_shown
 
 _CURSOR = re.compile(rb"after:([0-9]{1,9})")
 #: An episode searches the same texts again and again.
-_searchable = lru_cache(maxsize=1024)(plain_text)
+_searchable = lru_cache(maxsize=16_384)(plain_text)
 #: What a search's own syntax adds to the words: a field's name before a quoted value, a qualifier, a sign.
 _OPERATORS = re.compile(r"""[\w.]+ ?(?:[:=~]+|\b(?:eq|contains|like)) ?(?=["'])|\S+:\S+|[\w.]+=|\band\b""")
 
