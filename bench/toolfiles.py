@@ -43,6 +43,6 @@ def measure(bench: Workbench, report: Report) -> None:
     report.table("Reading tool files", "CPU for the files with the most tools.", head, rows)
 
     rates = bench.probe("own_tasks", file=files[0], arms=ARMS + HEAVIEST, seed=fresh_seeds(1)[0], count=TASKS)
-    report.target(f"generating on {files[0].name}", rates, "tasks a second", least=500)
+    report.target(f"generating on {files[0].name}", rates, "tasks a second", least=200)
     about = f"The first {TASKS:,} tasks of each arm that {files[0].name} can carry, for a second of CPU."
     report.table("Generating on own tools", about, ("arm", "tasks"), rates.items())

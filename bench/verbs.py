@@ -1,5 +1,6 @@
 """Every verb, on the ledger and on own tools, small and at ten times the size."""
 
+import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -23,6 +24,7 @@ LINES = (
     "find --knob faults --budget N --yes",
     "serve --arm faults:f2 --task 1",
     "serve --yes -- true",
+    "cases import log.jsonl",
     "demo",
     "plugins",
 )
@@ -56,11 +58,21 @@ def measure(bench: Workbench, report: Report) -> None:
     )
 
 
+def _write_log(folder: Path, size: int) -> None:
+    """A log of so many conversations, each a request and its reply."""
+    talks = (
+        [{"role": "user", "content": f"Is shop {n} open?"}, {"role": "assistant", "content": "Yes."}]
+        for n in range(size)
+    )
+    (folder / "log.jsonl").write_text("".join(json.dumps({"messages": talk}) + "\n" for talk in talks))
+
+
 def _session(bench: Workbench, own: Path | None, size: int) -> Iterator[tuple[str, Cost]]:
     folder = bench.new_folder()
     plan = ("--knob", "faults", "--levels", "0,2", "--seeds", spelled(fresh_seeds(size)))
     tools = ("--own-file", own) if own else ()
     yield "init", bench.verb("init", "--yes", "--provider", "scripted", *plan, *tools, cwd=folder)
+    _write_log(folder, size)
     for line in LINES:
         if line not in FIXED or (size == SMALL and not own):
             # A client that leaves at once has not passed, which `serve` says by exiting 4.
