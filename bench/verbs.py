@@ -23,7 +23,7 @@ LINES = (
     "export --to verifiers",
     "find --knob faults --budget N --yes",
     "serve --arm faults:f2 --task 1",
-    "serve --yes -- true",
+    "serve --yes --agent idle:agent",
     "cases import log.jsonl",
     "demo",
     "plugins",
@@ -73,6 +73,7 @@ def _session(bench: Workbench, own: Path | None, size: int) -> Iterator[tuple[st
     tools = ("--own-file", own) if own else ()
     yield "init", bench.verb("init", "--yes", "--provider", "scripted", *plan, *tools, cwd=folder)
     _write_log(folder, size)
+    (folder / "idle.py").write_text("def agent(messages, tools):\n    return 'Done.'\n")
     for line in LINES:
         if line not in FIXED or (size == SMALL and not own):
             # A client that leaves at once has not passed, which `serve` says by exiting 4.
