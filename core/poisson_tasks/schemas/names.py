@@ -19,7 +19,7 @@ def singular(word: str) -> str:
     """`word` without the ending of a plural, or of a verb such as "copies"."""
     if word.endswith("ies") and len(word) > 4 and word not in ("movies", "cookies"):
         return word[:-3] + "y"
-    if word.endswith(("sses", "shes", "ches", "xes", "choes")):
+    if word.endswith(("sses", "shes", "ches", "xes", "choes", "statuses", "aliases")):
         return word[:-2]
     return (
         word[:-1] if word.endswith("s") and len(word) > 2 and not word.endswith(("ss", "us", "is")) else word

@@ -89,6 +89,26 @@ def test_a_write_that_only_previews_by_default_is_not_asked_for():
     assert list(not_asked) == ["clear_queue"] and "only previews" in not_asked["clear_queue"]
 
 
+def test_two_arguments_with_one_example_get_different_values():
+    item = TEXT | {"description": "The item id, such as '1008292230'."}
+    tools = toolset(tool("swap_item", {"old_item": item, "new_item": item}))
+    assert len(set(task_for(tools, "swap_item").reference_calls[-1].arguments.values())) == 2
+
+
+def test_a_write_that_is_described_just_like_the_wanted_one_is_not_offered_beside_it():
+    names = "rerun_ticket", "rerun_ticket_by_index"
+    tools = toolset(
+        *(tool(name, {"ticket_id": TEXT}, {"index": WHOLE}, says="Run it again.") for name in names)
+    )
+    assert [each.name for each in task_for(tools, names[0]).tools] == [names[0]]
+
+
+def test_a_body_that_is_a_list_is_stated_though_it_may_be_null():
+    body = {"type": ["array", "null"], "items": record({"name": TEXT})}
+    tools = toolset(tool("set_guild_commands", {"guild_id": TEXT, "locale": TEXT, "body": body}))
+    assert task_for(tools, "set_guild_commands").reference_calls[-1].arguments["body"]
+
+
 def test_a_value_of_a_special_form_is_left_out_or_needs_an_example():
     tools = tool("describe_resource", {"kind": TEXT}), tool("create_job", {"name": TEXT}, {"selector": TEXT})
     assert WORLD.coverage(toolset(*tools)).not_asked == {

@@ -13,7 +13,7 @@ from poisson_plugins.worlds.jobs.stream import Stream
 from poisson_plugins.worlds.own.inference import subject_of_a_create
 from poisson_plugins.worlds.own.keys import as_taken
 from poisson_plugins.worlds.own.operations import offered
-from poisson_plugins.worlds.own.pools import FIXED, proposals
+from poisson_plugins.worlds.own.pools import FIXED, examples_of, proposals
 from poisson_plugins.worlds.own.profile import Use
 from poisson_plugins.worlds.own.saying import told
 from poisson_plugins.worlds.own.slots import Path, Slot, Slots
@@ -146,6 +146,8 @@ class Binding:
         needed = [
             path for path in empty if self.slots.all[path] in self.unexplained and path not in self.use.refers
         ]
+        bodies = (slot for slot in self.slots.all.values() if slot.is_a_list_body)
+        needed += [slot.dotted for slot in bodies if self.is_callable and not self.pool(slot)]
         is_idle = self.use.does == "update" and not self.unexplained and self.is_callable and not self.options
         return needed or (empty[:1] if is_idle else [])
 
@@ -217,7 +219,7 @@ class Binding:
         return None
 
     def _proposals(self, slot: Slot, count: int) -> Any:
-        examples = self.use.examples.get(slot.dotted, ())
+        examples = examples_of(slot.dotted, self.use.examples)
         if not examples and self.use.does == "create" and self.kind.field_of(slot) == self.kind.key_field:
             stream = Stream(FIXED, "chosen keys")
             examples = tuple(

@@ -149,6 +149,8 @@ def spares_of(binding: Binding) -> list[Slot]:
 
 def needs_an_option(binding: Binding) -> bool:
     """Whether the required arguments alone leave it open what is to be done."""
+    if binding.options and binding.options[0].is_a_list_body:
+        return True
     verb = binding.use.ask.partition(" ")[0]
     is_open = binding.use.does in ("create", "update") or _OPEN_VERBS.fullmatch(verb) is not None
     # A name may only say which record is to change, and a constant says nothing.

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -71,3 +71,17 @@ def label_of(slot: Slot, others: Sequence[Slot]) -> str:
     )
     names = slot.path[-2:] if is_shared or is_bare else slot.path[-1:]
     return " ".join(map(spoken, names)).strip() or slot.name
+
+
+def examples_of(argument: str, examples: Mapping[str, Sequence[Any]]) -> Sequence[Any]:
+    """An argument's examples. One that an earlier argument has is varied, or a swap would swap nothing."""
+    own = examples.get(argument, ())
+    is_shared = len(own) == 1 and next(name for name in examples if examples[name] == own) != argument
+    return [_with_another_digit(own[0])] if is_shared else own
+
+
+def _with_another_digit(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_with_another_digit(item) for item in value]
+    is_an_id = isinstance(value, str) and re.fullmatch(r"\D*[0-9]+", value)
+    return value[:-1] + str((int(value[-1]) + 1) % 10) if is_an_id else value

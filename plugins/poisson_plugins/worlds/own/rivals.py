@@ -60,7 +60,8 @@ def are_rivals(asked: Binding, other: Binding) -> bool:
     is_on_it = one.entity == two.entity != ""
     if is_on_it and one.does == two.does and one.does in ("create", "update", "delete"):
         return False
-    if mine.ask == theirs.ask and one.entity == two.entity:
+    is_told_alike = is_on_it and asked.tool.description == other.tool.description != ""
+    if is_told_alike or (mine.ask == theirs.ask and one.entity == two.entity):
         return True
     if not one.writes:
         # A question is judged by its answer, however that was found. Any other read must be made.

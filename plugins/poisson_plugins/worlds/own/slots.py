@@ -71,6 +71,11 @@ class Slot:
         return self.shape.note("default") is True and bool(_PREVIEW.fullmatch(gist(self.name)))
 
     @property
+    def is_a_list_body(self) -> bool:
+        """Whether it is a list that is the whole point of its call, though the schema may allow a null."""
+        return self.dotted == "body" and self.kind == "array"
+
+    @property
     def is_shaping(self) -> bool:
         is_an_object = self.kind == "object"
         return not (self.is_required or self.path[1:] or is_an_object) and bool(
