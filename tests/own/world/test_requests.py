@@ -1,9 +1,11 @@
 """What is inferred from a tool file, what world.toml makes of that, and the requests that follow."""
 
 import json
+import re
 import tomllib
 
 import pytest
+from msgspec.structs import replace
 
 from poisson_tasks import Refusal
 from poisson_tasks.knobs.worlds import world_that_takes
@@ -107,6 +109,14 @@ def test_a_body_that_is_a_list_is_stated_though_it_may_be_null():
     body = {"type": ["array", "null"], "items": record({"name": TEXT})}
     tools = toolset(tool("set_guild_commands", {"guild_id": TEXT, "locale": TEXT, "body": body}))
     assert task_for(tools, "set_guild_commands").reference_calls[-1].arguments["body"]
+
+
+@pytest.mark.parametrize("verb", ["update", "edit", "modify", "patch", "change"])
+def test_a_request_to_change_a_record_says_what_to_change(verb):
+    tools = toolset(tool("change_ticket", {"ticket_id": TEXT}, {"note": TEXT}))
+    world = re.sub(r'ask = ".*"', f'ask = "{verb} {{it}}"', WORLD.tools_file(tools))
+    tools = replace(tools, world_text=world.replace('does = "update"', 'does = "act"'))
+    assert "note" in task_for(tools, "change_ticket").reference_calls[-1].arguments
 
 
 def test_a_value_of_a_special_form_is_left_out_or_needs_an_example():

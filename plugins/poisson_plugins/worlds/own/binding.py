@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from poisson_plugins.worlds.own.kinds import Kind
 
 _VARIANTS, _ATTEMPTS, _POOL = 4, 6, 8
+#: Verbs that say nothing until a request says what is to change.
+CHANGING = ("update", "edit", "modify", "patch", "change")
 
 
 class Binding:
@@ -184,7 +186,8 @@ class Binding:
             return "it only previews unless told otherwise; write a case for it"
         if self.lacking:
             return f"it needs an example of {self.lacking[0]} in world.toml"
-        if self.use.ask == "update {it}" and not (self.unexplained or self.options) and self.is_callable:
+        is_a_change = self.use.ask.removesuffix(" {it}") in CHANGING
+        if is_a_change and not (self.unexplained or self.options) and self.is_callable:
             return "it takes nothing that a request could change; say in its `ask` in world.toml what it does"
         return None if self.is_callable else "no valid call can be drawn; give it examples in world.toml"
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
 
-from poisson_plugins.worlds.own.binding import Binding
+from poisson_plugins.worlds.own.binding import CHANGING, Binding
 from poisson_plugins.worlds.own.catalog import Catalog
 from poisson_plugins.worlds.own.company import decoys_for
 from poisson_plugins.worlds.own.kinds import Kind
@@ -152,9 +152,9 @@ def needs_an_option(binding: Binding) -> bool:
     if binding.options and binding.options[0].is_a_list_body:
         return True
     verb = binding.use.ask.partition(" ")[0]
-    is_open = binding.use.does in ("create", "update") or _OPEN_VERBS.fullmatch(verb) is not None
+    is_open = binding.use.does in ("create", "update") or verb in ("add", "set", "send", *CHANGING)
     # A name may only say which record is to change, and a constant says nothing.
-    naming = r"method|.* (name|id|key)" if verb in ("update", "edit", "modify") else "method"
+    naming = r"method|.* (name|id|key)" if verb in CHANGING else "method"
     says_little = all(len(s.choices) == 1 or re.fullmatch(naming, gist(s.name)) for s in binding.unexplained)
     return says_little and (is_open or binding.key is None or bool(binding.unexplained))
 
