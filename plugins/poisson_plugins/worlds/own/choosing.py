@@ -152,7 +152,9 @@ def needs_an_option(binding: Binding) -> bool:
     if binding.options and binding.options[0].is_a_list_body:
         return True
     verb = binding.use.ask.partition(" ")[0]
-    is_open = binding.use.does in ("create", "update") or verb in ("add", "set", "send", *CHANGING)
+    is_open = (
+        binding.use.does in ("create", "update") or verb in CHANGING or bool(_OPEN_VERBS.fullmatch(verb))
+    )
     # A name may only say which record is to change, and a constant says nothing.
     naming = r"method|.* (name|id|key)" if verb in CHANGING else "method"
     says_little = all(len(s.choices) == 1 or re.fullmatch(naming, gist(s.name)) for s in binding.unexplained)
