@@ -1,1 +1,1 @@
-"""The built-in dials, one to a file."""
+"""The built-in dials, one to a file. `casework` has what five of them share."""

@@ -4,36 +4,24 @@ The first is that a case has a surplus, which takes a join with entries that hav
 mixed units. The rows are the same at every level.
 """
 
+from poisson_plugins.knobs.casework import JOB_MOVES, CaseworkKnob
 from poisson_tasks import hookimpl
 from poisson_tasks.bundle import Bundle
-from poisson_tasks.knobs import Draft, Knob, Plan
+from poisson_tasks.knobs import Draft, Knob
 
 
-class Bulk(Knob):
+class Bulk(CaseworkKnob):
     name = "bulk"
     prefix = "c"
     varies = "conditions that pick the set of records to change"
     levels = (1, 2, 3, 4)
     span = range(1, 7)
-    moves = (
-        "request.condition*",
-        "request.batches",
-        "closing-line",
-        "job.*",
-        "route.arguments",
-        "step-order",
-        "store.records",
-        "store.goal",
-        "reference.length",
-    )
-    pads = "history"
-
-    def plan(self, plan: Plan, level: int) -> None:
-        plan.amounts["joins"], plan.wants["joins"] = level, max(self.levels)
+    moves = ("request.condition*", "request.batches", "closing-line", *JOB_MOVES)
+    material = "joins"
 
     def steps(self, draft: Draft, level: int) -> None:
         misreadings = ("count duplicates", "ignore corrections", "ignore units", "read one page")
-        draft.rule_out("joins", *misreadings, *(f"drop condition {n}" for n in range(2, level + 1)))
+        draft.rule_out(self.material, *misreadings, *(f"drop condition {n}" for n in range(2, level + 1)))
 
     def read_level(self, bundle: Bundle) -> int:
         return 1 + sum(span.startswith("condition") for span in bundle.spans)

@@ -4,36 +4,25 @@ They are adjustments, exceptions and definitions. Each figure has dated amendmen
 and which later ones narrow, revoke or restore.
 """
 
+from poisson_plugins.knobs.casework import JOB_MOVES, CaseworkKnob
 from poisson_tasks import hookimpl
 from poisson_tasks.bundle import Bundle
-from poisson_tasks.knobs import Draft, Knob, Plan
+from poisson_tasks.knobs import Draft, Knob
 
 
-class Policy(Knob):
+class Policy(CaseworkKnob):
     name = "policy"
     prefix = "c"
     varies = "clauses of a handbook that bear on the case"
     levels = (0, 1, 2, 4, 6)
     span = range(9)
-    moves = (
-        "request.batches",
-        "closing-line",
-        "job.*",
-        "route.arguments",
-        "step-order",
-        "store.records",
-        "store.goal",
-        "reference.length",
-    )
-    pads = "history"
-
-    def plan(self, plan: Plan, level: int) -> None:
-        plan.amounts["clauses"], plan.wants["clauses"] = level, max(self.levels)
+    moves = ("request.batches", "closing-line", *JOB_MOVES)
+    material = "clauses"
 
     def steps(self, draft: Draft, level: int) -> None:
         if level:
             hasty = ("ignore amendments", "trust the newest amendment", "go by today's rules")
-            draft.rule_out("clauses", "stop at the first hit", *hasty)
+            draft.rule_out(self.material, "stop at the first hit", *hasty)
 
     def read_level(self, bundle: Bundle) -> int:
         return len({step.name.partition(".")[0] for step in bundle.steps if step.name.startswith("clause")})

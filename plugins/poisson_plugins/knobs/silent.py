@@ -4,37 +4,26 @@ One is cut to a limit and can be topped up, one uses up a quota and must be repo
 not be sent again, and some are two of these.
 """
 
+from poisson_plugins.knobs.casework import JOB_MOVES, CaseworkKnob
 from poisson_tasks import hookimpl
 from poisson_tasks.bundle import Bundle
-from poisson_tasks.knobs import Draft, Knob, Plan
+from poisson_tasks.knobs import Draft, Knob
 
 
-class Silent(Knob):
+class Silent(CaseworkKnob):
     name = "silent"
     prefix = "u"
     varies = "writes that report success but did less than was asked"
     levels = (0, 1, 2, 4)
     span = range(8)
-    moves = (
-        "request.batches",
-        "closing-line",
-        "job.*",
-        "route.arguments",
-        "step-order",
-        "store.records",
-        "store.goal",
-        "reference.length",
-    )
-    pads = "history"
-
-    def plan(self, plan: Plan, level: int) -> None:
-        plan.amounts["shortfalls"], plan.wants["shortfalls"] = level, max(self.levels)
+    moves = ("request.batches", "closing-line", *JOB_MOVES)
+    material = "shortfalls"
 
     def steps(self, draft: Draft, level: int) -> None:
         if level:
-            draft.rule_out("shortfalls", "trust every success", "send it again")
+            draft.rule_out(self.material, "trust every success", "send it again")
         if level >= 2:
-            draft.rule_out("shortfalls", "report every shortfall")
+            draft.rule_out(self.material, "report every shortfall")
 
     def read_level(self, bundle: Bundle) -> int:
         return sum(step.name.startswith("shortfall-") for step in bundle.steps)
