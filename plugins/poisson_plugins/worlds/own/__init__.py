@@ -16,7 +16,7 @@ class OwnTools(World):
     """What every command knows of this world. The rest is imported when it is needed."""
 
     name = "own"
-    versions = ("2",)
+    versions = ("3",)
     description = "your own tools, from --own-file"
     supplies = frozenset(
         "chain decoys hops key number pathways reads spare_arguments stages subject width writes".split()  # noqa: SIM905

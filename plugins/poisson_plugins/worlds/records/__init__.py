@@ -20,7 +20,7 @@ class Records(World):
     """What every command knows of this world. The rest is imported when a task is generated."""
 
     name = "records"
-    versions = ("1",)
+    versions = ("2",)
     description = "a drawn business with its own API and data, or yours from --world-file"
     supplies = (
         CASEWORK
