@@ -3,8 +3,9 @@
 deal FOLDER --arm hops:h2 --seeds 1-10    set tasks out, as numbers 1, 2, ...
 show FOLDER 1 2                           the conversation so far, and the tools
 play FOLDER < moves                       a line for each turn: NUMBER TOOL JSON, or NUMBER say TEXT
-reveal FOLDER                             once all are over: each verdict, and each failure's solution
-score FOLDER...                           the pass rate and the episodes' length, by arm
+rate FOLDER < ratings                     could a person send it? A line each: NUMBER yes, or NUMBER no WHY
+reveal FOLDER                             once all are over and rated: verdicts, and the failures' solutions
+score FOLDER...                           the pass rate, the ratings and the episodes' length, by arm
 """
 
 import argparse
@@ -29,6 +30,12 @@ def rollouts(folder):
     return played
 
 
+def ratings(folder):
+    """Whether a person could send each task's request, by its number. Its first rating stands."""
+    lines = [line.split() for line in (folder / "ratings.txt").read_text().splitlines() if line.strip()]
+    return {int(number): word.startswith("yes") for number, word, *_ in reversed(lines)}
+
+
 def deal(options):
     first, last = map(int, options.seeds.split("-"))
     source = (
@@ -39,6 +46,7 @@ def deal(options):
     tasks = [source.generate(options.arm[seed % len(options.arm)], seed) for seed in seeds]
     options.folder.mkdir(parents=True, exist_ok=True)
     (options.folder / "moves.jsonl").touch()
+    (options.folder / "ratings.txt").touch()
     with (options.folder / "tasks.jsonl").open("a") as file:
         file.writelines(dumps(task) + "\n" for task in tasks)
 
@@ -68,10 +76,17 @@ def play(options):
         print(f"[{number}]", f"{name if turn.calls else 'user'}: {answers[0]}" if answers else "over")
 
 
+def rate(options):
+    with (options.folder / "ratings.txt").open("a") as file:
+        file.write(sys.stdin.read() + "\n")
+
+
 def reveal(options):
     played = rollouts(options.folder)
     if waiting := [number for number, rollout in played.items() if not rollout.done]:
         sys.exit(f"first finish {waiting}")
+    if unrated := sorted(played.keys() - ratings(options.folder).keys()):
+        sys.exit(f"first rate {unrated}")
     for number, rollout in played.items():
         task, verdict = rollout.task, rollout.verdict()
         print(f"[{number}] {task.world} {task.arm_id} seed {task.seed}: {verdict.label}")
@@ -86,18 +101,24 @@ def reveal(options):
 def score(options):
     by_arm = defaultdict(list)
     for folder in (options.folder, *options.more):
-        for rollout in rollouts(folder).values():
+        rated = ratings(folder)
+        for number, rollout in rollouts(folder).items():
             tokens = count_tokens(dumps([rollout.tools, rollout.messages]))
-            by_arm[rollout.task.arm_id].append((rollout.verdict().strict_pass, tokens))
+            by_arm[rollout.task.arm_id].append(
+                (rollout.verdict().strict_pass, rated.get(number, False), tokens)
+            )
     for arm, results in sorted(by_arm.items()):
-        passes, tokens = zip(*results, strict=True)
-        print(f"{arm}: {sum(passes)} of {len(passes)} passed; the longest has {max(tokens):,} tokens")
+        passes, sendable, tokens = zip(*results, strict=True)
+        counts = f"{sum(passes)} of {len(passes)} passed, and {sum(sendable)} could be sent"
+        print(f"{arm}: {counts}; the longest has {max(tokens):,} tokens")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     verbs = parser.add_subparsers(required=True)
-    parsers = {verb.__name__: verbs.add_parser(verb.__name__) for verb in (deal, show, play, reveal, score)}
+    parsers = {
+        verb.__name__: verbs.add_parser(verb.__name__) for verb in (deal, show, play, rate, reveal, score)
+    }
     for name, each in parsers.items():
         each.add_argument("folder", type=Path)
         each.set_defaults(verb=globals()[name])
