@@ -217,6 +217,10 @@ class World(UserMaterials):
         """A read on the store that shows whether a write of the route took effect, if there is one."""
         return None
 
+    def shortcuts(self, material: str, amount: int) -> Sequence[str]:
+        """The names of the shortcuts that must fail, where the world has laid so much of a material."""
+        return ()
+
     def shortcut(self, material: str, name: str) -> Sequence[Turn]:
         """The episode of a model that takes the shortcut `name` through a material that the world laid."""
         raise self.lacks(material)

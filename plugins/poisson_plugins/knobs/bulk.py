@@ -7,7 +7,7 @@ mixed units. The rows are the same at every level.
 from poisson_plugins.knobs.casework import JOB_MOVES, CaseworkKnob
 from poisson_tasks import hookimpl
 from poisson_tasks.bundle import Bundle
-from poisson_tasks.knobs import Draft, Knob
+from poisson_tasks.knobs import Knob
 
 
 class Bulk(CaseworkKnob):
@@ -18,10 +18,6 @@ class Bulk(CaseworkKnob):
     span = range(1, 7)
     moves = ("request.condition*", "request.batches", "closing-line", *JOB_MOVES)
     material = "joins"
-
-    def steps(self, draft: Draft, level: int) -> None:
-        misreadings = ("count duplicates", "ignore corrections", "ignore units", "read one page")
-        draft.rule_out(self.material, *misreadings, *(f"drop condition {n}" for n in range(2, level + 1)))
 
     def read_level(self, bundle: Bundle) -> int:
         return 1 + sum(span.startswith("condition") for span in bundle.spans)

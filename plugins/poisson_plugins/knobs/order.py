@@ -6,7 +6,7 @@ Any order that gets everything done passes.
 from poisson_plugins.knobs.casework import JOB_MOVES, CaseworkKnob
 from poisson_tasks import hookimpl
 from poisson_tasks.bundle import Bundle
-from poisson_tasks.knobs import Draft, Knob
+from poisson_tasks.knobs import Knob
 
 
 class Order(CaseworkKnob):
@@ -17,10 +17,6 @@ class Order(CaseworkKnob):
     span = range(1, 9)
     moves = ("request.batches", *JOB_MOVES)
     material = "interlocks"
-
-    def steps(self, draft: Draft, level: int) -> None:
-        greedy = ("do what can be done now", "fit the largest first")
-        draft.rule_out(self.material, "follow the request's order", *greedy)
 
     def read_level(self, bundle: Bundle) -> int:
         return sum(step.name.startswith("close-") for step in bundle.goal)

@@ -7,7 +7,7 @@ and which later ones narrow, revoke or restore.
 from poisson_plugins.knobs.casework import JOB_MOVES, CaseworkKnob
 from poisson_tasks import hookimpl
 from poisson_tasks.bundle import Bundle
-from poisson_tasks.knobs import Draft, Knob
+from poisson_tasks.knobs import Knob
 
 
 class Policy(CaseworkKnob):
@@ -18,11 +18,6 @@ class Policy(CaseworkKnob):
     span = range(9)
     moves = ("request.batches", "closing-line", *JOB_MOVES)
     material = "clauses"
-
-    def steps(self, draft: Draft, level: int) -> None:
-        if level:
-            hasty = ("ignore amendments", "trust the newest amendment", "go by today's rules")
-            draft.rule_out(self.material, "stop at the first hit", *hasty)
 
     def read_level(self, bundle: Bundle) -> int:
         return len({step.name.partition(".")[0] for step in bundle.steps if step.name.startswith("clause")})

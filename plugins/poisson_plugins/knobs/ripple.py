@@ -7,7 +7,7 @@ that, a deletion also takes records that must stay, by up to so many links.
 from poisson_plugins.knobs.casework import JOB_MOVES, CaseworkKnob
 from poisson_tasks import hookimpl
 from poisson_tasks.bundle import Bundle
-from poisson_tasks.knobs import Draft, Knob
+from poisson_tasks.knobs import Knob
 
 
 class Ripple(CaseworkKnob):
@@ -18,10 +18,6 @@ class Ripple(CaseworkKnob):
     span = range(5)
     moves = ("request.tidying", "route.*", "block.*", "store.entities", *JOB_MOVES)
     material = "dependents"
-
-    def steps(self, draft: Draft, level: int) -> None:
-        shortcuts = ("send only the new items", "resend whole lists", "delete at once", "look one step ahead")
-        draft.rule_out(self.material, *shortcuts[: 2 + level])
 
     def read_level(self, bundle: Bundle) -> int:
         names = [step.name.partition(".")[0] for step in bundle.goal if step.name.startswith("loosen")]

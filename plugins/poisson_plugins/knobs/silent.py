@@ -7,7 +7,7 @@ not be sent again, and some are two of these.
 from poisson_plugins.knobs.casework import JOB_MOVES, CaseworkKnob
 from poisson_tasks import hookimpl
 from poisson_tasks.bundle import Bundle
-from poisson_tasks.knobs import Draft, Knob
+from poisson_tasks.knobs import Knob
 
 
 class Silent(CaseworkKnob):
@@ -18,12 +18,6 @@ class Silent(CaseworkKnob):
     span = range(8)
     moves = ("request.batches", "closing-line", *JOB_MOVES)
     material = "shortfalls"
-
-    def steps(self, draft: Draft, level: int) -> None:
-        if level:
-            draft.rule_out(self.material, "trust every success", "send it again")
-        if level >= 2:
-            draft.rule_out(self.material, "report every shortfall")
 
     def read_level(self, bundle: Bundle) -> int:
         return sum(step.name.startswith("shortfall-") for step in bundle.steps)
