@@ -101,7 +101,8 @@ def test_a_person_is_not_given_the_name_address_or_id_of_another():
 
 def test_a_pet_is_not_named_like_a_project():
     for task, arguments in asked(tool("update_pet", {"pet_id": TEXT}, {"name": TEXT}), tool("list_pets")):
-        assert arguments["name"].isalpha() and not re.search("Billing|Mobile|roadmap|upgrade", task.prompt)
+        assert arguments["name"].endswith(("Luna", "Milo", "Teddy"))
+        assert not re.search("Billing|Mobile|roadmap|upgrade", task.prompt)
 
 
 @pytest.mark.parametrize(

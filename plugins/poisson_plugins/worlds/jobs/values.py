@@ -77,6 +77,11 @@ def name_parts(entity: Entity) -> tuple[Sequence[str], Sequence[str]]:
     return NAME_PARTS[entity.name] if isinstance(entity.name, str) else entity.name
 
 
+def full_name(parts: Sequence[str]) -> str:
+    """A name as it is written. A second part such as "-prod" or ".example.com" brings its own joint."""
+    return ("" if parts[-1].startswith(("-", ".", "_")) else " ").join(parts)
+
+
 def draw_name(
     parts: tuple[Sequence[str], Sequence[str]], stream: Stream, besides: Container[Any] = ()
 ) -> tuple[str, str]:

@@ -12,6 +12,7 @@ from poisson_plugins.worlds.jobs.english import filled, sentence
 from poisson_plugins.worlds.jobs.planting import Row, Stop
 from poisson_plugins.worlds.jobs.scenario import Scenario, Write
 from poisson_plugins.worlds.jobs.stream import Stream
+from poisson_plugins.worlds.jobs.values import full_name
 from poisson_tasks.draws import Draws
 
 #: A longer description gets a sentence of its own, and the request says "that invoice".
@@ -126,7 +127,7 @@ class Wording:
         if not entity.name:
             return self._by_traits(entity, fields, row)
         usual = "{}" if isinstance(entity.name, str) else f'the {entity.noun} "{{}}"'
-        return filled(entity.called or usual, {"": " ".join(row.values[NAME])})
+        return filled(entity.called or usual, {"": full_name(row.values[NAME])})
 
     def _by_traits(self, entity: Entity, traits: tuple[str, ...], row: Row, noun: str = "") -> str:
         before: list[str] = []
@@ -139,7 +140,7 @@ class Wording:
 
     def _value(self, entity: Entity, name: str, value: Any, stream: Stream) -> str:
         if name == NAME:
-            return " ".join(value)
+            return full_name(value)
         field = entity.fields[name]
         if field.ref:
             other = self._scenario.entities[field.ref]

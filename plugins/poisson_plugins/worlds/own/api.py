@@ -7,6 +7,7 @@ from poisson_plugins.worlds.jobs.api import Api, Layout, ToolKey, draw_today
 from poisson_plugins.worlds.jobs.domain import NAME, Entity
 from poisson_plugins.worlds.jobs.planting import Row
 from poisson_plugins.worlds.jobs.stream import Stream
+from poisson_plugins.worlds.jobs.values import full_name
 from poisson_plugins.worlds.own.binding import Binding
 from poisson_plugins.worlds.own.casting import WITHIN, Cast, Part, subject_field
 from poisson_plugins.worlds.own.keys import as_taken
@@ -43,7 +44,7 @@ class OwnLayout(Layout):
         if name in self._arguments:
             binding, slot = self._arguments[name]
             return binding.pool(slot)[drawn]
-        return " ".join(drawn) if name == NAME else self.kind.traits[name[1:]].write(drawn, self._api.today)
+        return full_name(drawn) if name == NAME else self.kind.traits[name[1:]].write(drawn, self._api.today)
 
     def table(self, rows: list[Row]) -> bundle.Entity:
         """The entity as the store holds it."""

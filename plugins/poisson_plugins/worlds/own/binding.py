@@ -4,6 +4,7 @@ What is possible is settled once, on fixed draws, by finding a valid call. So a 
 works on all.
 """
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
 _VARIANTS, _ATTEMPTS, _POOL = 4, 6, 8
 #: Verbs that say nothing until a request says what is to change.
 CHANGING = ("update", "edit", "modify", "patch", "change")
+_NAMING = (*CHANGING, "rename", "duplicate", "copy", "clone")
+_PROSE = re.compile(r"\b(description|text|content|body|message)$")
 
 
 class Binding:
@@ -230,9 +233,20 @@ class Binding:
             )
         if not (examples or slot.choices) and (status := self.kind.status) and slot.path == status.path:
             examples = tuple(status.choices)
+        if not examples and self._names_its_record(slot):
+            examples = tuple(self.kind.naming.new_names(count, self.job))
         name = f"{self.kind.noun} {slot.name}" if gist(slot.name) == "name" else slot.name
         name = "file path" if gist(name) == "path" and "file" in gist(self.job).split() else name
         return proposals(slot.shape, name, count, examples, self.job)
+
+    def _names_its_record(self, slot: Slot) -> bool:
+        """Whether it takes the name of the record that is made, copied or renamed."""
+        names = (self.kind.name_field, "name", "new_name", f"{self.kind.noun} name")
+        is_a_name = gist(self.kind.field_of(slot)) in map(gist, names) and not slot.choices
+        is_the_records = self.use.does != "act" or self.use.ask.startswith(_NAMING)
+        if not (is_a_name and is_the_records and self.use.entity) or _PROSE.search(gist(slot.name)):
+            return False
+        return bool(slot.form and slot.form.admits(self.kind.naming.new_names(1, self.job)[0]))
 
     def pool(self, slot: Slot) -> dict[str, Any]:
         """Valid values of an argument, by how a request says them. None is what leaving it out would mean."""

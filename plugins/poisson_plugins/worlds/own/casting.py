@@ -9,7 +9,7 @@ from poisson_plugins.worlds.own.choosing import Chain, needs_an_option
 from poisson_plugins.worlds.own.kinds import Kind
 from poisson_plugins.worlds.own.phrases import phrase_for
 from poisson_plugins.worlds.own.slots import Slot
-from poisson_plugins.worlds.own.traits import called, name_kind
+from poisson_plugins.worlds.own.traits import called
 from poisson_tasks.draws import Draws
 from poisson_tasks.schemas import is_identifier, words
 
@@ -74,7 +74,7 @@ class Cast:
             if binding.subject_kind:
                 fields.setdefault(subject, Field(ref=binding.subject_kind.key))
         # A record that nothing describes has a name that is never shown, so that it can be planted.
-        name = name_kind(kind.noun, kind.name_field) if kind.name_field or not kind.traits else None
+        name = kind.naming.parts if kind.name_field or not kind.traits else None
         calling = called(kind.noun, kind.name_field)
         return Entity(key=kind.key, name=name, called=calling, fields=fields, actions=actions, create=create)
 

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from poisson_plugins.worlds.own.keys import Keys
+from poisson_plugins.worlds.own.names import Naming, naming_of
 from poisson_plugins.worlds.own.profile import Thing
 from poisson_plugins.worlds.own.shapes import object_form, record_form
 from poisson_plugins.worlds.own.slots import WRAPPERS, Slot
@@ -156,6 +157,12 @@ class Kind:
                 return field
         can_be_named = self.declared is None and self._has_readers and self.key_field != "name"
         return "name" if can_be_named and not DEALINGS.search(self.noun) else ""
+
+    @cached_property
+    def naming(self) -> Naming:
+        """What its records' names are made from."""
+        slots = [slot for slot in self._written.values() if self.field_of(slot) == self.name_field]
+        return naming_of(self.noun, self.name_field, slots)
 
     @property
     def _has_readers(self) -> bool:

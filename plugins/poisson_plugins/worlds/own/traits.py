@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from datetime import date, timedelta
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from poisson_plugins.worlds.jobs.domain import Field
 from poisson_plugins.worlds.own.pools import proposals
@@ -16,39 +16,8 @@ NAMES = (
     *("name", "title", "display name", "friendly name", "full name", "subject", "summary", "label", "topic"),
     *("username", "nick", "filename", "description", "text", "content", "body", "message"),
 )
-PEOPLE = re.compile(
-    r"\b(user|customer|member|person|contact|employee|patient|guest|passenger|student|author)$"
-)
-_COMPANIES = re.compile(r"\b(company|org|organization|vendor|supplier|client|tenant)$")
 #: Records that have a date and a sum, and no name.
 DEALINGS = re.compile(r"\b(order|reservation|booking|invoice|bill|payment|transaction|refund|charge|loan)$")
-_TOPICS = "Billing Onboarding Checkout Payroll Shipping Support Analytics Inventory Security Marketing Mobile"
-_THINGS = "alerts survey experiment handover overhaul pipeline refresh roadmap sandbox upgrade workshop trial"
-_NAME_PARTS = (tuple(_TOPICS.split()), tuple(_THINGS.split()))
-#: For records that are not named like a piece of work: by their noun, and by the field that holds the name.
-_PETS = (
-    ("Little", "Big", "Old", "Captain", "Lady", "Sir", "Baby", "Miss", "Mister", "Duke", "Sweet"),
-    (
-        "Biscuit",
-        "Pepper",
-        "Mochi",
-        "Ziggy",
-        "Olive",
-        "Waffles",
-        "Pickle",
-        "Nugget",
-        "Clover",
-        "Ginger",
-        "Bean",
-    ),
-)
-_CIRCLES = "insiders partners leads regulars volunteers champions newcomers experts alumni testers trainees"
-_PARTS_BY_NOUN = (
-    (re.compile(r"\b(pet|dog|cat|animal)$"), _PETS),
-    (re.compile(r"\b(audience|segment|team|group|guild|role)$"), (_NAME_PARTS[0], tuple(_CIRCLES.split()))),
-)
-_NEWS = "is late,is ready,is on hold,looks good,needs a review,starts today,is done,was approved,is off"
-_REMARKS = (tuple(f"The {topic.lower()} work" for topic in _NAME_PARTS[0]), tuple(_NEWS.split(",")))
 _PAST = (-75, -2)
 _ENOUGH_VALUES, _TRIES = 8, 24
 _LONGEST_TRAIT = 60
@@ -69,19 +38,6 @@ class Trait(NamedTuple):
     field: Field
     write: Callable[[Any, date], Any]
     values: tuple[Any, ...] = ()
-
-
-def name_kind(
-    noun: str, field: str
-) -> Literal["person", "company"] | tuple[tuple[str, ...], tuple[str, ...]]:
-    """What an entity's names are drawn from."""
-    if gist(field).endswith(("name", "nick")) and PEOPLE.search(noun):
-        return "person"
-    if gist(field).endswith("name") and _COMPANIES.search(noun):
-        return "company"
-    if gist(field).endswith(("text", "content", "body", "message")):
-        return _REMARKS
-    return next((parts for nouns, parts in _PARTS_BY_NOUN if nouns.search(noun)), _NAME_PARTS)
 
 
 def called(noun: str, field: str) -> str:

@@ -12,9 +12,9 @@ from poisson_plugins.worlds.own.inference.options import arguments_of
 from poisson_plugins.worlds.own.inference.prose import examples_in_prose
 from poisson_plugins.worlds.own.inference.routes import place_by_routes
 from poisson_plugins.worlds.own.inference.sentences import sentences
+from poisson_plugins.worlds.own.names import PEOPLE
 from poisson_plugins.worlds.own.profile import Profile, Thing, Use
 from poisson_plugins.worlds.own.slots import Slots
-from poisson_plugins.worlds.own.traits import PEOPLE
 from poisson_tasks.own import OwnTool
 from poisson_tasks.schemas import gist
 

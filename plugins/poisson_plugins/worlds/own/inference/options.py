@@ -13,8 +13,8 @@ from poisson_plugins.worlds.own.inference.prose import (
     has_a_special_form,
     prose_of,
 )
+from poisson_plugins.worlds.own.names import PEOPLE
 from poisson_plugins.worlds.own.slots import Slot, Slots
-from poisson_plugins.worlds.own.traits import PEOPLE
 from poisson_plugins.worlds.values.scalars import is_filler
 from poisson_tasks.schemas import gist, is_identifier
 

@@ -1,0 +1,164 @@
+"""What an entity's records are called: a pet like a pet, a domain like a domain, an issue like an issue.
+
+A name has two parts, so that near misses can share one. No record starts with one of the last few second
+parts, so a name with one of those is always new.
+"""
+
+import re
+from typing import Literal, NamedTuple
+
+from poisson_plugins.worlds.jobs.names import NAME_PARTS
+from poisson_plugins.worlds.jobs.stream import Stream
+from poisson_plugins.worlds.jobs.values import draw_name, full_name
+from poisson_plugins.worlds.own.pools import FIXED
+from poisson_plugins.worlds.own.slots import Slot
+from poisson_tasks.schemas import gist
+
+PEOPLE = re.compile(
+    r"\b(user|customer|member|person|contact|employee|patient|guest|passenger|student|author)$"
+)
+_KEPT_FOR_NEW_NAMES = 3
+_SLUG = re.compile(r"[a-z0-9]+([-_][a-z0-9]+)+")
+
+
+class Naming(NamedTuple):
+    """The two lists that names are made from."""
+
+    firsts: tuple[str, ...]
+    seconds: tuple[str, ...]
+
+    @property
+    def parts(self) -> Literal["person"] | tuple[tuple[str, ...], tuple[str, ...]]:
+        """Those of the records that there are at the start."""
+        return "person" if self is _PERSONS else (self.firsts, self.seconds[:-_KEPT_FOR_NEW_NAMES])
+
+    def new_names(self, count: int, salt: str) -> list[str]:
+        """Names that none of those records has."""
+        stream, parts = Stream(FIXED, f"names {salt}"), (self.firsts, self.seconds[-_KEPT_FOR_NEW_NAMES:])
+        return [full_name(draw_name(parts, stream)) for _ in range(count)]
+
+
+def _naming(firsts: str, seconds: str, joint: str = "") -> Naming:
+    """From lists with commas. With a `joint`, names are in lower case and have no space."""
+    if joint:
+        firsts, seconds = firsts.lower(), joint + seconds.lower().replace(",", f",{joint}")
+    return Naming(tuple(firsts.split(",")), tuple(seconds.split(",")))
+
+
+_AREAS = "Billing,Onboarding,Checkout,Payroll,Shipping,Support,Analytics,Inventory,Security,Marketing,Mobile"
+_FEATURES = "login page,CSV export,search box,checkout form,invoice PDF,date picker,signup flow,image upload"
+_STAGES = "prod,staging,dev,test,internal,legacy,backup,demo,eu,us,canary,sandbox,preview"
+_FIRST_NAMES, _LAST_NAMES = (",".join(filter(str.isalpha, names)) for names in NAME_PARTS["person"])
+
+_WORK = _naming(
+    _AREAS,
+    "dashboard,survey,experiment,handover,overhaul,pipeline,refresh,roadmap,upgrade,trial,revamp,review,pilot",
+)
+_PERSONS = _naming(_FIRST_NAMES, "Ashworth,Villanueva,Sorokin")
+_USERNAMES = _naming(_FIRST_NAMES, _LAST_NAMES, ".")
+_MACHINES = _naming(_AREAS, _STAGES, "-")
+_REMARKS = _naming(
+    "The invoice,The demo,The release,The contract,Your order,The report,The workshop,The refund",
+    "is running late,is ready,is on hold,looks good to me,needs another look,is due today,was approved,"
+    "has been cancelled,is confirmed,goes out tomorrow,has moved to Friday,is with the finance team",
+)
+#: By how the entity's noun ends. The first that matches is used.
+_BY_NOUN = {
+    "pet|dog|cat|animal": _naming(
+        "Little,Big,Old,Captain,Lady,Sir,Baby,Miss,Mister,Duke,Sweet",
+        "Biscuit,Pepper,Mochi,Ziggy,Olive,Waffles,Pickle,Nugget,Clover,Ginger,Bean,Luna,Milo,Teddy",
+    ),
+    "service account|(oauth|api) client|app(lication)?|service|integration|webhook|extension|addon": _naming(
+        _AREAS, "portal,API,gateway,sync,notifier,worker,console,tracker,backend,bridge,hub,relay"
+    ),
+    "company|org|organization|vendor|supplier|client|tenant|account|workspace": _naming(
+        *(",".join(parts) for parts in NAME_PARTS["company"])
+    ),
+    "audience|segment|team|(user)?group|guild|role": _naming(
+        _AREAS, "insiders,partners,leads,volunteers,champions,newcomers,experts,testers,admins,crew,mentors"
+    ),
+    "domain|zone|host|site": _naming(
+        "shop,mail,blog,news,help,docs,app,status,events,careers,billing",
+        "example.com,example.org,example.net,eu.example.com,us.example.org,dev.example.net,uk.example.org,"
+        "go.example.com,beta.example.org,my.example.net",
+        ".",
+    ),
+    "channel|conversation": _naming(
+        _AREAS, "alerts,team,help,updates,ideas,standup,releases,questions,leads,news,planning,feedback", "-"
+    ),
+    "file|attachment|document|upload": _naming(
+        _AREAS,
+        "report.pdf,notes.txt,budget.xlsx,plan.docx,export.csv,slides.pdf,faq.md,policy.pdf,guide.pdf,"
+        "summary.pdf,checklist.txt",
+        "-",
+    ),
+    "emoji|sticker|sound": _naming(
+        "party,happy,sleepy,angry,dancing,tiny,cool,sad",
+        "parrot,cat,otter,frog,robot,panda,duck,ghost,llama,penguin,fox",
+        "_",
+    ),
+    "variable|secret|property|column": _naming(
+        _AREAS, "region,timeout,url,owner,limit,tier,bucket,version,contact,mode,quota", "_"
+    ),
+    "command|dag|job|function|trigger|asset|script": _naming(
+        _AREAS, "sync,export,report,cleanup,import,digest,backup,stats,check,refresh,summary", "-"
+    ),
+    "repo(sitory)?|bucket|cluster|database|db|droplet|server|instance|volume|pool|namespace|snapshot|image"
+    "|registry|vpc|firewall|balancer|gateway|replica|certificate|tag|sink|runner|container": _MACHINES,
+    "key|token|credential( list)?|control list|mapping": _naming(
+        _AREAS, "production,staging,development,CI,backend,read-only,legacy,partner,testing,sandbox,reporting"
+    ),
+    "issue|ticket|bug|incident|alert": _naming(
+        ",".join(feature[0].upper() + feature[1:] for feature in _FEATURES.split(",")),
+        "times out,returns a 500,is slow on mobile,crashes in Safari,shows stale data,fails for new users,"
+        "is blank,ignores the locale,freezes on retry,breaks in dark mode,logs users out",
+    ),
+    "pull request|merge request|task|subtask|todo": _naming(
+        "Fix,Speed up,Simplify,Document,Redesign,Translate,Add tests for,Clean up",
+        "the " + f"{_FEATURES},settings page,order history,help menu".replace(",", ",the "),
+    ),
+    "event|meeting|conference|appointment|thread": _naming(
+        _AREAS, "kickoff,retro,standup,workshop,demo,planning,training,Q&A,meetup,briefing,office hours"
+    ),
+    "email|broadcast|campaign|template|post|topic|newsletter": _naming(
+        "Spring,Summer,Autumn,Winter,Weekly,Monthly,Holiday,Partner,Customer",
+        "newsletter,sale,digest,product update,survey,invitation,reminder,offer,roundup,preview,highlights",
+    ),
+    "schedule|rotation|policy|queue|shift": _naming(
+        _AREAS, "primary,secondary,weekend,overnight,daytime,holiday,EMEA,APAC,backup,priority,overflow"
+    ),
+    "rule|ruleset|check|automation|workflow|action|orchestration|monitor": _naming(
+        _AREAS, "alerts,reminders,follow-up,triage,escalation,routing,cleanup,approval,digest,intake,review"
+    ),
+    "agent|assistant|bot": _naming(
+        _AREAS, "helper,assistant,advisor,copilot,guide,analyst,coach,concierge,expert,tutor,planner"
+    ),
+    "address|location|number( \\w+)?|caller id|store": _naming(
+        "Denver,Austin,Boston,Seattle,Portland,Chicago,Atlanta,Phoenix",
+        "office,warehouse,store,showroom,depot,clinic,studio,workshop,branch,headquarters,outlet",
+    ),
+    "line|device|phone": _naming(
+        "Ada's,Omar's,Lena's,Kofi's,Rosa's,Mum's,Dad's,Ivan's",
+        "iPhone,Pixel,tablet,watch,Galaxy,hotspot,laptop,work phone,spare phone,new phone",
+    ),
+}
+
+
+def naming_of(noun: str, field: str, slots: list[Slot]) -> Naming:
+    """How the records of an entity are named in `field`, which writes fill from `slots`."""
+    label = gist(field)
+    if label.endswith(("text", "content", "body", "message")):
+        return _REMARKS
+    if label.endswith(("name", "nick")) and PEOPLE.search(noun):
+        fitting = [_USERNAMES] if label.endswith("username") else [_PERSONS, _USERNAMES]
+    else:
+        fitting = [each for nouns, each in _BY_NOUN.items() if re.search(rf"\b({nouns})$", noun)] + [_WORK]
+    if label.endswith(("description", "summary", "friendly name", "display name")):
+        fitting = [each for each in fitting if each.seconds[0][0].isalpha()]
+    forms = [slot.form for slot in slots if slot.form]
+    wants_a_slug = any(_SLUG.fullmatch(str(example)) for form in forms for example in form.examples[:1])
+    for naming in fitting:
+        (name,) = naming.new_names(1, "")
+        if all(form.admits(name) for form in forms) and not (wants_a_slug and " " in name):
+            return naming
+    return _MACHINES
