@@ -109,7 +109,7 @@ def test_text_is_drawn_for_a_pattern(pattern):
             TEXT | {"format": "uuid"},
             r"[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}",
         ),
-        ("x", TEXT | {"format": "date-time"}, r"2030-\d\d-\d\dT\d\d:\d\d:00Z"),
+        ("x", TEXT | {"format": "date-time"}, r"2027-\d\d-\d\dT\d\d:\d\d:00Z"),
         ("contactEmail", TEXT, r"[a-z.]+@example\.com"),
         ("order_id", TEXT, r"order_\d{6}"),
         ("order_id", TEXT | {"examples": ["#W0000000"]}, r"#W[1-9]\d{6}"),

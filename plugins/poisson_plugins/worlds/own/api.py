@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from poisson_plugins.worlds.jobs.api import Api, Layout, ToolKey, draw_today
+from poisson_plugins.worlds.jobs.api import Api, Layout, ToolKey
 from poisson_plugins.worlds.jobs.domain import NAME, Entity
 from poisson_plugins.worlds.jobs.planting import Row
 from poisson_plugins.worlds.jobs.stream import Stream
@@ -16,6 +16,8 @@ from poisson_plugins.worlds.own.operations import field_of
 from poisson_plugins.worlds.own.pools import meaning_of
 from poisson_plugins.worlds.own.scenario import OwnScenario
 from poisson_plugins.worlds.own.slots import Slot
+from poisson_plugins.worlds.values import Dice
+from poisson_plugins.worlds.values.dates import draw_today
 from poisson_tasks import bundle
 from poisson_tasks.draws import Draws
 from poisson_tasks.schemas import gist
@@ -93,11 +95,8 @@ class OwnApi(Api):
 
     def __init__(self, cast: Cast, scenario: OwnScenario, draws: Draws, spares: list[Slot]) -> None:
         self._cast, self._scenario, self.spares = cast, scenario, spares
-        self.idiom, self.today, self.currency = (
-            cast.catalog.toolset.idiom,
-            draw_today(Stream(draws, "day")),
-            "$",
-        )
+        self.idiom, self.currency = cast.catalog.toolset.idiom, "$"
+        self.today = draw_today(Dice(draws, "day"))
         #: The entities that some argument names.
         self.named = cast.catalog.naming.keys()
         layouts = {

@@ -14,7 +14,7 @@ from poisson_plugins.worlds.jobs.stream import Stream
 from poisson_plugins.worlds.own.inference import subject_of_a_create
 from poisson_plugins.worlds.own.keys import as_taken
 from poisson_plugins.worlds.own.operations import offered
-from poisson_plugins.worlds.own.pools import FIXED, examples_of, proposals
+from poisson_plugins.worlds.own.pools import FIXED, examples_of, is_hollow, proposals
 from poisson_plugins.worlds.own.profile import Use
 from poisson_plugins.worlds.own.saying import told
 from poisson_plugins.worlds.own.slots import Path, Slot, Slots
@@ -236,8 +236,8 @@ class Binding:
         if not examples and self._names_its_record(slot):
             examples = tuple(self.kind.naming.new_names(count, self.job))
         name = f"{self.kind.noun} {slot.name}" if gist(slot.name) == "name" else slot.name
-        name = "file path" if gist(name) == "path" and "file" in gist(self.job).split() else name
-        return proposals(slot.shape, name, count, examples, self.job)
+        about = gist(f"{self.job} {self.use.entity} {' '.join(slot.path[:-1])}")
+        return proposals(slot.shape, name, count, examples, self.job, about)
 
     def _names_its_record(self, slot: Slot) -> bool:
         """Whether it takes the name of the record that is made, copied or renamed."""
@@ -257,6 +257,7 @@ class Binding:
             values = {told(value, slot.shape): value for value in self._proposals(slot, _POOL)}
             valid = {words: value for words, value in values.items() if self.accepts({slot.path: value})}
             telling = {words: value for words, value in valid.items() if value not in unsaid}
+            telling = {words: value for words, value in telling.items() if not is_hollow(value)} or telling
             least = (self._least or {}).get(slot.path)
             self._pools[slot.path] = telling or (
                 (valid or {told(least, slot.shape): least}) if slot.is_required else {}

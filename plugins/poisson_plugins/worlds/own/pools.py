@@ -23,7 +23,7 @@ _ORDERED = re.compile(
 
 
 def proposals(
-    shape: Shape, name: str, count: int, examples: Sequence[Any] = (), salt: str = ""
+    shape: Shape, name: str, count: int, examples: Sequence[Any] = (), salt: str = "", about: str = ""
 ) -> Iterator[Any]:
     """`count` values that may not fit and may repeat: the examples if there are any, or else drawn ones."""
     dice = Dice(FIXED, f"{salt} {name}")
@@ -34,10 +34,16 @@ def proposals(
         )
     yield from examples
     for turn in range(0 if examples else count):
+        is_a_last_resort = turn >= count - 1 > _TRIES_AT_FIRST and not _is_plain(shape)
         with suppress(Undrawable):
-            yield Drawer(dice, bold=turn >= count - 1 > _TRIES_AT_FIRST and not _is_plain(shape)).value(
-                shape, name, 1
-            )
+            yield Drawer(dice, is_a_last_resort, about).value(shape, name, 1)
+
+
+def is_hollow(value: Any) -> bool:
+    """Whether some part of a value is an empty list or object, which says nothing."""
+    if isinstance(value, dict | list):
+        return not value or any(map(is_hollow, value.values() if isinstance(value, dict) else value))
+    return False
 
 
 def _is_plain(shape: Shape) -> bool:

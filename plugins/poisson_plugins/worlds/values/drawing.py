@@ -4,12 +4,13 @@ A value depends on the draws, the schema's rules and examples, and the names of 
 never depends on a description or on the order of keys, and is the same on every platform.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
+from poisson_plugins.worlds.values import vocabulary
 from poisson_plugins.worlds.values.dice import Dice
-from poisson_plugins.worlds.values.scalars import numbers, texts
+from poisson_plugins.worlds.values.scalars import Wanted, by_ending, ends_with, is_filler, numbers, texts
 from poisson_tasks.bundle import Schema
 from poisson_tasks.draws import Draws
 from poisson_tasks.schemas import SCALARS, Form, Shape, fits
@@ -20,7 +21,7 @@ SECRET_ODDS = 2**24
 ATTEMPTS = 12
 
 #: From this depth on, a value is as small as its schema allows, which ends a cycle.
-_SPARING_DEPTH = 4
+_SPARING_DEPTH = 6
 _MOST_DEPTH = 48
 _MOST_VALUES = 2000
 
@@ -33,10 +34,13 @@ class Drawer:
     """Proposes values. Each scalar fits its own rules; the whole must still be checked.
 
     A `bold` drawer, for when the plainest values were rejected, takes any branch and more properties.
+    `about` is the gist of what the tool is about, such as "create commit", which its text should suit.
     """
 
-    def __init__(self, dice: Dice, bold: bool = False) -> None:
-        self.dice, self._bold, self._budget = dice, bold, _MOST_VALUES
+    def __init__(self, dice: Dice, bold: bool = False, about: str = "") -> None:
+        self.dice, self._bold, self._about, self._budget = dice, bold, about, _MOST_VALUES
+        #: Whether it has made up text or keys of which nothing is known.
+        self.has_drawn_filler = False
 
     def value(self, shape: Shape, name: str = "", depth: int = 0) -> Any:
         """A value for a property called `name`. It is null only if it can be nothing else."""
@@ -60,7 +64,7 @@ class Drawer:
                 and form.least_size <= _MOST_VALUES
             ):
                 self.dice.odds = 1
-                for value in (texts if form.kind == "string" else numbers)(form, name, self.dice, True):
+                for value in self._scalars(form, Wanted(name, secret=True)):
                     if self.dice.odds >= SECRET_ODDS and form.admits(value):
                         return value
                     self.dice.odds = 1
@@ -78,10 +82,14 @@ class Drawer:
             return self._array(form, name, depth + 1)
         if form.kind in ("boolean", "null"):
             return self.dice.below(2) == 0 if form.kind == "boolean" else None
-        for value in (texts if form.kind == "string" else numbers)(form, name, self.dice, False):
+        self.has_drawn_filler |= is_filler(form, name, self._about) and not form.examples
+        for value in self._scalars(form, Wanted(name, self._about)):
             if form.admits(value):
                 return value
         raise Undrawable(name)
+
+    def _scalars(self, form: Form, wanted: Wanted) -> Iterator[str | int | float]:
+        return (texts if form.kind == "string" else numbers)(form, wanted, self.dice)
 
     def extras(self, form: Form, optional: Sequence[str], depth: int) -> Sequence[str]:
         """The `optional` properties that an object gets: enough for it to say something."""
@@ -94,7 +102,8 @@ class Drawer:
             return tags
         others = [name for name in settable if name not in tags]
         plain = [name for name in others if is_flat(form.properties[name])]
-        return tags + (self.dice.sample(plain, 2) or self.dice.sample(others, 1))
+        known = [name for name in plain if not is_filler(form.properties[name].forms[0], name, self._about)]
+        return tags + (self.dice.sample(known or plain, 2) or self.dice.sample(others, 1))
 
     def usual_items(self, form: Form, name: str, depth: int) -> int:
         """How many items a list gets, if its schema allows."""
@@ -135,7 +144,8 @@ class Drawer:
         for turn in range(len(optional) + 2 * least + 2):
             if len(value) >= least:
                 break
-            self._add(value, form, optional[turn] if turn < len(optional) else self._key(form), depth)
+            key = optional[turn] if turn < len(optional) else self._key(form, name, turn)
+            self._add(value, form, key, depth)
         return value
 
     def _property(self, form: Form, key: str, depth: int) -> Any:
@@ -153,10 +163,17 @@ class Drawer:
             with suppress(Undrawable):
                 value |= {new: self._property(form, new, depth) for new in keys}
 
-    def _key(self, form: Form) -> str:
+    def _key(self, form: Form, name: str, turn: int) -> str:
+        """A key for the map called `name`: a usual one while those last, if it may be."""
+        self.has_drawn_filler |= not ends_with(vocabulary.OPEN_MAPS, name)
         patterns = sorted(pattern for some in form.said("patternProperties") for pattern in some)
         matching = [{"pattern": self.dice.pick(patterns)}] if patterns else []
-        return str(self.value(form.within({"type": "string"}, *form.said("propertyNames"), *matching), "key"))
+        shape = form.within({"type": "string"}, *form.said("propertyNames"), *matching)
+        usual = by_ending(vocabulary.MAP_KEYS, name) or vocabulary.USUAL_KEYS
+        key = self.dice.pick(usual)
+        if turn < len(usual) and any(each.admits(key) for each in shape.forms):
+            return key
+        return str(self.value(shape, "key"))
 
     def _array(self, form: Form, name: str, depth: int) -> list[Any]:
         fixed = max(map(len, form.said("prefixItems")), default=0)

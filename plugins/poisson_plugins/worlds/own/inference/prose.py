@@ -8,10 +8,12 @@ from typing import Any
 
 from poisson_plugins.worlds.own.pools import FIXED
 from poisson_plugins.worlds.own.slots import Slot
-from poisson_plugins.worlds.values import draw
-from poisson_tasks.schemas import gist, is_identifier
+from poisson_plugins.worlds.values import Dice, Drawer, Undrawable, draw, vocabulary
+from poisson_plugins.worlds.values.dates import format_of
+from poisson_plugins.worlds.values.scalars import Wanted, ends_with, filled, is_filler, is_placeholder
+from poisson_tasks.schemas import Form, gist, is_identifier
 
-_MOST_EXAMPLES = 6
+_MOST_EXAMPLES, _DRAWN_EXAMPLES = 6, 3
 _LONGEST_PROSE = 600
 _QUOTED = re.compile(r"""(?<!\w)(?:'([^'\n]{1,60})'|"([^"\n]{1,60})"|`"?([^`"\n]{1,60})"?`)(?!\w)""")
 _CUE = re.compile(
@@ -25,21 +27,34 @@ _BARE_LIST = re.compile(rf"{_ITEM}(?:(?:, ?(?:or )?| or | ?\| ?){_ITEM})*(?=,? e
 _SET_APART = re.compile(
     rf"(?:^|[:(] ?| - )({_ITEM}(?:(?:, | ?\| ?){_ITEM})*(?:,? or |, | ?\| ?){_ITEM})(?=[.)]|\s*$)"
 )
+_QUOTED_ALTERNATIVES = re.compile(r"""(?m)['"`],? (?:or|for|to) |['"`], ['"`]|^\s*- ['"`]""")
 _RANGE = re.compile(
     r"(?i)(?:between |from |range:? |\()\[?(-?\d+(?:\.\d+)?) ?(?:and|to|-|,) ?(-?\d+(?:\.\d+)?)"
 )
 _DEFAULT = re.compile(r"""(?i)\bdefaults?(?: value)?(?: is| to|:| =)\s*["'`]?([\w.-]*\w)""")
 _KEYS = re.compile(r"(?i)\b(?:keys|must (?:have|contain|include)|containing)\b(.*)", re.DOTALL)
-_BY_FORMAT = (
-    (r"YYYY-MM-DD[T]HH|ISO[ -]?8601|RFC ?3339", ("2030-03-14T09:30:00Z", "2030-04-22T15:00:00Z")),
-    (r"YYYY-MM-DD HH:MM:SS", ("2030-03-14 09:30:00", "2030-04-22 15:00:00")),
-    (r"MM/DD/YYYY", ("03/14/2030", "04/22/2030")),
-    (r"MM/YYYY", ("03/2030", "11/2031")),
-    (r"\bcron\b", ("0 6 * * 1", "30 2 * * *")),
-    (r"E\.164", ("+12025550143", "+14155550178")),
-    (r"\bhex\b.*colou?r|colou?r.*\bhex\b", ("1d76db", "d93f0b")),
-)
-_PHONES = {"from": ("+12025550110", "+12025550122"), "to": ("+14155550178", "+14155550191")}
+#: Templates, by a format that the prose names.
+_BY_FORMAT = {
+    r"YYYY-MM-DD[T]HH|ISO[ -]?8601|RFC ?3339": vocabulary.FORMATS["date-time"],
+    r"YYYY-MM-DD HH:MM:SS": "{%Y-%m-%d %H:%M:00}",
+    r"^.{0,300}YYYY-MM-DD": vocabulary.FORMATS["date"],
+    r"MM/DD/YYYY": "{%m/%d/%Y}",
+    r"MM/YYYY": "0{1-9}/20{28-31}",
+    r"\bcron\b": vocabulary.CRON,
+    r"E\.164": vocabulary.FORMATS["phone-number"],
+    r"\bhex\w*\b.*colou?r|colou?r.*\bhex": "{rgb}",
+}
+#: Templates for an argument whose name says nothing, by what its description begins with.
+_BY_OPENING = {
+    r"e-?mail": vocabulary.FORMATS["email"],
+    r"phone number": vocabulary.FORMATS["phone-number"],
+    r"url": vocabulary.FORMATS["url"],
+    r"id|identifier": "{prefix}{serial}",
+    r"user ?name": "{first}-{last}",
+    r"name of the file|file ?name": vocabulary.FORMATS["binary"],
+    r"number of": "{1-6}0",
+}
+_OPENING = r"(?i)\W*(?:\w+\W+){0,3}?"
 #: Harmless things to run, by how the argument's name or description names the language.
 _CODE = (
     (r"\bsql\b", ("SELECT count(*) FROM orders", "SELECT name FROM customers LIMIT 5")),
@@ -52,14 +67,10 @@ _SPECIAL_PROSE = re.compile(
 )
 _SPECIAL_NAME = re.compile(
     r"\b(type|kind|mode|class|format|model|method|action|operation|event|scope|strategy|policy|protocol|engine"
-    r"|algorithm|provider|role|state|permission|unit|image|selector|api version|voice|sort|order)$"
+    r"|algorithm|provider|role|state|permission|unit|image|selector|api version|voice|sort|order"
+    r"|effort|schema|avatar|icon|sound|cert)$"
     r"|^(key|filter)$"
 )
-#: Values of such names are drawn well, and in more variety than a description's examples have.
-_WELL_KNOWN = re.compile(
-    r"\b(email|(first|last|full|friendly) name|dob|birth|title|street|address ?1|(?<=\w )pattern)$"
-)
-_OPEN_MAPS = re.compile(r"\b(metadata|label|annotation|tag|env|variable|header|custom field|extra)$")
 
 
 def prose_of(slot: Slot) -> str:
@@ -85,48 +96,66 @@ def examples_in_prose(slot: Slot) -> list[Any]:
     form, prose = slot.form, prose_of(slot)
     if form and form.kind == "object" and not form.properties:
         return list(_objects(prose))[:1]
-    if _WELL_KNOWN.search(gist(slot.name)):
+    if ends_with(rf"{vocabulary.WELL_KNOWN}|(?<=\w )pattern", slot.name):
         return []
-    item = form.item.forms[0] if form and form.kind == "array" and form.item.forms else form
-    if (
-        not prose
-        or item is None
-        or item.choices
-        or item.examples
-        or item.kind not in ("string", "integer", "number")
-    ):
+    item = _item_form(slot)
+    if not prose or item is None or item.choices or item.examples:
         return []
-    if item.kind == "string" and item.said("format"):
-        return []
-    found = _numbers(prose, item.kind) if item.kind != "string" else _texts(prose, slot.name)
+    if item.kind == "string" and not item.said("format"):
+        found: list[Any] = _texts(prose, slot.name) or _by_opening(prose, item, slot.name)
+    else:
+        found = _numbers(prose, item.kind) if item.kind in ("integer", "number") else []
     default = None if slot.is_required else default_in_prose(slot)
     values = [value for value in dict.fromkeys(found) if item.admits(value) and value != default]
     return [value if item is form else [value] for value in values[:_MOST_EXAMPLES]]
 
 
+def _item_form(slot: Slot) -> Form | None:
+    """The form of an argument, or of its items."""
+    form = slot.form
+    return form.item.forms[0] if form and form.kind == "array" and form.item.forms else form
+
+
+def _drawn(template: str, name: str) -> list[str]:
+    dice = Dice(FIXED, name)
+    return [filled(template, Wanted(name), dice) for _ in range(_DRAWN_EXAMPLES)]
+
+
+def _by_opening(prose: str, form: Form, name: str) -> list[str]:
+    fitting = (each for kind, each in _BY_OPENING.items() if re.match(rf"{_OPENING}({kind})(e?s)?\b", prose))
+    template = next(fitting, None) if is_filler(form, name) else None
+    return _drawn(template, name) if template else []
+
+
 def _texts(prose: str, name: str) -> list[str]:
-    if gist(name) in _PHONES and "phone number" in prose.lower():
-        return list(_PHONES[gist(name)])
+    """What the prose gives, but with dates of our own and without placeholders."""
+    given = _after_a_cue(prose)
+    if formats := [*filter(None, map(format_of, given))]:
+        return _drawn(f"{{{formats[0]}}}", name)
+    if not given:
+        for pattern, template in _BY_FORMAT.items():
+            if re.search(pattern, f"{name} {prose}", re.IGNORECASE | re.DOTALL):
+                return _drawn(template, name)
+    given = given or _alternatives(prose)
+    if is_identifier(name):
+        return [text for text in given if re.search(r"\d", text) or len(given) == 1]
+    # Among alternatives, "new" or "string" is meant as it stands.
+    return [text.rstrip(",") for text in given if given[1:] or not is_placeholder(text, name)]
+
+
+def _after_a_cue(prose: str) -> list[str]:
     for cue in _CUE.finditer(prose):
         rest = re.split(r"(?<!e\.g)\.\s+[A-Z]|\n\n", prose[cue.end() :])[0]
         if (quoted := _quoted(rest)) and _QUOTED.search(rest[:70]):
             return quoted
-        if (listed := _BARE_LIST.match(rest.lstrip("["))) and (
-            _items(listed[0])[1:] or "e" in cue[0][:1].lower()
-        ):
+        listed = _BARE_LIST.match(rest.lstrip("["))
+        if listed and (_items(listed[0])[1:] or cue[0].lower().startswith("e")):
             return _items(listed[0])
-    for pattern, values in _BY_FORMAT:
-        if re.search(pattern, f"{name} {prose}", re.IGNORECASE):
-            return list(values)
-    if re.search("YYYY-MM-DD", prose, re.IGNORECASE) and len(prose) < _LONGEST_PROSE / 2:
-        return (
-            ["2030-10-12", "2030-11-23"]
-            if re.search("end|to|until|return", name)
-            else ["2030-03-14", "2030-04-22"]
-        )
-    if len(quoted := _quoted(prose)) > 1 and re.search(
-        r"""['"`],? (?:or|for|to) |['"`], ['"`]|^\s*- ['"`]""", prose, re.M
-    ):
+    return []
+
+
+def _alternatives(prose: str) -> list[str]:
+    if len(quoted := _quoted(prose)) > 1 and _QUOTED_ALTERNATIVES.search(prose):
         return quoted
     return _items(listed[1]) if (listed := _SET_APART.search(prose)) else []
 
@@ -175,14 +204,13 @@ def _objects(prose: str) -> Iterator[dict[str, Any]]:
 
 def has_a_special_form(slot: Slot) -> bool:
     """Whether a backend would plainly want a value that neither the schema nor the name lets us draw."""
-    form, name = slot.form, gist(slot.name)
-    if form and form.kind == "array" and form.item.forms and not form.examples:
-        form = form.item.forms[0]
-    if form is None or form.choices or form.examples or form.said("default") or is_identifier(slot.name):
+    form, name = _item_form(slot), gist(slot.name)
+    if form is None or form.choices or form.said("default") or is_identifier(slot.name):
         return False
     if form.kind == "object":
-        is_typed = any(isinstance(each, dict) and each for each in form.said("additionalProperties"))
-        return not form.properties and not (_OPEN_MAPS.search(name) or (is_typed and slot.is_required))
+        return _would_hold_filler(slot)
+    if form.examples and not all(is_placeholder(example, name) for example in form.examples):
+        return False
     has_other_forms = sum(each.kind != "null" for each in slot.shape.forms) > 1
     if (
         has_other_forms
@@ -193,3 +221,14 @@ def has_a_special_form(slot: Slot) -> bool:
         return False
     is_text = re.search(r"\b(name|title|description|text|message|content|body|path|url|note|comment)$", name)
     return bool(_SPECIAL_NAME.search(name) or (not is_text and _SPECIAL_PROSE.search(prose_of(slot))))
+
+
+def _would_hold_filler(slot: Slot) -> bool:
+    """Whether each of some draws of an object has a part that is made up."""
+    dice = Dice(FIXED, "filler")
+    for drawer in (Drawer(dice) for _ in range(_DRAWN_EXAMPLES)):
+        with suppress(Undrawable):
+            drawer.value(slot.shape, slot.name, 1)
+        if not drawer.has_drawn_filler:
+            return False
+    return True
