@@ -5,10 +5,11 @@ from typing import Any, NamedTuple
 from poisson_plugins.worlds.jobs.chores import Chore
 from poisson_plugins.worlds.jobs.domain import Action, Domain, Entity, Field
 from poisson_plugins.worlds.own.binding import Binding
-from poisson_plugins.worlds.own.choosing import Chain, needs_an_option
+from poisson_plugins.worlds.own.choosing import Chain
 from poisson_plugins.worlds.own.kinds import Kind
 from poisson_plugins.worlds.own.phrases import phrase_for
 from poisson_plugins.worlds.own.slots import Slot
+from poisson_plugins.worlds.own.stating import is_on_peoples_minds, likely_options, needs_an_option
 from poisson_plugins.worlds.own.traits import called
 from poisson_tasks.draws import Draws
 from poisson_tasks.schemas import is_identifier, words
@@ -16,7 +17,6 @@ from poisson_tasks.schemas import is_identifier, words
 #: The field of a domain's entity that refers to the record that it lies within.
 WITHIN = "@within"
 
-_LIKELY_OPTIONS = 6
 _PERCENT_WITH_ANOTHER_OPTION = 35
 
 
@@ -27,8 +27,16 @@ class Part(NamedTuple):
     slots: dict[str, Slot]
 
 
+def part_of(binding: Binding, slots: list[Slot]) -> Part:
+    fields = (f"{binding.job}:{slot.dotted}".replace("{", "(").replace("}", ")") for slot in slots)
+    return Part(binding, dict(zip(fields, slots, strict=True)))
+
+
 class Cast:
     """The domain of one task. With `is_terse`, no option is stated that the job can do without."""
+
+    #: Whether the request is sure to give each value itself.
+    is_verbatim = True
 
     def __init__(self, chain: Chain, draws: Draws, is_terse: bool) -> None:
         first, self.catalog = chain[0], chain[0].catalog
@@ -49,8 +57,7 @@ class Cast:
 
     def _part(self, binding: Binding, draws: Draws, is_terse: bool) -> Part:
         slots = [] if self.listing else [*binding.unexplained, *_options(binding, draws, is_terse)]
-        named = {f"{binding.job}:{slot.dotted}".replace("{", "(").replace("}", ")"): slot for slot in slots}
-        return Part(binding, named)
+        return part_of(binding, slots)
 
     def _chore(self, binding: Binding, entities: dict[str, Entity]) -> Chore:
         entity = entities[binding.kind.key]
@@ -85,10 +92,10 @@ class Cast:
 
     def _phrase(self, binding: Binding, slots: dict[str, Slot], subject: str) -> str:
         if self.listing:
-            return f"find out the {_label(binding.kind.key_field)} of {{it}}"
+            return f"find out the {_label(binding.kind.key_field)} of {{it}}\n"
         if self.asked_field:
-            return f"look up the {_label(self.asked_field)} of {{it}}"
-        return phrase_for(binding, slots, subject, is_alone=len(self.parts) == 1)
+            return f"look up the {_label(self.asked_field)} of {{it}}\n"
+        return phrase_for(binding, slots, subject, self.is_verbatim)
 
 
 def subject_field(binding: Binding) -> str:
@@ -113,14 +120,15 @@ def _field_to_ask_for(binding: Binding) -> str:
 
 def _options(binding: Binding, draws: Draws, is_terse: bool) -> list[Slot]:
     """The options that this task states. Each draws for itself, so that another's coming moves none."""
-    options = binding.options[:_LIKELY_OPTIONS]
+    options = likely_options(binding)
     if not options:
         return []
     ranked = sorted(options, key=lambda slot: draws.numbers(f"option {binding.job} {slot.dotted}", 1))
     is_open = needs_an_option(binding)
-    chosen = [ranked[0] if binding.use.does == "update" and not is_terse else options[0]] * is_open
+    first = binding.options[0] if is_terse else ranked[0] if binding.use.does == "update" else options[0]
+    chosen = [first] * is_open
     has_room = not is_terse and (is_open or binding.use.does == "create")
     if has_room and draws.below(f"another option {binding.job}", 100) < _PERCENT_WITH_ANOTHER_OPTION:
-        chosen += [slot for slot in ranked if slot not in chosen][:1]
+        chosen += [slot for slot in ranked if slot not in chosen and is_on_peoples_minds(slot)][:1]
     values: dict[Any, Any] = {slot.path: next(iter(binding.pool(slot).values())) for slot in chosen}
     return chosen if len(chosen) < 2 or binding.accepts(values) else chosen[:1]

@@ -4,19 +4,18 @@ The choice is among the candidates that have the most of what the dials want, up
 is the same at every level of a dial, and a level that one seed reaches, every seed reaches.
 """
 
-import re
 from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
 
-from poisson_plugins.worlds.own.binding import CHANGING, Binding
+from poisson_plugins.worlds.own.binding import Binding
 from poisson_plugins.worlds.own.catalog import Catalog
 from poisson_plugins.worlds.own.company import decoys_for
 from poisson_plugins.worlds.own.kinds import Kind
 from poisson_plugins.worlds.own.slots import Slot
+from poisson_plugins.worlds.own.stating import needs_an_option
 from poisson_tasks import Refusal
 from poisson_tasks.knobs import Plan
-from poisson_tasks.schemas import gist
 from poisson_tasks.text import counted
 
 Chain = tuple[Binding, ...]
@@ -24,10 +23,6 @@ Chain = tuple[Binding, ...]
 #: How many chains are tried from one tool, and how many writes in a chain are on one record that it made.
 _MOST_CHAINS, _MOST_ON_ONE_RECORD = 24, 2
 SHORTEST_KEY = 8
-#: A request with one of these has nothing to act on until it gives a value.
-_OPEN_VERBS = re.compile(
-    "add|set|update|send|edit|modify|change|create|upload|insert|append|post|save|write|replace"
-)
 #: Nothing follows a write that is asked for with one of these.
 _ENDINGS = (
     "submit",
@@ -145,20 +140,6 @@ def spares_of(binding: Binding) -> list[Slot]:
         if binding.accepts({each.path: next(iter(binding.pool(each).values())) for each in (*spares, slot)}):
             spares.append(slot)
     return spares
-
-
-def needs_an_option(binding: Binding) -> bool:
-    """Whether the required arguments alone leave it open what is to be done."""
-    if binding.options and binding.options[0].is_a_list_body:
-        return True
-    verb = binding.use.ask.partition(" ")[0]
-    is_open = (
-        binding.use.does in ("create", "update") or verb in CHANGING or bool(_OPEN_VERBS.fullmatch(verb))
-    )
-    # A name may only say which record is to change, and a constant says nothing.
-    naming = r"method|.* (name|id|key)" if verb in CHANGING else "method"
-    says_little = all(len(s.choices) == 1 or re.fullmatch(naming, gist(s.name)) for s in binding.unexplained)
-    return says_little and (is_open or binding.key is None or bool(binding.unexplained))
 
 
 def _has_a_long_key(binding: Binding) -> bool:

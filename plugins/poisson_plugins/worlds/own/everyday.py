@@ -1,7 +1,5 @@
 """The everyday dials on a team's tools: what the shared materials need to know of them."""
 
-import re
-
 from msgspec.structs import replace
 
 from poisson_plugins.worlds.jobs.api import ToolKey
@@ -17,7 +15,7 @@ from poisson_plugins.worlds.jobs.stream import Stream
 from poisson_plugins.worlds.jobs.values import draw_value
 from poisson_plugins.worlds.own.api import OwnApi
 from poisson_plugins.worlds.own.binding import Binding
-from poisson_plugins.worlds.own.casting import WITHIN, Cast, Part
+from poisson_plugins.worlds.own.casting import WITHIN, Cast, Part, part_of
 from poisson_plugins.worlds.own.choosing import Chain
 from poisson_plugins.worlds.own.scenario import OwnScenario
 from poisson_plugins.worlds.own.suiting import children_of, reader_of, suited, to_revise, unstated
@@ -32,6 +30,7 @@ class _Cast(Cast):
 
     def __init__(self, chain: Chain, draws: Draws, plan: Plan) -> None:
         self._first, self._wants = chain[0], plan.wants
+        self.is_verbatim = not plan.wants.keys() & {"points", "hearsay"}
         super().__init__(chain, draws, is_terse="spare_arguments" in plan.wants)
         #: The key of the entity that a question is about.
         self.child = ""
@@ -49,9 +48,7 @@ class _Cast(Cast):
             slots = [draws.pick("to revise", to_revise(binding))]
         elif sum(slot in slots for slot in unstated(binding)) < needed:
             slots = list(dict.fromkeys([*binding.unexplained, *unstated(binding)[:needed]]))
-        return Part(
-            binding, {f"{binding.job}:{s.dotted}".replace("{", "(").replace("}", ")"): s for s in slots}
-        )
+        return part_of(binding, slots)
 
 
 class _Scenario(OwnScenario):
@@ -67,19 +64,8 @@ class _Scenario(OwnScenario):
 
 
 class _Telling(Telling, OwnWording):
-    def errand(self, write: Write) -> str:
-        self._details = []
-        phrase = super().errand(write).replace(", with the details below", "")
-        details = "; ".join(line.removeprefix("- ") for line in self._details)
-        return f"{phrase} ({details})" if details else phrase
-
     def _ways(self, chore: Chore, placeholders: list[str]) -> tuple[str, ...]:
-        (way,) = phrases_of(chore)
-        for name in placeholders:
-            way = re.sub(
-                rf"(?<! to)(?<!:)(?<! called)(?<! saying) (?=\{{{re.escape(name)}\}})", " set to ", way
-            )
-        return (way,)
+        return phrases_of(chore)
 
 
 class _Working(Working, OwnSolution):

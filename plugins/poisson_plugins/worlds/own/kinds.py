@@ -2,7 +2,6 @@
 
 import re
 from functools import cached_property
-from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from poisson_plugins.worlds.own.keys import Keys
@@ -150,7 +149,8 @@ class Kind:
         if self._finder_traits:
             return ""
         known = self._written if self.declared is None else self.declared
-        for slot in (known[name] for name in NAMES if name in known):
+        names = (NAMES[0], f"{self.noun} name", f"{self.noun} display name", *NAMES[1:])
+        for slot in (known[name] for name in names if name in known):
             field = self.field_of(slot) if self.declared is None else slot.dotted
             is_free_text = slot.kind == "string" and not slot.choices and not slot.shape.note("format")
             if is_free_text and field != self.key_field:
@@ -183,7 +183,7 @@ class Kind:
             for name, s in self.declared.items()
             if s.dotted not in taken and not (s.choices and name in self._written)
         ]
-        return dict(islice(traits_among(free[::-1]), 1 if self.name_field else _MOST_TRAITS))
+        return traits_among(free[::-1], bool(self.name_field))
 
     @cached_property
     def usual(self) -> dict[str, Any]:

@@ -1,12 +1,13 @@
 """The phrase that asks for one tool with its values, and the other fixed words of tasks on own tools."""
-# ruff: noqa: SIM905
 
 import re
 
-from poisson_plugins.worlds.jobs.english import either, sentence
-from poisson_plugins.worlds.own.binding import Binding
-from poisson_plugins.worlds.own.pools import label_of
-from poisson_plugins.worlds.own.slots import WRAPPERS, Slot
+from poisson_plugins.worlds.jobs.english import either, with_article
+from poisson_plugins.worlds.own.binding import CHANGING, Binding
+from poisson_plugins.worlds.own.inference.verbs import switch_kind
+from poisson_plugins.worlds.own.labels import Stated
+from poisson_plugins.worlds.own.slots import Slot
+from poisson_plugins.worlds.own.weaving import IT, woven
 from poisson_tasks.schemas import gist, is_identifier, singular
 
 SYSTEM_PROMPTS = (
@@ -20,115 +21,122 @@ AGAIN_LINE = "Then do all that again, with the same values, for {}."
 COPY_LINE = "We run several copies of this system. Work in copy {}."
 COPY_NOTE = "Works in copy {} of the system."
 
-_MOST_INLINE, _LONGEST_INLINE = 2, 70
-#: Names that do not read as nouns.
-_NOT_NOUNS = frozenset("to from by in on at for as if is has all after before since until and or not".split())
-#: An ask as its verb, the thing that it is done to, and where.
-_OBJECT = re.compile(
-    r"(\w+) (a new |an? |the |some |)([a-z]+(?: (?!(?:of|for|from|to|in|on|with)\b)[a-z]+)*)"
-    r"((?: (?:of|for|from|to|in|on) \{[^}]*\})?)"
-)
-_CHANGING = ("set", "update", "modify", "change", "edit")
-_NAMING, _TEXTS = re.compile(r"\b(name|title|label)$"), re.compile(r"body|text|content|message|comment")
-_PEOPLE = frozenset("user member follower collaborator person".split())
-_REMARKS = ("comment", "message", "note", "reply")
+_MOST_CHANGES_INLINE, _MOST_IN_A_SENTENCE = 2, 3
+#: Labels that read as a predicate, such as "scheduled at" or "to"; and others that are no nouns.
+_PREDICATE = re.compile(r"(\w+ed |effective |valid |due )?(to|from|by|on|at|for|after|before|since|until)")
+_NO_NOUN = re.compile(r".|.*\b(by|in|on|at|for|as|if|is|has|can|all|after|before|and|or|not)\b.*")
+_UNITS = re.compile(r"(second|minute|hour|day|week|month|year|byte|cent|permission|flag|m)s$")
 
 
-def phrase_for(binding: Binding, slots: dict[str, Slot], subject: str, is_alone: bool) -> str:
-    """A phrase of the domain. Its further lines give details, which follow the rest of the request."""
-    ask = binding.use.ask.replace("{it}", "\0")
-    if not ask[:1].islower():
-        ask = f'take care of this{" for " + chr(0) if binding.subject and chr(0) not in ask else ""}: "{ask}"'
-    elif binding.subject and "\0" not in ask:
-        ask += " for \0"
-    ask = ask.replace("\0", f"{{{subject}}}" if binding.subject else "it")
-    everything = list(binding.slots.all.values())
-    labels = {name: _label(binding, slot, everything) for name, slot in slots.items()}
-    if not slots:
-        return ask
-    is_short = len(slots) <= _MOST_INLINE and not ask.endswith('"')
-    if is_short and all(_reads_well(binding, slots[name], label) for name, label in labels.items()):
-        if ask == "update {it}":
-            changes = [f"the {label} of {{it}} to {{{name}}}" for name, label in labels.items()]
-            return "set " + " and ".join(
-                [changes[0], *(c.replace("the", "its", 1).replace(" of {it}", "") for c in changes[1:])]
-            )
-        for name in (name for name, slot in slots.items() if not _is_described(binding, slot)):
-            if woven := _woven(ask, name, labels[name], [s for s in everything if s is not slots[name]]):
-                ask = woven
-                del labels[name]
-                break
-        given = [_given(binding, slots[name], name, label) for name, label in labels.items()]
-        return f"{ask}, with {either(given, 'and')}" if given else ask
-    if is_short and ask == "update {it}" and all(slot.kind == "boolean" for slot in slots.values()):
-        switches = [
-            f"its {label.removeprefix('is ')} setting to {{{name}}}" for name, label in labels.items()
-        ]
-        return f"update {{it}}: change {either(switches, 'and')}"
-    if not is_alone:
-        return f"{ask} ({'; '.join(f'{label}: {{{name}}}' for name, label in labels.items())})"
-    lines = [f"- {sentence(label)}: {{{name}}}" for name, label in labels.items()]
-    return "\n".join([ask if ask.endswith('"') else f"{ask}, with the details below", *lines])
+def phrase_for(binding: Binding, slots: dict[str, Slot], subject: str, is_verbatim: bool = True) -> str:
+    """A phrase of the domain, in lines: the ask, a sentence for what has no place in it, and the unsaid.
+
+    The last line is never shown. It has the values that the other lines put into words of their own.
+    """
+    ask = _with_its_record(binding)
+    stated = [Stated(binding, slot, name) for name, slot in slots.items()]
+    switches = [each for each in stated if each.switch is not None]
+    implied = [each for each in stated if each not in switches and _is_implied(each, ask)]
+    values = [each for each in stated if each not in (*switches, *implied)]
+    unsaid = "".join(each.value for each in (*switches, *implied))
+    if ask.removesuffix(f" {IT}") in CHANGING:
+        ask, values, switches = _as_changes(values, switches)
+    elif not ask.endswith('"'):
+        ask, switches = _as_one_of_two(ask, switches)
+        ask, values = woven(ask, values, is_verbatim)
+    it = f"the new {binding.use.entity}" if binding.use.does == "create" else "it"
+    lines = [ask, *_sentences(values), *(_switched(each, it) for each in switches), unsaid]
+    return "\n".join(lines).replace(IT, f"{{{subject}}}" if binding.subject else "it")
 
 
-def _woven(ask: str, name: str, label: str, others: list[Slot]) -> str | None:
-    """`ask` with a value in the place where a person would say it, if no other argument could be meant."""
-    found = _OBJECT.fullmatch(ask)
-    if found is None:
-        return None
-    verb, article, thing, rest = found.groups("")
-    value, noun, rivals = f"{{{name}}}", re.sub(" ids?$", "", label), [gist(slot.name) for slot in others]
-    if verb == "manage" and label == "action":
-        return f"set {article}{thing}{rest} to {value}"
-    are_people = {gist(thing), gist(noun)} <= _PEOPLE and not _PEOPLE.intersection(rivals)
-    if (gist(thing) == gist(noun) or are_people) and not (noun != label and gist(noun) in rivals):
-        if verb in _CHANGING:
-            return f"{verb} the {label}{rest} to {value}" if re.fullmatch(r" \w+ \{[^}]*\}", rest) else None
+def _with_its_record(binding: Binding) -> str:
+    ask = binding.use.ask.replace("{it}", IT)
+    record = f" for {IT}" if binding.subject and IT not in ask else ""
+    return ask + record if ask[:1].islower() else f'take care of this{record}: "{ask}"'
+
+
+def _is_implied(each: Stated, ask: str) -> bool:
+    """Whether it picks what the tool does, always alike, and the ask says as much."""
+    if len(each.sayings) != 1 or each.slot.kind != "string":
+        return False
+    own = gist(each.sayings[0]).split()
+    return bool(own) and ask.startswith(f"{own[0]} ") and set(own) <= set(gist(ask).split())
+
+
+def _as_changes(values: list[Stated], switches: list[Stated]) -> tuple[str, list[Stated], list[Stated]]:
+    """The ask of a plain update, and the values and switches that it leaves to say."""
+    inline = [each for each in values if each.is_plain and _is_a_noun(each) and not _is_given(each)]
+    if not inline or len(inline) > _MOST_CHANGES_INLINE:
         return (
-            f"{verb} {'the ' * (noun == label)}{noun} {value}{rest}"
-            if verb not in ("create", "get")
-            else None
+            (_switched(switches[0], IT), values, switches[1:]) if switches else (f"update {IT}", values, [])
         )
-    if article not in ("a ", "an ", "a new ") or verb not in ("create", "add", "post", "send"):
-        return None
-    if label == "name" and not any(_NAMING.search(rival) for rival in rivals):
-        return f"{verb} {article}{thing} called {value}{rest}"
-    is_the_text = _TEXTS.fullmatch(label) and not any(map(_TEXTS.fullmatch, rivals))
-    return f"{ask} saying {value}" if is_the_text and thing.endswith(_REMARKS) else None
+    first, *more = sorted(inline, key=lambda each: each.label != "name")
+    if first.label == "name" and not any(gist(slot.name).endswith(" name") for slot in first.others):
+        changes = [f"rename {IT} to {first.value}", *(f"set its {e.shown} to {e.value}" for e in more)]
+    else:
+        changes = [f"set the {first.shown} of {IT} to {first.value}"]
+        changes += [f"its {each.shown} to {each.value}" for each in more]
+    return " and ".join(changes), [each for each in values if each not in inline], switches
 
 
-def _is_described(binding: Binding, slot: Slot) -> bool:
-    """Whether an argument names a record that can be looked up. Any other id is given as a plain value."""
-    return slot in binding.refers and binding.catalog.kind(binding.refers[slot]).finder is not None
+def _as_one_of_two(ask: str, switches: list[Stated]) -> tuple[str, list[Stated]]:
+    """An ask such as "mark it as draft or ready" without the side that a switch rules out."""
+    for each in switches:
+        if each.switch and (found := re.search(rf"\b{re.escape(each.label)}( or [\w ]+)$", ask)):
+            return ask[: found.start(1)], [other for other in switches if other is not each]
+    return ask, switches
 
 
-def _label(binding: Binding, slot: Slot, everything: list[Slot]) -> str:
-    label = label_of(slot, everything).replace("{", "(").replace("}", ")")
-    if _is_described(binding, slot) and is_identifier(slot.name):
-        return label.rpartition(" ")[0] or binding.refers[slot]
-    if slot.kind == "array" and slot not in binding.refers and all(map(_is_one, binding.pool(slot).values())):
-        start, space, last = label.rpartition(" ")
-        is_clear = sum(gist(other.name) == gist(slot.name) for other in everything) == 1
-        label = start + space + ("id" if last == "ids" else singular(last)) if is_clear else label
-    if label == "body" and slot.shape.note("format") == "binary":
-        return label if any("file" in gist(other.name) for other in everything) else "file"
-    return "request body" if slot.name in WRAPPERS and not slot.is_flat and slot.name != "data" else label
+def _switched(each: Stated, it: str) -> str:
+    """An order to set a flag of the record `it`."""
+    label, is_on = re.sub("^(is|x) ", "", each.shown), each.switch
+    feature = re.sub(r"^enabled? ?| ?enabled$", "", label)
+    kind, where = switch_kind(each.label), f" for {it}" * (it == IT)
+    if feature != label and not feature:
+        return f"{'enable' if is_on else 'disable'} {it}"
+    if feature == label and kind == "order":
+        return f"{'' if is_on else 'do not '}{label}{where}"
+    if label.startswith("in "):
+        return f"put {it} in the {label[3:]}" if is_on else f"take {it} out of the {label[3:]}"
+    if feature == label and kind in ("state", "role"):
+        state = with_article(label) if kind == "role" else label
+        return f"mark {it} as {state if is_on else 'inactive' if state == 'active' else f'no longer {state}'}"
+    feature = f'"{feature}"' if _NO_NOUN.fullmatch(feature) else feature
+    return f"turn {'on' if is_on else 'off'} {feature}{where}"
 
 
-def _is_one(value: object) -> bool:
-    return isinstance(value, list) and len(value) == 1
+def _sentences(values: list[Stated]) -> list[str]:
+    """The values that the ask has no place for, a few to a sentence."""
+    clauses = [_clause(each) for each in values if each.is_plain]
+    size = _MOST_IN_A_SENTENCE - (len(clauses) % _MOST_IN_A_SENTENCE == 1)
+    sentences = [either(clauses[start : start + size], "and") for start in range(0, len(clauses), size)]
+    return sentences + [
+        f"use {each.value}" if each.is_the_body else f"for the {each.shown}, use {each.value}"
+        for each in values
+        if not each.is_plain
+    ]
 
 
-def _reads_well(binding: Binding, slot: Slot, label: str) -> bool:
-    if slot in binding.refers:
-        return True
-    is_a_noun = len(label) > 1 and not _NOT_NOUNS.intersection(label.split())
-    is_plain = slot.is_flat and slot.kind != "boolean" and not any("(" in each for each in binding.pool(slot))
-    return is_a_noun and is_plain and max(map(len, binding.pool(slot))) <= _LONGEST_INLINE
+def _clause(each: Stated) -> str:
+    label, last = each.shown, each.label.rpartition(" ")[2]
+    if each.entity and each.entity.endswith(each.label):
+        return f"this is for {each.value}"
+    if _PREDICATE.fullmatch(label) and each.binding.use.writes:
+        return f"it should {'go' if label == 'to' else 'be'} {label} {each.value}"
+    if not _is_a_noun(each):
+        return f'"{label}" should be {each.value}'
+    is_plural = singular(last) != last or last == "ids"
+    if is_plural and each.slot.kind == "integer" and not _UNITS.search(last):
+        label, is_plural = f"number of {label}", False
+    is_a_fact = _is_given(each) or last == "reason" or not each.binding.use.writes
+    return f"the {label} {('are' if is_plural else 'is') if is_a_fact else 'should be'} {each.value}"
 
 
-def _given(binding: Binding, slot: Slot, name: str, label: str) -> str:
-    if not _is_described(binding, slot):
-        is_in_words = slot not in binding.refers and any(each[:1].isalpha() for each in binding.pool(slot))
-        return f"the {label}{' set to' * is_in_words} {{{name}}}"
-    return f"{{{name}}}" if binding.refers[slot].endswith(label) else f"{{{name}}} as the {label}"
+def _is_a_noun(each: Stated) -> bool:
+    return not (_NO_NOUN.fullmatch(each.label) or _PREDICATE.fullmatch(each.label))
+
+
+def _is_given(each: Stated) -> bool:
+    """Whether it says which things are meant, and not what they are to become."""
+    slot = each.slot
+    return f"{{{slot.name}}}" in each.binding.tool.route or (slot.is_required and is_identifier(slot.name))

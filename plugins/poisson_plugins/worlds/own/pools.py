@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from poisson_plugins.worlds.own.saying import spoken, written
+from poisson_plugins.worlds.own.saying import written
 from poisson_plugins.worlds.own.slots import Slot
 from poisson_plugins.worlds.values import Dice, Drawer, Undrawable
 from poisson_tasks.bundle import Meaning
 from poisson_tasks.draws import Draws
-from poisson_tasks.schemas import Shape, gist, is_identifier, words
+from poisson_tasks.schemas import Shape, gist, is_identifier
 
 #: For what is the same in every task.
 FIXED = Draws("own tools", "eval", 0)
@@ -66,17 +66,6 @@ def meaning_of(slot: Slot, values: Sequence[Any]) -> Meaning:
         return "number"
     is_code = re.search(r"\b(command|cmd|script|code|sql|password)$", gist(slot.name))
     return "text" if any(isinstance(v, str) and " " in v for v in values) and not is_code else "exact"
-
-
-def label_of(slot: Slot, others: Sequence[Slot]) -> str:
-    """What a request calls an argument: its own words, or with those of its holder if they are not enough."""
-    own = words(slot.name)
-    is_shared = any(other is not slot and spoken(other.name) == spoken(slot.name) for other in others)
-    is_bare = (
-        len(slot.path) > 1 and own[-1:] in (("id",), ("type",), ("value",), ("enabled",)) and not own[1:]
-    )
-    names = slot.path[-2:] if is_shared or is_bare else slot.path[-1:]
-    return " ".join(map(spoken, names)).strip() or slot.name
 
 
 def examples_of(argument: str, examples: Mapping[str, Sequence[Any]]) -> Sequence[Any]:

@@ -4,14 +4,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from poisson_plugins.worlds.own.binding import Binding
+from poisson_plugins.worlds.own.inference.needs import SWITCHES
 from poisson_plugins.worlds.own.inference.verbs import SENSE_OF
 from poisson_tasks.schemas import gist
 
 _SMALL_WORDS = frozenset(
     ("a", "an", "the", "it", "of", "for", "to", "from", "in", "on", "new", "api", "by", "id")
 )
-#: Arguments that pick what a tool does, and the words of tools that do many things.
-_SWITCHES = ("method", "action", "operation", "op")
+#: The words of tools that do many things.
 _GENERAL = frozenset(("bulk", "batch", "manage", "write", "execute", "exec", "multiple"))
 _STEM = 5
 
@@ -35,7 +35,7 @@ def _words(binding: Binding) -> _Words:
     if "words" not in kept:
         named = gist(binding.job).split()
         is_general = not _GENERAL.isdisjoint(named) or any(
-            map(binding.tool.parameters["properties"].get, _SWITCHES)
+            map(binding.tool.parameters["properties"].get, SWITCHES)
         )
         topic = _stems(" ".join(word for word in named if word not in SENSE_OF and word not in _GENERAL))
         kept["words"] = _Words(_stems(binding.use.ask), topic, is_general)

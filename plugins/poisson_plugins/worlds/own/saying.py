@@ -4,8 +4,8 @@ import json
 import re
 from typing import Any
 
-from poisson_plugins.worlds.jobs.english import either
-from poisson_tasks.schemas import Shape, words
+from poisson_plugins.worlds.jobs.english import MONTHS, either
+from poisson_tasks.schemas import Form, Shape, words
 
 written = json.JSONEncoder(ensure_ascii=False).encode
 
@@ -15,7 +15,16 @@ _SPELLED_OUT = {
     "address2": "address line 2",
     "qty": "quantity",
     "str": "text",
+    "db": "database",
+    "ts": "timestamp",
+    "nick": "nickname",
+    "num": "number",
+    "msg": "message",
+    "desc": "description",
 }
+#: Members that only hold a text, which a person gives without naming them.
+_HOLDERS = ("text", "content", "rich_text", "emoji", "external", "url")
+_MOMENT = re.compile(r'"(\d{4})-(\d\d)-(\d\d)T(\d\d:\d\d):00Z"')
 
 
 def said(value: Any) -> str:
@@ -25,6 +34,12 @@ def said(value: Any) -> str:
     if isinstance(value, list) and value and not any(isinstance(item, dict | list | bool) for item in value):
         return either([said(item) for item in value], "and")
     return f'"{value}"' if isinstance(value, str) and value.isprintable() else written(value)
+
+
+def as_a_moment(words: str) -> str:
+    """A timestamp as a person gives it, if it is in whole minutes."""
+    found = _MOMENT.fullmatch(words)
+    return f"{MONTHS[int(found[2]) - 1]} {int(found[3])}, {found[1]} at {found[4]} UTC" if found else words
 
 
 def spoken(name: str) -> str:
@@ -52,6 +67,12 @@ def _in_words(value: Any, shape: Shape) -> str | None:
         if None in items:
             return None
         return " ".join(f"({n}) {item}" for n, item in enumerate(items, 1)) if items[1:] else items[0]
+    return _members(value, form)
+
+
+def _members(value: dict[str, Any], form: Form) -> str | None:
+    if (held := _only_held(value, form)) is not None:
+        return _in_words(value[held], form.member(held))
     labels = [spoken(name) for name in form.properties]
     members = []
     for name, inner in value.items():
@@ -67,20 +88,28 @@ def _in_words(value: Any, shape: Shape) -> str | None:
     return either(members, "and")
 
 
+def _only_held(value: dict[str, Any], form: Form) -> str | None:
+    """The one member of an object that only wraps it, as in {"text": {"content": ...}}."""
+    (name, *more), required = value, list(form.required)
+    return name if not more and name in _HOLDERS and name in form.properties and required == [name] else None
+
+
 def _member(name: str, value: Any, shape: Shape) -> str | None:
     if value is None:
         return f"no {spoken(name)}"
     if (inner := _in_words(value, shape)) is None:
         return None
-    if isinstance(value, dict | list):
+    if isinstance(value, dict | list) and not re.fullmatch('"[^"]*"', inner):
         return f"{spoken(name)} ({inner})"
-    return f"{spoken(name)}{':' * inner[0].isalpha()} {inner}"
+    return f"{spoken(name)}{' set to' * inner[0].isalpha()} {inner}"
 
 
 def _choice(value: str, shape: Shape) -> str | None:
     """A listed constant such as IN_PROGRESS as words, if they fit no other."""
     forms = [form for form in shape.forms if form.kind != "null"]
-    if not re.fullmatch("[A-Za-z]+(_[A-Za-z]+)+", value) or not all(form.choices for form in forms):
+    if not re.fullmatch("[A-Za-z]+(_[A-Za-z]+)+|[A-Z]{5,}|[a-z]+([A-Z][a-z]+)+", value) or not all(
+        form.choices for form in forms
+    ):
         return None
     alike = {
         choice for form in forms for choice in map(str, form.choices or ()) if words(choice) == words(value)

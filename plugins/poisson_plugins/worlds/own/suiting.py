@@ -4,16 +4,15 @@ from collections.abc import Callable
 from typing import Any
 
 from poisson_plugins.worlds.own.binding import Binding
-from poisson_plugins.worlds.own.choosing import Chain, needs_an_option
+from poisson_plugins.worlds.own.choosing import Chain
 from poisson_plugins.worlds.own.kinds import Kind
-from poisson_plugins.worlds.own.phrases import phrase_for
 from poisson_plugins.worlds.own.slots import Slot
+from poisson_plugins.worlds.own.stating import likely_options, needs_an_option
 from poisson_tasks import Refusal
 from poisson_tasks.knobs import Plan
 
 #: An old value, a new one, and one to think better of.
 _FEWEST_VALUES_TO_REVISE = 3
-_LIKELY_OPTIONS = 6
 
 
 def suited(pool: dict[str, Chain], plan: Plan) -> dict[str, Chain]:
@@ -49,11 +48,11 @@ def suited(pool: dict[str, Chain], plan: Plan) -> dict[str, Chain]:
 
 def unstated(binding: Binding) -> list[Slot]:
     """The arguments whose values a request can leave to the user or to a message."""
-    options = binding.options[:_LIKELY_OPTIONS] if needs_an_option(binding) else []
+    options = likely_options(binding) if needs_an_option(binding) else []
     plain = (
         slot for slot in (*binding.unexplained, *options) if slot not in binding.refers and slot.is_scalar
     )
-    return [s for s in plain if s.kind != "boolean" and s.name != "method" and len(binding.pool(s)) > 1]
+    return [s for s in plain if s.kind != "boolean" and len(binding.pool(s)) > 1]
 
 
 def to_revise(binding: Binding) -> list[Slot]:
@@ -66,7 +65,6 @@ def to_revise(binding: Binding) -> list[Slot]:
         for slot in unstated(binding)
         if len(binding.pool(slot)) >= _FEWEST_VALUES_TO_REVISE and set(binding.unexplained) <= {slot}
         if kind.field_of(slot) not in (kind.name_field, kind.key_field, *kind.traits)
-        if "\n" not in phrase_for(binding, {"value": slot}, "it", is_alone=True)
     ]
 
 

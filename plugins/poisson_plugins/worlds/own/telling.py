@@ -6,6 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from poisson_plugins.worlds.jobs.domain import Entity
+from poisson_plugins.worlds.jobs.english import sentence
 from poisson_plugins.worlds.jobs.planting import Row
 from poisson_plugins.worlds.jobs.scenario import Write
 from poisson_plugins.worlds.jobs.solution import Solution, tool_key
@@ -13,8 +14,9 @@ from poisson_plugins.worlds.jobs.stream import Stream
 from poisson_plugins.worlds.jobs.wording import Wording
 from poisson_plugins.worlds.own.api import OwnApi
 from poisson_plugins.worlds.own.choosing import is_given_its_key
-from poisson_plugins.worlds.own.saying import said
+from poisson_plugins.worlds.own.saying import as_a_moment, said
 from poisson_plugins.worlds.own.scenario import OwnScenario
+from poisson_plugins.worlds.own.weaving import UNQUOTED
 from poisson_tasks.bundle import Answer, Step
 from poisson_tasks.engine import as_text, echoed
 
@@ -22,11 +24,18 @@ _NUMBERED = re.compile(r"([a-z ]+) \d")
 
 
 class OwnWording(Wording):
-    """Puts a phrase's further lines, which give its details, after the rest of the request."""
+    """Says a phrase's further lines as sentences after a request for one write, and else in brackets."""
+
+    _scenario: OwnScenario
+    _sentences: list[str] | None = None
 
     def _request(self, subject: str | None) -> str:
-        self._details: list[str] = []
-        request = "\n".join([super()._request(subject), *self._details])
+        self._sentences = [] if len(self._scenario.writes) == 1 else None
+        request = super()._request(subject)
+        if self._sentences:
+            said = (f"{sentence(each)}." for each in self._sentences)
+            request = " ".join([request.removesuffix(self._thanks), *said]) + self._thanks
+        self._sentences = None
         # The number that tells two entities of one name apart is ours, and means nothing to a person.
         nouns = {entity.noun for entity in self._scenario.entities.values()}
         for numbered in filter(None, map(_NUMBERED.fullmatch, sorted(nouns))):
@@ -34,9 +43,17 @@ class OwnWording(Wording):
         return request
 
     def _phrases(self, write: Write, it: str) -> list[str]:
-        phrase, *details = super()._phrases(write, it)[0].split("\n")
-        self._details += details
-        return [phrase]
+        lines = re.sub(f'{UNQUOTED}(?:"(.*?)")?', r"\1", super()._phrases(write, it)[0])
+        phrase, *details, _ = lines.split("\n")
+        if self._sentences is not None:
+            self._sentences += details
+            return [phrase]
+        return [f"{phrase} ({'; '.join(details)})" if details else phrase]
+
+    def _by_traits(self, entity: Entity, traits: tuple[str, ...], row: Row, noun: str = "") -> str:
+        return re.sub(
+            r'( with the [\w ]+ "[^"]*") with ', r"\1 and ", super()._by_traits(entity, traits, row, noun)
+        )
 
     def _subject(self) -> tuple[list[str], str]:
         first = self._scenario.writes[0].chore
@@ -45,6 +62,10 @@ class OwnWording(Wording):
     def _value(self, entity: Entity, name: str, value: Any, stream: Stream) -> str:
         if isinstance(value, Row) and not self._api.has((entity.references[name], "list")):
             return said(value.key)
+        for binding, slots in self._scenario.cast.parts:
+            # The store compares such a value as an instant, however it is spelled.
+            if binding.use.writes and name in slots and slots[name].shape.note("format") == "date-time":
+                return as_a_moment(str(value))
         return super()._value(entity, name, value, stream)
 
     def by_id(self, entity: Entity, row: Row) -> str:

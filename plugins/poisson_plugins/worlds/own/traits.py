@@ -1,13 +1,13 @@
 """What a request can tell an entity's records apart by: a name, or else traits such as a date."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from datetime import date, timedelta
 from typing import Any, NamedTuple
 
 from poisson_plugins.worlds.jobs.domain import Field
 from poisson_plugins.worlds.own.pools import proposals
-from poisson_plugins.worlds.own.saying import said
+from poisson_plugins.worlds.own.saying import said, spoken
 from poisson_plugins.worlds.own.slots import Slot
 from poisson_tasks.schemas import gist, is_identifier, words
 
@@ -18,17 +18,26 @@ NAMES = (
 )
 #: Records that have a date and a sum, and no name.
 DEALINGS = re.compile(r"\b(order|reservation|booking|invoice|bill|payment|transaction|refund|charge|loan)$")
+_EVENTS = {
+    "creation": "created",
+    "create": "created",
+    "start": "started",
+    "update": "updated",
+    "join": "who joined",
+    "timestamp": "recorded",
+}
 _PAST = (-75, -2)
-_ENOUGH_VALUES, _TRIES = 8, 24
+_ENOUGH_VALUES, _ENOUGH_CHOICES, _TRIES = 8, 3, 24
 _LONGEST_TRAIT = 60
 _VOID = re.compile("(?i)unknown|unspecified|none|invalid")
-#: Text of such a name is drawn plausibly. Any other would be a slug, whatever it stood for.
-_PLAIN_TEXTS = re.compile(
-    r"\b(email|phone( number)?|city|(?<!generate )name|title|domain|host(name)?|path|user)$"
+#: What a person knows a record by, so that nothing need be added; and what can be added to a date.
+_HANDLES = re.compile(
+    r"(email( address)?|phone( number)?|domain|host ?name|file ?name|path|endpoint|prompt|ip)"
 )
+_DETAILS = re.compile(r"city|user|model|to|recipient|(first|last|caller|customer|user|file) name")
 _NO_TRAITS = re.compile(
     r"\b(status|state|error|url|uri|link|href|token|secret|password|key|version|cursor|hash|type|object|kind|code"
-    r"|reason|method|format|icon|avatar|sid|ref)$|\b(delet|cancel|expir|fail|end|complet|archiv|clos|revok|next)"
+    r"|reason|method|format|icon|avatar|sid|ref|self|fingerprint)$|\b(delet|cancel|expir|fail|end|complet|archiv|clos|revok|next)"
 )
 
 
@@ -45,18 +54,16 @@ def called(noun: str, field: str) -> str:
     label = " ".join(words(field.rpartition(".")[2]))
     if label in ("text", "content", "body", "message"):
         return f'the {noun} that says "{{}}"'
-    is_a_name = label.endswith(("name", "title", "nick"))
+    if label == "description":
+        return f'the {noun} described as "{{}}"'
+    is_a_name = label.endswith(("name", "title", "nick", "summary", "label"))
     return f'the {noun} "{{}}"' if is_a_name else f'the {noun} with the {label} "{{}}"'
 
 
 def date_trait(name: str, has_a_time: bool) -> Trait:
     label = re.sub(r"^date | (?:at|on|when|date|time|timestamp)$", "", " ".join(words(name)))
-    label = {"creation": "created", "create": "created", "start": "started", "update": "updated"}.get(
-        label, label
-    )
-    which = (
-        f"{label} on {{}}" if label.endswith(("ed", "sent")) else f"with its {' '.join(words(name))} on {{}}"
-    )
+    label = _EVENTS.get(label, label)
+    which = f"{label} on {{}}" if label.endswith(("ed", "sent")) else f"whose {spoken(name)} is {{}}"
     time = "T12:00:00Z" * has_a_time
     return Trait(Field(date=_PAST, which=which), lambda days, today: f"{today + timedelta(days)}{time}")
 
@@ -76,25 +83,36 @@ def listed_trait(slot: Slot, fewest: int = _ENOUGH_VALUES) -> Trait | None:
     }
     if len(values) < fewest:
         return None
-    field = Field(one_of=tuple(values), which=f"with the {' '.join(words(slot.name))} {{}}")
+    field = Field(one_of=tuple(values), which=f"with the {spoken(slot.name)} {{}}")
     return Trait(field, lambda words, _: values[words], tuple(values.values()))
 
 
-def traits_among(fields: list[Slot]) -> Iterator[tuple[str, Trait]]:
-    """The fields of a declared record that can describe it, the plainest first."""
-    usable = [
-        slot for slot in fields if not is_identifier(slot.name) and not _NO_TRAITS.search(gist(slot.name))
-    ]
-    dates = [slot for slot in usable if slot.kind == "string" and _is_a_date(slot)]
-    for slot in sorted(dates, key=lambda slot: "creat" not in slot.name.lower())[:1]:
-        yield slot.dotted, date_trait(slot.name, slot.shape.note("format") != "date")
-    others = [slot for slot in usable if slot.kind == "string" and not _is_a_date(slot)]
-    others = [slot for slot in others if slot.choices or _PLAIN_TEXTS.search(gist(slot.name)) or not dates]
-    for slot in sorted(
-        others, key=lambda slot: (not slot.is_required, "mail" not in slot.name, len(slot.name))
-    ):
-        if trait := listed_trait(slot, 3 if slot.choices else _ENOUGH_VALUES):
-            yield slot.dotted, trait
+def traits_among(fields: list[Slot], is_named: bool) -> dict[str, Trait]:
+    """The fields of a declared record that a person would describe it by, or else one that will do."""
+    usable = [s for s in fields if s.kind == "string" and not is_identifier(s.name)]
+    usable = [slot for slot in usable if not _NO_TRAITS.search(gist(slot.name))]
+    usable.sort(key=lambda slot: (not slot.is_required, "mail" not in slot.name, len(slot.name)))
+    dates = sorted(filter(_is_a_date, usable), key=_oddness)
+    dated = {s.dotted: date_trait(s.name, s.shape.note("format") != "date") for s in dates[:1]}
+    if is_named and dated:
+        return dated
+    texts = [slot for slot in usable if slot not in dates]
+    if handle := _first_trait(slot for slot in texts if _HANDLES.fullmatch(gist(slot.name))):
+        return handle
+    detail = _first_trait(slot for slot in texts if _DETAILS.fullmatch(gist(slot.name)))
+    return (dated | detail) or _first_trait(sorted(texts, key=lambda slot: not slot.choices))
+
+
+def _first_trait(slots: Iterable[Slot]) -> dict[str, Trait]:
+    traits = (
+        (slot, listed_trait(slot, _ENOUGH_CHOICES if slot.choices else _ENOUGH_VALUES)) for slot in slots
+    )
+    return next(({slot.dotted: trait} for slot, trait in traits if trait), {})
+
+
+def _oddness(date: Slot) -> tuple[bool, bool]:
+    """A person remembers when a record was made, or else when it began."""
+    return "creat" not in date.name.lower(), not re.match("(?i)start|sent|join", date.name)
 
 
 def _is_a_date(slot: Slot) -> bool:

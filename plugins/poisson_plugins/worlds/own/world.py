@@ -125,9 +125,10 @@ class OwnWorld(OwnTools, JobWorld):
                 named |= {slot: "" for slot in binding.given if slot.dotted in self._catalog.profile.fixed}
                 for slot, noun in named.items():
                     value, label = value_at(step.arguments, slot.path), " ".join(words(slot.name))
-                    label = (
-                        f"{noun} {label}" if gist(label) in ("id", "sid", "uuid", "name", "key") else label
-                    )
+                    if gist(label) in ("id", "sid", "uuid", "name", "key"):
+                        label = f"{noun} {label}"
+                    elif noun and gist(label).removesuffix(" id") == binding.use.entity != noun:
+                        label = f"{noun} id"
                     if str(value) not in known:
                         told.setdefault(str(value), f"the {label.strip()} is {said(value)}")
         return either(list(told.values()), "and") if told else ""

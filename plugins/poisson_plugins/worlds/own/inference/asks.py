@@ -5,7 +5,7 @@ import re
 from poisson_plugins.worlds.jobs.english import with_article
 from poisson_plugins.worlds.own.inference.draft import Guess
 from poisson_plugins.worlds.own.inference.sentences import as_command, is_command, sentences
-from poisson_plugins.worlds.own.inference.verbs import SENSE_OF
+from poisson_plugins.worlds.own.inference.verbs import SENSE_OF, is_verb
 from poisson_tasks.schemas import gist, singular, words
 
 _LONGEST = 110
@@ -21,21 +21,31 @@ _TRAILER = re.compile(
   | ,\s(?:\w+(?:ing|ed|ly)\s|which|with|then|but|such|e\.g|most|for|if|to|and\s(?=\w+\s(?:an?|the|it)\b)).*
   | \s(?:directly\s)?(?:by|using|(?<!the\s)(?<!\sa\s)given|via|based\son|identified\sby|with)\s
     (?:its\s|their\s|the\s|an?\s)?(?:[\w']+\s){0,3}(?:ids?|sid|uuid|identifiers?|names?|slug|key|number)\b.*
-  | \sof\sthe\ssame\s.*
+  | \sof\sthe\ssame\s.* | \sthat\s(?:is|are|has|have|was|were)\s.*
+  | \sto\s(?:confirm|allow|ensure|enable|indicate|help|let|make|prevent)\s.*
+  | \s(?:for|of|as)\sthe\s(?:authenticated|current|logged.in)\suser$ | \sat\sthe\s\w+\slevel$
   | \s(?:and|then)\s(?:returns?|retrieves?|gets?)\b.*
-  | \s(?:with|using)\s(?:the\s)?(?:given|specified|provided|optional)\b.*
+  | \sand\s(?:have|make|let)\s.* | \s(?:with|using|for(?=.*\sand\s))\s(?:the\s)?(?:given|specified|provided|optional)\b.*
   | \swith\san?\s\w+\sand\s.* | \s(?:by\s\w+ing|and\s\w+\sit|if|when|so\sthat|which|including|such\sas)\s.*
   | \s(?:in|from|of|for|within|(?:belonging\s)?to)\s(?:the|a|your)\s(?:\w+\s)?
     (?:account|repository|system|store|database)(?:\sused\s.*|\smaking\s.*)?$"""
 )
 _DETERMINER = r"(?:an?|the|this|one|your|a single|an existing)"
 _PREPOSITION = r"(?:of|for|from|to|in|on|with|by|as|and|or|into|at|about|under|within)"
+_SAME_THING = "(?:resource|instance|object|record|cluster)"
 _POINTERS = r"(?:specified|specific|given|provided|existing|particular|single) "
 _DANGLING = re.compile(
     rf"\b(?:{_PREPOSITION}|an?|the|given)$|^\w+ (?:\w+,|for\b)|^write operations|^\w+ and \w+ [A-Z]"
 )
 #: What follows the record, and only says in general where such records are.
-_OF_A_PLACE = re.compile(r"^ (?:or .*|(?:in|on|for|of|from|within) (?:an?|your) [\w -]*)$")
+_OF_A_PLACE = re.compile(
+    r"^ (?:or .*|(?:in|on|for|of|from|within) (?:an?|your) [\w -]*|(?:with)?in the \w+)$"
+)
+#: The verbs of a protocol, and those of a person.
+_PLAINER = {"patch": "update", "put": "update", "partially update": "update", "upsert": "save"}
+_PARTICLES = ("on", "off", "up", "down", "out")
+_DRY_RUN = re.compile(r"(?i) (?:in )?(?:the |a )?dry[ _-]run(?: mode)?(?: of(?= ))?")
+_GENERAL_WORDS = ("write", "manage", "action", "actions", "post", "by", "id")
 _UNCOUNTED = re.compile(
     r"\w*data|content|text|feedback|information|money|time|access|media|people|all|it|new"
 )
@@ -57,6 +67,8 @@ def ask_of(guess: Guess, subject: str, is_boilerplate: set[str]) -> str:
     said = [text for text in sentences(tool)[:3] if text not in is_boilerplate]
     if said and _FOREIGN.search(said[0]) and not _ENGLISH.search(said[0]):
         return _plain(said[0][0].upper() + said[0][1:])
+    if guess.writes and (ask := _from_its_switch(guess, subject) or _from_its_link(guess)):
+        return ask
     named = _from_the_name(guess)
     commands = [
         _trimmed(text) for text in map(as_command, said) if is_command(text) and not _ASIDE.search(text)
@@ -75,13 +87,66 @@ def ask_of(guess: Guess, subject: str, is_boilerplate: set[str]) -> str:
     if not text:
         return _plain(said[0][0].upper() + said[0][1:]) if said else named.capitalize()
     text = re.sub("^return ", "get ", text) if not guess.writes else text
-    return with_subject(_as_a_person(_plain(text)), subject, guess.does == "create")
+    text, is_a_trial = _DRY_RUN.subn("", text) if "dry run" in " ".join(guess.name.said) else (text, 0)
+    ask = with_subject(_as_a_person(_plain(text), subject), subject, guess.does == "create")
+    return ask + " as a dry run" * bool(is_a_trial)
 
 
-def _as_a_person(text: str) -> str:
+def _from_its_switch(guess: Guess, subject: str) -> str:
+    """The ask of a tool that does many things, in the words of the one that is asked for."""
+    verb, *rest = words(guess.switch[1]) if guess.switch else ("",)
+    if not is_verb(verb):
+        return ""
+    own = " ".join(word for word in words(guess.tool.own_name) if word not in _GENERAL_WORDS)
+    thing = gist(own).removeprefix(subject).strip()
+    if rest and rest[0] not in _PARTICLES:
+        thing = " ".join(rest)
+        return (
+            f"{verb} the {thing} of {{it}}"
+            if subject and gist(thing) != subject
+            else _on(verb, thing, subject)
+        )
+    if thing and (not subject or verb in _JOINING or verb in SENSE_OF):
+        return f"{verb} {with_article(thing)}" + f" {_JOINING.get(verb, 'for')} {{it}}" * bool(subject)
+    return _on(" ".join([verb, *rest]), thing, subject)
+
+
+def _on(verb: str, thing: str, subject: str) -> str:
+    if subject or not thing:
+        return f"{verb} {{it}}" if subject else ""
+    return f"{verb} {with_article(thing) if singular(thing) == thing else f'the {thing}'}"
+
+
+def _from_its_link(guess: Guess) -> str:
+    """The ask of a tool that puts its record into a collection of another, or takes it out."""
+    is_parting = guess.tool.route.startswith("DELETE ")
+    if not guess.links or guess.name.verb not in ("", "add", "create", "put", "update", "delete", "remove"):
+        return ""
+    if guess.name.verb == "update" and not re.match("(?i)add", guess.tool.summary):
+        return ""
+    verb, joint = ("remove", "from") if is_parting else ("add", "to")
+    is_named_alike = guess.entity.endswith(gist(guess.links))
+    return f"{verb} {{it}}" if is_named_alike else f"{verb} {{it}} {joint} the {guess.links}"
+
+
+def _as_a_person(text: str, subject: str) -> str:
     """`text` without the marks of a reference manual: "bulk", a dropped article, an id for its record."""
     text = re.sub(r"^bulk (\w+)", lambda m: m[1] if m[1] in SENSE_OF or is_command(m[1]) else m[0], text)
     text = re.sub(r"(?<= )([A-Z][a-z]+) (?:SID|ID)\b", lambda m: m[1].lower(), text)
+    text = re.sub(f"^({'|'.join(_PLAINER)})(?= )", lambda m: _PLAINER[m[1]], text)
+    text = re.sub(r"^(\w+)/\w+ ", r"\1 ", text).replace("the current user's", "my")
+    text = re.sub(r"\b[A-Z][a-z]+(?:[A-Z][a-z]+)+(?= resource|$)", lambda m: " ".join(words(m[0])), text)
+    text = re.sub(r"(?<!\ba)(?<!\bthe)(?<!\bnew) resource(?=$| for | in )", "", text)
+    text = re.sub(
+        r"^(update|replace|upgrade|regenerate) (?=[\w ]+ (?:of|for) )(?!an? |the |my |all )", r"\1 the ", text
+    )
+    if noun := re.escape(subject.rpartition(" ")[2]):
+        # Of "a guest, regular user, or owner", one is meant.
+        text = re.sub(
+            rf"\ban? (?=[\w ,]*{noun}[\w ,]* or )[\w ]+(?:, [\w ]+?)+,? or \w+(?: {noun})?",
+            f"the {noun}",
+            text,
+        )
     bare = re.match(rf"(?:add|create) (?!{_DETERMINER} )([a-z]+)(?=$| {_PREPOSITION} )", text)
     if bare and singular(bare[1]) == bare[1] and not _UNCOUNTED.fullmatch(bare[1]):
         return text[: bare.start(1)] + with_article(text[bare.start(1) :])
@@ -154,10 +219,12 @@ def _placed(text: str, subject: str, creates: bool) -> str:
     for noun in dict.fromkeys((subject, subject.rpartition(" ")[2])):
         spelled = r"[ _-]?".join(map(re.escape, noun.replace(" ", ""))) + "(?:sitory)?"
         phrase = rf"(?<= )(?:{_DETERMINER} (?:(?!{_PREPOSITION} )[\w-]+ (?:or (?!an? ))?){{0,3}}?)?{spelled}"
-        alone = (
-            rf"(?i){phrase}(?: resource| instance| object| record)?(?=$| {_PREPOSITION}\b| (?:off|out|up)\b)"
-        )
-        for found in reversed(list(re.finditer(alone, text))):
+        alone = rf"(?i){phrase}(?: {_SAME_THING})?(?=$| {_PREPOSITION}\b| (?:off|out|up)\b)"
+        if not creates and re.fullmatch(rf"(?i)\w+ {spelled}s", text):
+            return text.partition(" ")[0] + " {it}"
+        places = list(re.finditer(alone, text))
+        # The record is the last such noun, unless a verb has it as its object and says what it is to be.
+        for found in places if " to be " in text else reversed(places):
             before = text[: found.start()]
             # Without an article, the noun may be the end of a longer one, as in "sub issue".
             is_whole = re.match(rf"(?i){_DETERMINER} ", found[0]) or re.search(
@@ -175,4 +242,8 @@ def _placed(text: str, subject: str, creates: bool) -> str:
                 head, joint, tail = (*re.split(rf"( {_PREPOSITION} )", after, maxsplit=1), "", "")[:3]
                 return _unpointed(f"{before}the {head} of {{it}}{joint}{tail}")
     joint = "in" if creates and subject in _CONTAINERS else _JOINING.get(text.partition(" ")[0], "for")
-    return f"{_unpointed(text)} {'for' if f' {joint} ' in text else joint} {{it}}"
+    # What the record is, or lies in, need not be said as well.
+    text = re.sub(
+        r" (?:for|in|of) (?:an?|your) (?:(?!(?:of|for|to|from) )[\w-]+ ){0,3}[\w-]+$", "", _unpointed(text)
+    )
+    return f"{text} {'for' if f' {joint} ' in text else joint} {{it}}"

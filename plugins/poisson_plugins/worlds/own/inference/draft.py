@@ -16,7 +16,7 @@ _LEAST_ROOM_FOR_IDS = 100_000
 
 @dataclass(slots=True)
 class Guess:
-    """What has been worked out so far. The fields from `does` on are those of `Use`."""
+    """What has been worked out so far. The fields from `does` to `shows` are those of `Use`."""
 
     tool: OwnTool
     name: Name
@@ -28,6 +28,10 @@ class Guess:
     key: str = ""
     refers: dict[str, str] = field(default_factory=dict)
     shows: list[str] = field(default_factory=list)
+    #: The argument that picks what the tool does, and the one value that requests give it.
+    switch: tuple[Slot, str] | None = None
+    #: If it only links its record to another or parts the two, the path's word for such links.
+    links: str = ""
 
     def place(self, does: Does, entity: str = "", key: str = "") -> None:
         self.does, self.entity, self.key = does, entity, key

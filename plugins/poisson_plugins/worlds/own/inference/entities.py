@@ -16,6 +16,8 @@ _NOT_RECORDS = re.compile(
     r"\b(card|flight|serial|tracking|tax|vat|passport|version|client|correlation|trace)$"
 )
 _DESCRIBED = re.compile(r"(?i)(?:the )?([a-z ]+?)'s id|\bid of (?:the|an?) ([a-z ]+)")
+_LONG_NUMBER, _AN_ID = re.compile(r"\d{4,}"), re.compile(r"(?i)\b(?:g?id|identifier)\b")
+_ALSO_TAKES = re.compile(r"(?i)\balso (?:accepts|takes) an? \[?([a-z ]+?)(?:\]\S*)? id\b")
 _INCLUDING = re.compile(r"(?i)\bincluding (?:their|its|all) (\w+)")
 #: Verbs that make their object, if they are not given its id.
 _OPENERS = ("open", "start", "submit", "upload", "schedule", "file")
@@ -40,19 +42,31 @@ def place_by_names(guesses: Sequence[Guess], known: Iterable[str]) -> None:
         for path, slot in guess.slots.all.items():
             if path not in guess.refers and path != guess.key and can_be_a_key(slot):
                 place = _PLACES.get(gist(slot.name), "") if slot.is_required and not guess.tool.route else ""
-                if entity := place or (_is_an_id(slot) and _entity_of(slot, guess, nouns)):
+                by_id = _is_an_id(slot) and _entity_of(slot, guess, nouns)
+                if entity := place or by_id or _named_outright(slot, guess, nouns):
                     guess.refers[path] = entity
     for guess in (each for each in guesses if each.does == "create"):
         guess.refers = {p: e for p, e in guess.refers.items() if e != guess.entity or "parent" in p.lower()}
     for guess in unplaced:
         _place(guess, nouns)
     _place_the_open_search(guesses)
+    _place_the_children(unplaced)
 
 
 def _is_an_id(slot: Slot) -> bool:
     is_a_number = gist(slot.name).endswith(" number") and slot.kind == "string"
     is_odd = is_a_number and _NOT_RECORDS.search(gist(slot.name).rpartition(" ")[0])
     return is_identifier(slot.name) and can_be_a_key(slot) and not is_odd
+
+
+def _named_outright(slot: Slot, guess: Guess, nouns: set[str]) -> str:
+    """The entity of an argument that is called as a record is, and takes its id, such as `project`."""
+    noun = guess.entity if slot.name == "parent" and guess.does == "act" else gist(slot.name)
+    if noun not in nouns or not guess.tool.route or not slot.form or slot.kind != "string":
+        return ""
+    examples = [str(each) for each in slot.form.examples]
+    is_an_id = all(map(_LONG_NUMBER.fullmatch, examples)) if examples else _AN_ID.search(prose_of(slot)[:60])
+    return noun if is_an_id else ""
 
 
 def _noun_of(slot: Slot, guess: Guess) -> str:
@@ -139,6 +153,22 @@ def _place_the_open_search(guesses: Sequence[Guess]) -> None:
     for guess in guesses if used else ():
         if guess.does == "read" and guess.name.verb == "search" and guess.name.noun in ("", "post"):
             guess.place("list", used.most_common(1)[0][0])
+
+
+def _place_the_children(guesses: Sequence[Guess]) -> None:
+    """Where a block's id may also be that of a page, tools on a block's children are on a page's blocks."""
+    on_children = [guess for guess in guesses if guess.key and "children" in guess.name.said]
+    holders = {
+        guess.entity: gist(found[1])
+        for guess in on_children
+        if (found := _ALSO_TAKES.search(prose_of(guess.slots.all[guess.key])))
+    }
+    for guess in (each for each in on_children if each.entity in holders):
+        if guess.writes:
+            guess.place("act", holders[guess.entity], guess.key)
+        else:
+            guess.refers[guess.key] = holders[guess.entity]
+            guess.place("list", guess.entity)
 
 
 def parents_of(guesses: Sequence[Guess], by_path: dict[str, str]) -> dict[str, str]:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable
 
 from poisson_plugins.worlds.own.inference.draft import Guess
-from poisson_plugins.worlds.own.inference.prose import prose_of
+from poisson_plugins.worlds.own.inference.prose import examples_in_prose, prose_of
+from poisson_plugins.worlds.own.inference.verbs import is_verb
 from poisson_plugins.worlds.own.slots import Slot
-from poisson_tasks.schemas import gist
+from poisson_tasks.schemas import gist, words
 
 _NAME = r"(?:an? |the )?[`'\"]?[\w.]+[`'\"]?"
 _NAMES = rf"((?:{_NAME}, )*{_NAME},? (?:or|and) {_NAME})"
@@ -16,7 +17,26 @@ _DEMAND = re.compile(
     rf"|\b{_ONE_OF}{_NAMES}(?: parameters?| fields?)? "
     r"(?:is required|must be (?:provided|specified|set|given))"
 )
-_INDEFINITE = re.compile(r"(?i)(?:add|remove)s? an? (\w+) (?:to|from) ")
+_INDEFINITE = re.compile(r"(?i)(?:add|remove)s? an? (\w+(?: \w+)?) (?:to|from) ")
+
+#: Arguments that pick what a tool does; and of their values, those that suit a record, and a new one.
+SWITCHES = ("method", "action", "operation", "op")
+_ON_A_RECORD, _WITHOUT_ONE = r"(get|add|update|create)", r"(create|list|get)"
+
+
+def switch_of(guess: Guess) -> tuple[Slot, str] | None:
+    """The argument that picks what a tool does, and the one choice that requests are for.
+
+    The other arguments depend on it in ways that only prose tells, so one plain choice is kept.
+    """
+    names = (*SWITCHES, "type") if "action" in gist(guess.tool.own_name).split() else SWITCHES
+    for slot in (slot for slot in guess.slots.required if slot.name in names and slot.kind == "string"):
+        choices = map(str, slot.choices or examples_in_prose(slot))
+        verbs = [each for each in choices if not each.isupper() and is_verb("".join(words(each)[:1]))]
+        if verbs:
+            suits = _ON_A_RECORD if guess.key else _WITHOUT_ONE
+            return slot, next((each for each in verbs if re.match(suits, each)), verbs[0])
+    return None
 
 
 def alternatives(guess: Guess) -> list[Slot]:
@@ -41,15 +61,20 @@ def payloads(guess: Guess) -> tuple[Slot | None, list[Slot]]:
 
 
 def spoken_of(guess: Guess) -> list[Slot]:
-    """The optional argument that the job itself speaks of: whom to add or remove, or a comment's text."""
+    """The optional argument that the job speaks of: whom to add, what to change, or a remark's text."""
     slots = {gist(s.name).removesuffix(" id"): s for s in guess.slots.all.values() if s.is_flat}
     found = guess.key and _INDEFINITE.match(guess.tool.summary or guess.tool.description)
     noun = gist(found[1]) if found else ""
+    if guess.does != "create" and guess.key and guess.name.sense == "update" and not found:
+        nouns = (guess.name.noun, guess.name.noun.removeprefix(f"{guess.entity} "))
+        noun = next((each for each in nouns if each in slots and each != guess.entity), "")
     if any(str(choice).lower() == "comment" for slot in guess.slots.required for choice in slot.choices):
         noun = "body"
     slot = slots.get(noun)
-    is_named = any(noun in gist(each.name).split() for each in guess.slots.required)
-    return [slot] if slot and not is_named and slot.dotted != guess.key else []
+    is_named = any(
+        noun in gist(each.name).split() and each.dotted != guess.key for each in guess.slots.required
+    )
+    return [slot] if slot and not is_named and not slot.is_required and slot.dotted != guess.key else []
 
 
 def needs_of(guess: Guess, can_be_drawn: Callable[[Slot], bool]) -> tuple[str, list[str], Slot | None]:

@@ -5,7 +5,7 @@ from collections.abc import Container
 from typing import Any
 
 from poisson_plugins.worlds.own.inference.draft import Guess
-from poisson_plugins.worlds.own.inference.needs import needs_of
+from poisson_plugins.worlds.own.inference.needs import needs_of, switch_of
 from poisson_plugins.worlds.own.inference.prose import (
     code_examples,
     default_in_prose,
@@ -44,8 +44,6 @@ _TELLING = (
     "description",
     "query",
 )
-#: Of the values of an argument that picks what a tool does, those that suit a record, and a new one.
-_ON_A_RECORD, _WITHOUT_ONE = r"(get|add|update|create)", r"(create|list|get)"
 _PERSONS_NAME = re.compile(r"((first|last|full|given|family|display|user) ?)?name|nick(name)?")
 #: The parts of one postal address, which would not agree if each were drawn by itself.
 _ADDRESS = {
@@ -67,7 +65,10 @@ def arguments_of(guess: Guess, fixed: Container[str]) -> tuple[tuple[str, ...], 
     every = Slots(guess.tool.schema, needs=needs) if needs else guess.slots
     slots = [s for path, s in every.all.items() if path not in (guess.key, *ruled_out) and path not in fixed]
     options, examples = _options_and_examples(guess, slots)
-    return needs, options, examples | ({tag.dotted: (needed.rpartition(".")[2],)} if tag else {})
+    guess.switch = (tag, needed.rpartition(".")[2]) if tag else switch_of(guess)
+    if guess.switch and len(guess.switch[0].choices) != 1:
+        examples[guess.switch[0].dotted] = (guess.switch[1],)
+    return needs, options, examples
 
 
 def _options_and_examples(guess: Guess, slots: list[Slot]) -> tuple[list[str], Examples]:
@@ -108,10 +109,6 @@ def _options_and_examples(guess: Guess, slots: list[Slot]) -> tuple[list[str], E
 
 def _examples(slot: Slot, guess: Guess) -> tuple[Any, ...] | None:
     """None if values can be drawn from the schema alone, and nothing if they cannot be drawn at all."""
-    if slot.name == "method" and slot.choices[1:]:
-        # The other arguments depend on it in ways that only prose tells, so one plain choice is kept.
-        suits = _ON_A_RECORD if guess.key else _WITHOUT_ONE
-        return (next((each for each in slot.choices if re.match(suits, str(each))), slot.choices[0]),)
     if slot.kind == "boolean" and not slot.is_required and default_in_prose(slot) is True:
         return ()
     if slot.choices[1:] and not slot.is_required and (default := default_in_prose(slot)) in slot.choices:
@@ -163,7 +160,8 @@ def _makes_sense(slot: Slot, guess: Guess) -> bool:
 def _can_be_stated(slot: Slot, guess: Guess) -> bool:
     name = gist(slot.name)
     is_a_repeat = slot.name in guess.tool.own_properties and "." in guess.tool.own_properties[slot.name]
-    if slot.is_shaping or is_a_repeat or is_identifier(slot.name) or len(slot.choices) == 1:
+    is_an_id = is_identifier(slot.name) or slot.dotted in guess.refers
+    if slot.is_shaping or is_a_repeat or is_an_id or len(slot.choices) == 1:
         return False
     is_elsewhere = slot.path[0] == "status" and len(slot.path) > 1 and "status" not in guess.name.said
     is_the_key = guess.does != "create" and guess.key and slot.name == guess.key

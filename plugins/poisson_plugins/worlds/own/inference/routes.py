@@ -1,6 +1,7 @@
 """Entities and operations from the paths of an HTTP API."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -27,7 +28,10 @@ def place_by_routes(guesses: Sequence[Guess]) -> dict[str, str]:
     routed = [(guess, *_parsed(guess)) for guess in guesses if guess.tool.route]
     listed = {whole for guess, whole, _ in routed if not guess.writes and whole[-1:] != ("{}",)}
     steps = {step.collection: step for _, _, steps in reversed(routed) for step in reversed(steps)}
-    entities, aliases = _entities(steps, listed)
+    methods: dict[Collection, set[str]] = {}
+    for guess, whole, _ in routed:
+        methods.setdefault(whole, set()).add(guess.tool.route.partition(" ")[0])
+    entities, aliases = _entities(steps, listed - _links(steps, methods))
     nouns = {entity: entity for entity in entities.values()}
     parents: dict[str, str] = {}
     for guess, whole, path in routed:
@@ -38,9 +42,13 @@ def place_by_routes(guesses: Sequence[Guess]) -> dict[str, str]:
         guess.refers = {step.argument: entity for step, entity in zip(path, named, strict=True)}
         method = guess.tool.route.partition(" ")[0]
         if path and whole == (*path[-1].collection, "{}"):
-            guess.place(
-                _on_a_record(guess, method, path[-1].collection in aliases), named[-1], path[-1].argument
-            )
+            is_an_alias = path[-1].collection in aliases
+            guess.place(_on_a_record(guess, method, is_an_alias), named[-1], path[-1].argument)
+            can_be_added = {"PUT", "POST"} & {*methods[whole], *methods.get(whole[:-1], ())}
+            if is_an_alias and path[1:] and can_be_added and f"/{whole[-2]}/" in guess.tool.route:
+                guess.links = " ".join(words(whole[-2]))
+        elif path and whole in aliases and not guess.writes:
+            guess.place("read", named[-1], path[-1].argument)
         elif does := _on_a_collection(guess, method, whole in entities or _noun(whole) in nouns, whole):
             entity = entities.get(whole) or _noun(whole)
             is_a_link = does == "create" and whole not in entities and entity in nouns and path
@@ -78,6 +86,19 @@ def _noun(collection: Collection) -> str:
 
 def _argument_noun(name: str) -> str:
     return gist(name).rpartition(" ")[0] if is_identifier(name) else gist(name)
+
+
+def _links(steps: dict[Collection, _Step], methods: dict[Collection, set[str]]) -> set[Collection]:
+    """The collections that records of another are only put into, as in PUT /teams/{}/users/{user_id}."""
+    nouns = Counter(map(_noun, steps))
+    return {
+        collection
+        for collection, step in steps.items()
+        if "{}" in collection and "POST" not in methods.get(collection, ())
+        if (on_one := methods.get((*collection, "{}"), set())) & {"PUT", "POST"} and "PATCH" not in on_one
+        if nouns[noun := _argument_noun(step.argument)] > (noun == _noun(collection))
+        if "GET" not in on_one or noun != _noun(collection)
+    }
 
 
 def _entities(

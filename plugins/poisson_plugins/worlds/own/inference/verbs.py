@@ -1,6 +1,7 @@
 """English verbs, and what each says of a tool that is named with it."""
 # ruff: noqa: SIM905
 
+import re
 from collections.abc import Sequence
 from typing import Literal
 
@@ -9,6 +10,7 @@ Sense = Literal["list", "get", "read", "create", "update", "delete", "act"]
 #: With "un", "re" or "de" before it, each is a verb too.
 VERBS = frozenset(
     """
+    consume hydrate instantiate materialize reassign snooze power shutdown mirror rerun
     authorise cat cd click grep hover ls modify navigate overwrite reopen replace
     reprioritize reset restart restore return scrape take transition unlink
     abort accept ack acknowledge activate add adjust allocate analyse analyze answer append apply approve
@@ -71,8 +73,26 @@ REPEATABLE = frozenset(
 )
 
 
+#: The first words of flags that tell a tool how to go about its job.
+_ORDERS = frozenset("allow exclude force ignore include keep notify overwrite require skip wait".split())
+_STATE = re.compile(
+    r"\w+(ed|[ai]ble|ic|ive)|private|draft|default|favou?rite|hidden|primary|read( only)?|done"
+)
+
+
 def is_verb(word: str) -> bool:
     return word in VERBS or word in SENSE_OF or (word[:2] in ("un", "re", "de") and word[2:] in VERBS)
+
+
+def switch_kind(label: str) -> Literal["order", "state", "role", "feature"]:
+    """How the name of a flag reads: "include drafts", "archived", "is superuser" or "click tracking"."""
+    first, _, rest = label.partition(" ")
+    is_a_verb = is_verb(first) and first not in _ALSO_NOUNS
+    if first in _ORDERS or (is_a_verb and rest and not rest.endswith(("ing", "ed"))):
+        return "order"
+    if _STATE.fullmatch(label.removeprefix("is ")):
+        return "state"
+    return "role" if first == "is" else "feature"
 
 
 def verb_among(said: Sequence[str]) -> int | None:

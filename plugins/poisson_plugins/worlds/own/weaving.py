@@ -1,0 +1,140 @@
+"""Putting values into an ask where a person would say them, if no other argument could be meant.
+
+Each way takes the ask and the values that are still to be said. It returns the new ask and the values that
+it has placed, or None.
+"""
+
+import re
+from collections.abc import Callable
+
+from poisson_plugins.worlds.own.labels import Stated
+from poisson_tasks.schemas import gist
+
+#: In an ask, the record that the job is on; and the mark of a value that is said without its quotes.
+IT, UNQUOTED = "\1", "\2"
+
+Woven = tuple[str, list[Stated]] | None
+
+_JOINT = "(?:of|for|from|to|in|on|with|into|under|at|as|and|by)"
+_WORD = rf"(?!{_JOINT} )[\w-]+"
+_ARTICLE = "(?:a new|an?|the|some|one or more) "
+_CHANGING = "set|update|modify|change|edit|configure|replace"
+_CHANGE = re.compile(rf"({_CHANGING}) (?:{_ARTICLE})?({_WORD}(?: {_WORD})*) (?:of|for|on) {IT}")
+_MAKING = re.compile(
+    rf"(?:create|add|post|send|start|open|make|register) (?:a new|an?) {_WORD}(?: {_WORD})*(?= {_JOINT} |$)"
+)
+_REMARK = re.compile(rf"comment on |\w+ an? (?:{_WORD} )*(?:comment|message|note|reply|tweet|update)\b")
+_TEXT = re.compile(r"((rich|comment|message|note) )?(body|text|content|message|comment)")
+_LINKING = re.compile(rf"(add|assign|attach|move|remove|unassign|detach) {IT}( (?:to|from) the [a-z ]+)?")
+_PEOPLE = ("user", "member", "follower", "collaborator", "person")
+#: The parts of a postal address, in the order in which they are said.
+_ADDRESS = (
+    r"(address )?line 1|street( address)?",
+    r"(address )?line 2",
+    "city",
+    "state|region|province",
+    r"zip( code)?|postal code",
+    r"(iso )?country( code)?",
+)
+
+
+def woven(ask: str, values: list[Stated], is_verbatim: bool) -> tuple[str, list[Stated]]:
+    """`ask` with the values that have a place in it, and the others.
+
+    Unless `is_verbatim`, words such as "the one we agreed" may yet stand for a value, which suits few places.
+    """
+    ways: list[Callable[[str, list[Stated]], Woven]] = [_as_an_address] * is_verbatim
+    for way in (*ways, _as_the_text, _as_the_new_value, _as_the_other_end, _as_the_name):
+        ask, placed = way(ask, [each for each in values if each.is_plain]) or (ask, [])
+        values = [each for each in values if each not in placed]
+    # "New items" is looked for before "items".
+    for each in sorted(values, key=lambda each: -len(each.noun)):
+        if each.is_plain and (is_verbatim or each.entity) and (fuller := _for_its_noun(ask, each)):
+            ask, values = fuller, [other for other in values if other is not each]
+    return ask, values
+
+
+def _as_an_address(ask: str, values: list[Stated]) -> Woven:
+    """As in "change the address of it to 63 Maple Street, Denver, CO 80203"."""
+    parts = [next((each for each in values if re.fullmatch(name, each.label)), None) for name in _ADDRESS]
+    street, _, city, state, code, _ = parts
+    if not (
+        street and city and state and code and (found := _CHANGE.fullmatch(ask)) and "address" in found[2]
+    ):
+        return None
+    given = list(filter(None, parts))
+    said = "".join(f"{' ' if each is code else ', '}{UNQUOTED}{each.value}" for each in given)
+    return f"{ask} to{said.removeprefix(',')}", given
+
+
+def _as_the_text(ask: str, values: list[Stated]) -> Woven:
+    """As in "add a comment to it saying ..."."""
+    for each in values if _REMARK.match(ask) else ():
+        if _TEXT.fullmatch(each.label) and not any(_TEXT.fullmatch(gist(s.name)) for s in each.others):
+            return f"{ask} saying {each.value}", [each]
+    return None
+
+
+def _as_the_new_value(ask: str, values: list[Stated]) -> Woven:
+    """As in "change the title of it to ..."."""
+    if not (found := _CHANGE.fullmatch(ask)):
+        return None
+    verb, thing = found[1], gist(found[2]).split()
+    for each in values:
+        rivals = [gist(slot.name).split() for slot in each.others if slot not in each.binding.refers]
+        is_the_only = not any(rival[-1:] and rival[-1] in thing for rival in rivals)
+        own = gist(each.noun).split()
+        if (own == thing and own not in rivals) or (is_the_only and own[-1:] and own[-1] in thing):
+            return f"{ask} {'with' if verb == 'replace' else 'to'} {each.value}", [each]
+    is_the_content = verb == "replace" and len(values) == 1 and values[0].slot.is_required
+    return (f"{ask} with {values[0].value}", values) if is_the_content else None
+
+
+def _as_the_other_end(ask: str, values: list[Stated]) -> Woven:
+    """As in "add it to the team ..."."""
+    records = [each for each in values if each.slot in each.binding.refers]
+    if not (records and (found := _LINKING.fullmatch(ask))):
+        return None
+    other, is_parting = records[-1], found[1] in ("remove", "unassign", "detach")
+    if found[1] == "move" and (records[1:] or re.match("from|source|old", other.label)):
+        return None
+    joint = "of" if found[2] else "from" if is_parting else "under" if "parent" in other.label else "to"
+    return f"{ask} {joint} {other.value if other.entity else f'{other.noun} {other.value}'}", [other]
+
+
+def _as_the_name(ask: str, values: list[Stated]) -> Woven:
+    """As in "create a section called ... in it"."""
+    found = _MAKING.match(ask)
+    for each in values if found else ():
+        is_the_only = not any(gist(s.name) in ("name", "title", "display name") for s in each.others)
+        called = {"name": "called", "title": "titled", "friendly name": is_the_only and "called"}
+        if found and (word := called.get(each.label)) and (is_the_only or each.slot.is_required):
+            return f"{found[0]} {word} {each.value}{ask[found.end() :]}", [each]
+    return None
+
+
+def _for_its_noun(ask: str, each: Stated) -> str | None:
+    """`ask` with a value in the place of its noun: "add a tag to it" becomes "add the tag ... to it"."""
+    noun, rivals = gist(each.noun), [gist(slot.name) for slot in each.others]
+    if (
+        not noun
+        or (each.noun != each.label and noun in rivals)
+        or noun == each.binding.use.entity != each.entity
+    ):
+        return None
+    is_the_person = noun in _PEOPLE and not set(_PEOPLE).intersection(rivals)
+    spelled = "|".join(_PEOPLE) if is_the_person else "[ -]".join(map(re.escape, noun.split()))
+    found = re.search(
+        rf"(?i)(^\w+| {_JOINT}) (?:{_ARTICLE})?((?:{_WORD} )??)((?:{spelled})s?)(?= {_JOINT} |$)", ask
+    )
+    if found is None or re.fullmatch("create|get|list", found[1]):
+        return None
+    if re.fullmatch(_CHANGING, found[1]) and each.noun == each.label:
+        return None
+    if not each.entity:
+        said = f"{'the ' * (each.noun == each.label)}{found[2]}{each.noun} {each.value}"
+    elif each.entity.endswith(noun) or is_the_person or found.start():
+        said = each.value
+    else:
+        said = f"{each.value} as a {found[3]}"
+    return f"{ask[: found.end(1)]} {said}{ask[found.end() :]}"
