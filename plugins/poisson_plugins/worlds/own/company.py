@@ -9,7 +9,7 @@ from poisson_plugins.worlds.jobs.english import filled, sentence
 from poisson_plugins.worlds.jobs.stream import Stream
 from poisson_plugins.worlds.own.binding import Binding
 from poisson_plugins.worlds.own.keys import as_taken
-from poisson_plugins.worlds.own.phrases import phrase_for
+from poisson_plugins.worlds.own.phrases import in_one_line, phrase_for
 from poisson_plugins.worlds.own.rivals import are_rivals, likeness
 from poisson_plugins.worlds.own.saying import said
 from poisson_plugins.worlds.values import Dice, Drawer
@@ -106,7 +106,7 @@ def _read(binding: Binding, stream: Stream, dice: Dice | None) -> Read:
     stated = {f"value{place}": slot for place, slot in enumerate(values) if slot is not binding.key}
     words = {name: said(values[slot]) for name, slot in stated.items()}
     words["it"] = f"{binding.kind.noun} {said(values[binding.key])}" if binding.key else ""
-    request = sentence(filled(phrase_for(binding, stated, "it", is_alone=False), words)) + "."
+    request = sentence(in_one_line(filled(phrase_for(binding, stated, "it"), words))) + "."
     answer: Any = {binding.kind.key_field: values[binding.key]} if binding.key else {"results": []}
     if binding.offered.operation is None:
         answer = echoed(binding.offered, arguments)

@@ -65,7 +65,7 @@ class _Scenario(OwnScenario):
 
 class _Telling(Telling, OwnWording):
     def _ways(self, chore: Chore, placeholders: list[str]) -> tuple[str, ...]:
-        return phrases_of(chore)
+        return tuple(phrases_of(chore))
 
 
 class _Working(Working, OwnSolution):

@@ -45,7 +45,7 @@ class Stated:
     @property
     def switch(self) -> bool | None:
         """What a flag is set to, if that is always the same."""
-        return {("yes",): True, ("no",): False}.get(tuple(self.sayings))
+        return {"yes": True, "no": False}.get(" ".join(self.sayings)) if self.slot.kind == "boolean" else None
 
     @cached_property
     def others(self) -> list[Slot]:

@@ -7,7 +7,7 @@ from poisson_plugins.worlds.own.binding import CHANGING, Binding
 from poisson_plugins.worlds.own.inference.verbs import switch_kind
 from poisson_plugins.worlds.own.labels import Stated
 from poisson_plugins.worlds.own.slots import Slot
-from poisson_plugins.worlds.own.weaving import IT, woven
+from poisson_plugins.worlds.own.weaving import IT, UNQUOTED, woven
 from poisson_tasks.schemas import gist, is_identifier, singular
 
 SYSTEM_PROMPTS = (
@@ -47,6 +47,16 @@ def phrase_for(binding: Binding, slots: dict[str, Slot], subject: str, is_verbat
     it = f"the new {binding.use.entity}" if binding.use.does == "create" else "it"
     lines = [ask, *_sentences(values), *(_switched(each, it) for each in switches), unsaid]
     return "\n".join(lines).replace(IT, f"{{{subject}}}" if binding.subject else "it")
+
+
+def lines_of(phrase: str) -> list[str]:
+    """The ask and the further sentences of a phrase whose values have been filled in."""
+    return re.sub(f'{UNQUOTED}(?:"(.*?)")?', r"\1", phrase).split("\n")[:-1]
+
+
+def in_one_line(phrase: str) -> str:
+    ask, *sentences = lines_of(phrase)
+    return f"{ask} ({'; '.join(sentences)})" if sentences else ask
 
 
 def _with_its_record(binding: Binding) -> str:

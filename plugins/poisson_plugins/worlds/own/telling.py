@@ -14,9 +14,9 @@ from poisson_plugins.worlds.jobs.stream import Stream
 from poisson_plugins.worlds.jobs.wording import Wording
 from poisson_plugins.worlds.own.api import OwnApi
 from poisson_plugins.worlds.own.choosing import is_given_its_key
+from poisson_plugins.worlds.own.phrases import in_one_line, lines_of
 from poisson_plugins.worlds.own.saying import as_a_moment, said
 from poisson_plugins.worlds.own.scenario import OwnScenario
-from poisson_plugins.worlds.own.weaving import UNQUOTED
 from poisson_tasks.bundle import Answer, Step
 from poisson_tasks.engine import as_text, echoed
 
@@ -43,12 +43,11 @@ class OwnWording(Wording):
         return request
 
     def _phrases(self, write: Write, it: str) -> list[str]:
-        lines = re.sub(f'{UNQUOTED}(?:"(.*?)")?', r"\1", super()._phrases(write, it)[0])
-        phrase, *details, _ = lines.split("\n")
-        if self._sentences is not None:
-            self._sentences += details
-            return [phrase]
-        return [f"{phrase} ({'; '.join(details)})" if details else phrase]
+        phrase = super()._phrases(write, it)[0]
+        if self._sentences is None:
+            return [in_one_line(phrase)]
+        ask, *self._sentences = lines_of(phrase)
+        return [ask]
 
     def _by_traits(self, entity: Entity, traits: tuple[str, ...], row: Row, noun: str = "") -> str:
         return re.sub(

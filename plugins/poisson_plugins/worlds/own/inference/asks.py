@@ -25,7 +25,8 @@ _TRAILER = re.compile(
   | \sto\s(?:confirm|allow|ensure|enable|indicate|help|let|make|prevent)\s.*
   | \s(?:for|of|as)\sthe\s(?:authenticated|current|logged.in)\suser$ | \sat\sthe\s\w+\slevel$
   | \s(?:and|then)\s(?:returns?|retrieves?|gets?)\b.*
-  | \sand\s(?:have|make|let)\s.* | \s(?:with|using|for(?=.*\sand\s))\s(?:the\s)?(?:given|specified|provided|optional)\b.*
+  | \sand\s(?:have|make|let)\s.*
+  | \s(?:with|using|for(?=.*\sand\s))\s(?:the\s)?(?:given|specified|provided|optional)\b.*
   | \swith\san?\s\w+\sand\s.* | \s(?:by\s\w+ing|and\s\w+\sit|if|when|so\sthat|which|including|such\sas)\s.*
   | \s(?:in|from|of|for|within|(?:belonging\s)?to)\s(?:the|a|your)\s(?:\w+\s)?
     (?:account|repository|system|store|database)(?:\sused\s.*|\smaking\s.*)?$"""
