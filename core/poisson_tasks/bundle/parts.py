@@ -24,8 +24,11 @@ PADDING: Final = "padding"
 Meaning = Literal["exact", "text", "number", "digits", "date", "instant", "set", "bag", "any"]
 
 
-class Hashed(Struct, frozen=True, omit_defaults=True):
-    """A part of a task, whose encoding goes into the task's id. A field at its default is left out."""
+class Hashed(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A part of a task, whose encoding goes into the task's id. A field at its default is left out.
+
+    JSON holds no cycle, so the garbage collector need not look at one.
+    """
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Only the default object itself is omitted, so pickle's equal copy of one would change the id.

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from poisson_tasks.bundle import Step
-from poisson_tasks.jsontext import dumps
+from poisson_tasks.jsontext import dumps, encode
 from poisson_tasks.text import brief
 
 
@@ -32,6 +32,9 @@ def shown(value: Any) -> str:
 
 def matches(step: Step, arguments: dict[str, Any]) -> bool:
     """Whether a call with `arguments` is `step`."""
+    # The very same JSON is the usual case, and by far the quickest to tell.
+    if arguments == step.arguments and encode(arguments) == encode(step.arguments):
+        return True
     return next(mismatches(step, arguments), None) is None
 
 

@@ -34,15 +34,14 @@ _NUMBER_WORDS = {word: number for number, word in enumerate(_ONES)} | {
     for place, tens in enumerate(_TENS, 2)
     for ones in range(10)
 }
-_TOKEN = re.compile(
-    rf"""(?P<moment> [0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}} | [0-9]{{1,2}}(?:/[0-9]{{1,4}}){{2}}
+#: Left to be compiled on first use, since that takes as long as importing the rest of the engine.
+_TOKEN = rf"""(?x)
+    (?P<moment>      [0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}} | [0-9]{{1,2}}(?:/[0-9]{{1,4}}){{2}}
                    | [0-9]{{1,2}}(?::[0-9]{{2}}){{1,2}} ) (?![0-9])
     | (?: (?<![\w)%]) (?P<minus>-) {_CURRENCY}? | usd | eur | gbp )?
       (?P<number> (?: (?<![\w.]) \. )? [0-9]++ (?:[.,'][0-9]++){{0,20}}+ ) (?! k\b | {_LETTER}++[0-9] )
     | (?:{"|".join(_TENS)}) - (?:{"|".join(_ONES[1:10])}) \b
-    | [^\W_{_UNSPACED}]++ | [%{_UNSPACED}]""",
-    re.VERBOSE,
-)
+    | [^\W_{_UNSPACED}]++ | [%{_UNSPACED}]"""
 _SPACED_THOUSANDS = re.compile(r"(?<![\w.,])[0-9]{1,3}(?:[\u00a0\u202f\u2009][0-9]{3}){1,6}+(?![0-9])")
 #: Each way to write a number, with its marks for thousands and for the point.
 _NOTATIONS = (
@@ -91,7 +90,7 @@ def states(statement: Matcher, reply: str) -> bool:
 @lru_cache(maxsize=8)
 def _tokens(text: str) -> list[Token]:
     joined = _SPACED_THOUSANDS.sub(lambda found: "'".join(found[0].split()), text)
-    return [token for found in _TOKEN.finditer(plain_text(joined)) for token in _read(found)]
+    return [token for found in re.finditer(_TOKEN, plain_text(joined)) for token in _read(found)]
 
 
 def _read(found: re.Match[str]) -> Iterator[Token]:

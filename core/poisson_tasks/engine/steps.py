@@ -93,7 +93,7 @@ class StepTable:
         self._findings.append(self._finding(kind, tool, reason, cause))
 
     def _is_ready(self, step: Step) -> bool:
-        return all(map(self.landed.__contains__, step.needs))
+        return not step.needs or all(map(self.landed.__contains__, step.needs))
 
     def _next_answer(self, step: Step) -> Answer:
         turn = self._answered.get(step.name, 0)

@@ -82,6 +82,8 @@ def left_unparsed(
     reply = _Text(said, fmt, bundle, made)
     if turn.calls:
         return reply.has_a_further_call()
+    if not (thought or turn.reasoning):
+        return reply.tries_a_call(unfinished)
     reasoning = _Text(f"{thought.replace('<think>', '')}\n{turn.reasoning}", fmt, bundle, made)
     if not reply.text:
         return reasoning.tries_a_call(unfinished)

@@ -36,7 +36,7 @@ class ScriptedUser:
 
     def answer(self, reply: str) -> str | None:
         """The user's next words, or None if the reply ends the episode."""
-        is_awaited = any(cue.settles or cue.is_an_answer for cue in self.waiting[:1])
+        is_awaited = self.waiting and (self.waiting[0].settles or self.waiting[0].is_an_answer)
         if self._yes and self._would_agree and not is_awaited and self._asks(reply):
             self._would_agree = False
             self.yeses += 1

@@ -18,6 +18,7 @@ from poisson_tasks.schemas import fits
 EVERY_ARGUMENT: Final = "*"
 
 _LONGEST_ECHO = 400
+_STATUS_WIDTH = len("unavailable")
 _sorted_json = msgspec.json.Encoder(order="sorted").encode
 _HTTP_CODES: dict[Status, int] = {
     "invalid": 400,
@@ -32,7 +33,7 @@ def word(idiom: Idiom, number: int, answer: Answer) -> str:
     """The answer to the `number`th call. With a width, a long answer takes several whole lines."""
     text, status, width = answer.text, answer.status, idiom.width
     if width:
-        start = f"{number % 10_000:04} {status:<11} "
+        start = f"{str(number % 10_000).zfill(4)} {status.ljust(_STATUS_WIDTH)} "
         if len(text) <= width and "\n" not in text:
             return f"{start}{text.ljust(width)}|"
         return "\n".join([f"{start}{line.ljust(width)}|" for line in _lines(text, width)])

@@ -24,7 +24,7 @@ class Part(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, dict=T
     """A table of a domain's file."""
 
 
-class Field(Part, frozen=True, kw_only=True):
+class Field(Part, frozen=True, kw_only=True, cache_hash=True):
     """A field of a record. One of the first eleven keys gives its kind and its values."""
 
     one_of: Phrases = ()

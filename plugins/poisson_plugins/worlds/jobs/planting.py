@@ -51,6 +51,12 @@ class Stop:
             return [self.own]
         return [self.own, (self.trait, self.link.field)]
 
+    @property
+    def telling_traits(self) -> list[str]:
+        """The entity's traits that are among the conditions."""
+        named = {name for condition in self.conditions for name in condition}
+        return [name for name in self.entity.traits if name in named]
+
 
 def plant_path(subject: Entity, path: Path, stream: Stream) -> list[Stop]:
     """The stops from the subject on. They are planted from the far end, since each leans on the next."""
@@ -157,13 +163,14 @@ def plant_table(entity: Entity, stop: Stop | None, size: int, stream: Stream) ->
     names = {row.values.get(NAME) for row in planted}
     # The share of the others that come first differs from task to task, and so does the wanted row's place.
     share_before, rows = stream.number() % 101, list(planted)
+    telling = stop.telling_traits if stop else []
     for _ in range(size - len(planted)):
         row = Row({}, BEFORE if stream.chance(share_before) else AFTER)
         if entity.name:
             row.values[NAME] = name = _another_name(entity, stop, names, stream)
             names.add(name)
         if stop:
-            _keep_apart(row, stop, stream)
+            _keep_apart(row, stop, telling, stream)
         elif not entity.name:
             # Any of these rows may be named as a value, so their first traits differ.
             for trait in entity.traits[:2]:
@@ -173,16 +180,14 @@ def plant_table(entity: Entity, stop: Stop | None, size: int, stream: Stream) ->
     return sorted(stream.shuffled(rows), key=lambda row: row.side) if stop else rows
 
 
-def _keep_apart(row: Row, stop: Stop, stream: Stream) -> None:
-    """Give a row traits that fit neither the wanted record nor a near miss that could be named instead."""
-    entity, wanted = stop.entity, stop.wanted.values
-    differing = {name for condition in stop.conditions for name in condition if name in entity.traits}
+def _keep_apart(row: Row, stop: Stop, traits: list[str], stream: Stream) -> None:
+    """Give a row `traits` that fit neither the wanted record nor a near miss that could be named instead."""
+    fields, wanted = stop.entity.fields, stop.wanted.values
     if stop.link is None and len(stop.own) == 2 and stream.chance(_PERCENT_HALF_ALIKE):
-        differing.remove(stop.trait)
         row.values[stop.trait] = wanted[stop.trait]
-    for name in entity.traits:
-        if name in differing:
-            row.values[name] = draw_value(entity.fields[name], stream, (wanted[name],))
+    for name in traits:
+        if name not in row.values:
+            row.values[name] = draw_value(fields[name], stream, (wanted[name],))
 
 
 def _another_name(entity: Entity, stop: Stop | None, taken: set[Any], stream: Stream) -> tuple[str, str]:

@@ -30,8 +30,10 @@ class Stream:
             return choice
         # A second draw keeps the neighbours of an excluded value from being the likelier.
         start = self.number()
-        later = (choices[(start + step) % size] for step in range(size))
-        return next((each for each in later if each not in besides), choice)
+        for place in range(start, start + size):
+            if (later := choices[place % size]) not in besides:
+                return later
+        return choice
 
     def chance(self, percent: int) -> bool:
         return self.number() % 100 < percent

@@ -20,7 +20,8 @@ _SECRET_DIGITS = 15
 _RECORD_DIGITS = 9
 
 _IDIOM = Idiom(width=48)
-_PARAMETERS = strings("record_id", "token")
+#: What the tools of all stages share.
+_STAGE_TOOL = Tool("", "", strings("record_id", "token"), writes=True, part=ROUTE)
 _TEXT = {"type": "string"}
 _PHRASES = (
     words.SYSTEM_PROMPTS,
@@ -85,7 +86,8 @@ class Ledger(World):
         else:
             opener = f"the token from stage {place}" if place else "the entry code as its token"
             description = f"Stage {place + 1} of {ledger}: {stage} a record. Takes {opener}."
-        return Tool(f"{stage}_{self._topic}_{self._number}", description, _PARAMETERS, True, stage, ROUTE)
+        name = f"{stage}_{self._topic}_{self._number}"
+        return replace(_STAGE_TOOL, name=name, description=description, family=stage)
 
     def _chain(self, number: int, record: str, roles: Sequence[Role]) -> list[Step]:
         """The legal moves of one record. Record 0 is the neighbour."""

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import date, timedelta
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from poisson_plugins.worlds.jobs.api import draw_today
@@ -12,6 +13,8 @@ from poisson_plugins.worlds.jobs.values import has_decimals
 from poisson_tasks.bundle import Idiom, Meaning, Schema
 
 _WORD_BREAK = re.compile(r"[\s/-]+")
+#: A long table has the same few choices and dates again and again.
+_REMEMBERED_VALUES = 4096
 
 
 class DateForm(NamedTuple):
@@ -80,7 +83,8 @@ class Style:
         )
         self._noun_first = stream.chance(30)
         self._verbs = {verb: pick(words) for verb, words in _VERBS.items()}
-        self._enums = pick(("as typed", "snake", "upper"))
+        #: Spells one of a list of values as the API does.
+        self.choice = partial(_spelled_choice, pick(("as typed", "snake", "upper")))
         self._ids = pick(("number", "prefixed", "stripe", "hex"))
         self._key_has_noun = stream.chance(40)
         self.state = pick(("status", "status", "state"))
@@ -132,23 +136,18 @@ class Style:
         }
         return forms[self._ids]
 
-    def choice(self, words: str) -> str:
-        """One of a list of values, as the API spells it."""
-        if self._enums == "as typed":
-            return words
-        plain = _WORD_BREAK.sub("_", words)
-        return plain.upper() if self._enums == "upper" else plain.lower()
-
     def writer(self, field: Field) -> Callable[[Any], Any] | None:
         """What turns a drawn value into the API's, or None if they are the same."""
         kind = field.kind
         if kind == "date":
-            return lambda days: self.dates.template.format(self.today + timedelta(days))
+            return partial(_written_date, self.dates.template, self.today)
         if kind == "money" and self.money != "minor units":
             if self.money == "text":
                 return lambda cents: f"{cents / 100:.2f}"
             return lambda cents: cents / 100 if cents % 100 else cents // 100
-        return _WRITERS.get(kind) or {"one_of": self.choice, "tags": self._choices}.get(kind)
+        if kind == "one_of":
+            return self.choice
+        return self._choices if kind == "tags" else _WRITERS.get(kind)
 
     def schema(self, field: Field) -> Schema:
         """The schema of a field's values, with all that a model needs to write one."""
@@ -181,7 +180,20 @@ class Style:
         return {"type": "integer", "description": f"In {self.currency.minor} ({code})"}
 
     def _choices(self, values: Any) -> list[str]:
-        return [self.choice(value) for value in values]
+        return list(map(self.choice, values))
+
+
+@lru_cache(maxsize=_REMEMBERED_VALUES)
+def _spelled_choice(case: str, words: str) -> str:
+    if case == "as typed":
+        return words
+    plain = _WORD_BREAK.sub("_", words)
+    return plain.upper() if case == "upper" else plain.lower()
+
+
+@lru_cache(maxsize=_REMEMBERED_VALUES)
+def _written_date(template: str, today: date, days_from_today: int) -> str:
+    return template.format(today + timedelta(days_from_today))
 
 
 def meaning_of(field: Field) -> Meaning | None:

@@ -45,9 +45,10 @@ class DrawnLayout(Layout):
             columns[shown] = [None if each is None else writer(each) for each in drawn] if writer else drawn
         if entity.keeps_events:
             columns[bundle.EVENTS] = [[] for _ in rows]
-        records = tuple(
-            [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
-        )
+        records: tuple[bundle.Record, ...] = tuple([{} for _ in rows])
+        for shown, cells in columns.items():
+            for record, cell in zip(records, cells, strict=True):
+                record[shown] = cell
         meanings = {self.names[name]: m for name, field in entity.fields.items() if (m := meaning_of(field))}
         references = {
             self.names[name]: bundle.Reference(nouns[key], entity.fields[name].on_delete)
