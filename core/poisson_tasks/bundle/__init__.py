@@ -7,7 +7,9 @@ share their schemas and arguments with each other, so treat every field as read-
 from poisson_tasks.bundle.matchers import Canned, Matcher
 from poisson_tasks.bundle.parts import FILLER, PADDING, ROUTE, Meaning
 from poisson_tasks.bundle.store import (
+    ACT_MARK,
     EVENTS,
+    EVERY_VALUE,
     Change,
     Effect,
     Entity,
@@ -40,8 +42,10 @@ from poisson_tasks.bundle.task import FORMAT_VERSIONS, Bundle, Strictness, Wrong
 from poisson_tasks.bundle.tools import Answer, Echo, Idiom, Role, Schema, Status, Step, Tool
 
 __all__ = [
+    "ACT_MARK",
     "CLOSING_REPLY",
     "EVENTS",
+    "EVERY_VALUE",
     "FILLER",
     "FORMAT_VERSIONS",
     "PADDING",

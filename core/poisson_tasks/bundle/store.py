@@ -8,6 +8,10 @@ from poisson_tasks.bundle.parts import Hashed, Meaning
 Record = dict[str, Any]
 #: The field in which a record keeps the events of the acts that named it.
 EVENTS: Final = "events"
+#: What parts an act's name from its argument's, in the field that keeps the argument.
+ACT_MARK: Final = ":"
+#: The words by which a filter asks for every record.
+EVERY_VALUE: Final = ("all", "any", "*")
 
 
 class Reference(Hashed, frozen=True):
@@ -36,6 +40,8 @@ class Entity(Hashed, frozen=True):
     nests: bool = False
     #: If it nests, the values that a record shows until it has its own.
     usual: Record = {}
+    #: If it nests, whether answers leave out passwords, and show acts as plain fields and a `last_action`.
+    is_discreet: bool = False
 
 
 class Filter(Hashed, frozen=True):
@@ -44,14 +50,15 @@ class Filter(Hashed, frozen=True):
     field: str
     #: "is" the value, "has" each of its words, or is "from" or "until" the value, which counts too. A
     #: "search" looks for the words in every field, and passes over operators such as "is:open".
-    test: Literal["is", "has", "from", "until", "search"] = "is"
+    #: "among" takes one value, a list of them, or a word of `EVERY_VALUE`.
+    test: Literal["is", "has", "from", "until", "search", "among"] = "is"
 
 
 class Paging(Hashed, frozen=True):
     """How a listing is cut into pages."""
 
-    #: Whether `argument` is a page's number from 1, a count of records to skip, or a cursor.
-    style: Literal["page", "offset", "cursor"]
+    #: Whether `argument` is a page's number from 1, a count of records to skip, a cursor or the last key.
+    style: Literal["page", "offset", "cursor", "key"]
     argument: str
     size: int
     #: The argument that asks for another size, of at most `largest`.
@@ -201,4 +208,4 @@ class Store(Hashed, frozen=True):
         return self.entities.get(name, _WITHOUT_RECORDS)
 
 
-_WITHOUT_RECORDS = Entity("id", (), nests=True)
+_WITHOUT_RECORDS = Entity("id", (), nests=True, is_discreet=True)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any
 
-from poisson_tasks.bundle import Entity, Filter, Meaning, Operation, Paging, Record
+from poisson_tasks.bundle import EVERY_VALUE, Entity, Filter, Meaning, Operation, Paging, Record
 from poisson_tasks.engine.meaning import essence, means_the_same, plain_text
 from poisson_tasks.engine.showing import as_shown
 
@@ -35,7 +35,9 @@ def listed(
             else:
                 found = [record for record in found if field not in record or passes(record[field])]
     paging, total = operation.paging, len(found)
-    start, size = _window(paging, arguments) if paging else (0, total or 1)
+    start, size = (
+        _window(paging, arguments, (each[entity.key] for each in found)) if paging else (0, total or 1)
+    )
     page, more = found[start : start + size], start + size < total
     if operation.shows:
         page = [{field: record.get(field) for field in operation.shows} for record in page]
@@ -63,6 +65,10 @@ def _test(wanted: Filter, meaning: Meaning, value: Any) -> Callable[[Any], bool]
     if wanted.test == "has":
         words = plain_text(str(value)).split()
         return lambda held: held is not None and all(map(_searchable(str(held)).__contains__, words))
+    if wanted.test == "among":
+        listed = value if isinstance(value, list) else [value, *str(value).split(",")]
+        allowed = {plain_text(str(each)) for each in listed}
+        return lambda held: not allowed.isdisjoint((plain_text(str(held)), *EVERY_VALUE))
     if wanted.test == "is" and meaning in ("set", "bag") and not isinstance(value, list):
         return lambda held: any(means_the_same("text", item, value) for item in held or ())
     if wanted.test == "is":
@@ -79,12 +85,14 @@ def _test(wanted: Filter, meaning: Meaning, value: Any) -> Callable[[Any], bool]
     return is_within
 
 
-def _window(paging: Paging, arguments: dict[str, Any]) -> tuple[int, int]:
+def _window(paging: Paging, arguments: dict[str, Any], keys: Iterable[Any]) -> tuple[int, int]:
     """How many records to skip, and how many to show."""
     asked_size, place = arguments.get(paging.size_argument), arguments.get(paging.argument)
     size = min(_whole(asked_size, paging.size_argument), paging.largest) if asked_size else paging.size
     if not place:
         return 0, size
+    if paging.style == "key":
+        return next((count for count, key in enumerate(keys, 1) if str(key) == str(place)), 0), size
     if paging.style == "cursor":
         return _start_at(str(place), paging.argument), size
     number = _whole(place, paging.argument)

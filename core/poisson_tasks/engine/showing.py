@@ -1,8 +1,11 @@
 """Records in the shape of a tool's answer."""
 
+import re
 from typing import Any
 
-from poisson_tasks.bundle import Entity, Record
+from poisson_tasks.bundle import ACT_MARK, EVENTS, Entity, Record
+
+_PASSWORD = re.compile(r"(?i)pass_?(word|phrase)$")
 
 
 def as_shown(entity: Entity, record: Record) -> Record:
@@ -10,13 +13,27 @@ def as_shown(entity: Entity, record: Record) -> Record:
     if not entity.nests:
         return record
     shown: Record = {}
-    for field, value in (record | entity.usual | record).items():
+    record = record | entity.usual | record
+    for field, value in (_discreetly(record) if entity.is_discreet else record).items():
         *way, last = field.split(".")
         holder = shown
         for name in way:
             inner = holder.get(name)
             holder[name] = holder = dict(inner) if isinstance(inner, dict) else {}
         holder[last] = value
+    return shown
+
+
+def _discreetly(record: Record) -> Record:
+    """`record` as a backend would show it. An act's argument never covers a field of the record's own."""
+    shown = {}
+    for field, value in record.items():
+        name = field.rpartition(ACT_MARK)[2]
+        if field == EVENTS and value and isinstance(value, list):
+            shown["last_action"] = value[-1]
+        elif not _PASSWORD.search(name):
+            is_taken = name not in (field, EVENTS) and name.partition(".")[0] in record
+            shown[f"new_{name}" if is_taken else name] = value
     return shown
 
 

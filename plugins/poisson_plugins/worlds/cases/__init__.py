@@ -17,7 +17,7 @@ class Cases(CaseWorld):
     """What every command knows of this world. The rest is imported when cases are used."""
 
     name = "cases"
-    versions = ("1",)
+    versions = ("2",)
     description = "your own requests on your own tools, from --own-cases"
     supplies = frozenset({"decoys", "reads", "writes"})
 

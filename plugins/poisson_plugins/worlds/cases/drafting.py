@@ -12,11 +12,11 @@ from unicodedata import normalize
 
 import yaml
 
-from poisson_plugins.worlds.cases.effects import effect_by_name
 from poisson_plugins.worlds.cases.entries import Entry
 from poisson_plugins.worlds.cases.logs import Event, read_logs
 from poisson_plugins.worlds.cases.reading import read_case
 from poisson_plugins.worlds.cases.values import MATCHERS
+from poisson_plugins.worlds.own.effects import writes_by_name
 from poisson_tasks import Refusal
 from poisson_tasks.bundle import Matcher
 from poisson_tasks.engine import states
@@ -52,7 +52,7 @@ class _Call:
 
 def draft_cases(logs: Sequence[Path], tools: ToolSet | None) -> Drafts:
     """A case for each conversation in `logs`."""
-    conversations = read_logs(logs)
+    conversations, tools = read_logs(logs), tools and with_effects(tools)
     cases: dict[str, dict[str, Any]] = {}
     notes, numbers = [], count(2)
     for events in conversations:
@@ -90,7 +90,7 @@ def _draft(events: list[Event], tools: ToolSet | None) -> tuple[dict[str, Any], 
         else:
             calls.append(call)
     written = [
-        c for c in calls if (tools.need(c.tool).effect if tools else effect_by_name(c.tool)) == "write"
+        c for c in calls if (tools.need(c.tool).effect == "write" if tools else writes_by_name(c.tool))
     ]
     calls = _without_retries(calls)
     expected = _once_each([call for call in calls if call in written] or calls)

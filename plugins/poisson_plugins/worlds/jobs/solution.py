@@ -72,7 +72,7 @@ class Solution:
         arguments = self._api.search(entity, row, {field: row.values[field] for field in fields})
         paging = operation.paging
         size = paging.size if paging else len(rows)
-        if paging and paging.size_argument and not operation.filters:
+        if paging and paging.size_argument and paging.style != "key" and not operation.filters:
             arguments[paging.size_argument] = size = paging.largest
         mark = dumps({layout.key.rpartition(".")[2]: row.key})[1:-1]
         for start in range(0, len(rows), size):

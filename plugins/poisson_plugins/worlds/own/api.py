@@ -24,6 +24,10 @@ from poisson_tasks.schemas import gist
 
 #: Free text that a new record or an act may be given unasked, such as a title for a chart.
 _REMARKS = re.compile(r"\b(title|description|comment|note|reason|rationale|summary|caption|label|message)$")
+#: Acts that leave their record in the state that it was in.
+_STATE_KEEPING = ("add", "remove", "upload", "comment", "assign", "attach", "request", "copy", "duplicate")
+_PERCENT_NOT_AT_REST = 40
+_UNKNOWN = object()
 
 
 class OwnLayout(Layout):
@@ -48,24 +52,24 @@ class OwnLayout(Layout):
             return binding.pool(slot)[drawn]
         return full_name(drawn) if name == NAME else self.kind.traits[name[1:]].write(drawn, self._api.today)
 
-    def table(self, rows: list[Row]) -> bundle.Entity:
+    def table(self, rows: list[Row], stream: Stream) -> bundle.Entity:
         """The entity as the store holds it."""
         kind, keys = self.kind, self.kind.keys
         shown = [NAME] * bool(kind.name_field) + [f"@{field}" for field in kind.traits]
         above = {kind.field_for(ancestor): ancestor for ancestor in kind.ancestors}
-        records = [
-            {self.key: row.key}
-            | {self.names[name]: self.value(name, row.values[name]) for name in shown}
-            | {
-                field: self._api.ancestor(kind, row.values.get(WITHIN), noun).key
-                for field, noun in above.items()
-            }
-            for row in (rows if kind.bindings or kind.noun in self._api.named else ())
-        ]
+        records = []
+        for row in rows if kind.bindings or kind.noun in self._api.named else ():
+            record = {self.key: row.key} | {self.names[n]: self.value(n, row.values[n]) for n in shown}
+            for field, noun in above.items():
+                record[field] = self._api.ancestor(kind, row.values.get(WITHIN), noun).key
+            records.append(record)
+        self._give_states(records, rows, stream)
         references = {field: bundle.Reference(noun, "cascade") for field, noun in above.items()}
         meanings: dict[str, bundle.Meaning] = {
-            field: "text" for field, trait in kind.traits.items() if trait.values
-        }
+            field: "date" if trait.field.date else "text"
+            for field, trait in kind.traits.items()
+            if trait.values or trait.field.date
+        } | dict.fromkeys(kind.states, "text")
         for binding, slots in self._parts:
             others = {slot: noun for slot, noun in binding.refers.items() if noun not in kind.ancestors}
             references |= {
@@ -73,8 +77,28 @@ class OwnLayout(Layout):
             }
             meanings |= self._meanings(binding, [*slots.values(), *self._api.spares])
         return bundle.Entity(
-            self.key, tuple(records), keys.new_form, keys.is_numeric, meanings, references, True, kind.usual
+            self.key,
+            tuple(records),
+            keys.new_form,
+            keys.is_numeric,
+            meanings,
+            references,
+            nests=True,
+            usual=kind.usual,
+            is_discreet=True,
         )
+
+    def _give_states(self, records: list[bundle.Record], rows: list[Row], stream: Stream) -> None:
+        """Some records unlike the wanted one are not at rest, unless the job changes that very field."""
+        is_described = any(row.is_candidate for row in rows)
+        for field, state in self.kind.states.items():
+            written = [value for part in self._parts for value in _written_to(field, part)]
+            if any(value is _UNKNOWN or state.rests_at(value) for value in written):
+                continue
+            for record, row in zip(records, rows, strict=False):
+                may_differ = is_described and not (written or row.is_candidate)
+                differs = may_differ and stream.chance(_PERCENT_NOT_AT_REST)
+                record[field] = stream.pick(state.others) if differs else state.resting
 
     def _meanings(self, binding: Binding, stated: list[Slot]) -> dict[str, bundle.Meaning]:
         meanings: dict[str, bundle.Meaning] = {}
@@ -90,6 +114,17 @@ class OwnLayout(Layout):
         return {field: meaning for field, meaning in meanings.items() if meaning != "exact"}
 
 
+def _written_to(field: str, part: Part) -> list[Any]:
+    """The values that a part of the job may leave a state at."""
+    binding, operation = part.binding, part.binding.offered.operation
+    if operation and operation.verb == "act":
+        keeps_it = binding.use.ask.startswith(_STATE_KEEPING)
+        return [operation.sets[field]] if field in operation.sets else [] if keeps_it else [_UNKNOWN]
+    slots = [slot for slot in (*binding.unexplained, *binding.options) if field_of(binding, slot) == field]
+    given = [value for slot, value in binding.given.items() if field_of(binding, slot) == field]
+    return given + [value for slot in slots for value in binding.pool(slot).values()] if binding.key else []
+
+
 class OwnApi(Api):
     """The tools of a catalog, on the records of one scenario. A dial may yet ask for the `spares`."""
 
@@ -99,7 +134,7 @@ class OwnApi(Api):
         self.today = draw_today(Dice(draws, "day"))
         #: The entities that some argument names.
         self.named = cast.catalog.naming.keys()
-        layouts = {
+        self.layouts = layouts = {
             key: OwnLayout(scenario.entities[key], kind, self, cast.parts) for key, kind in cast.kinds.items()
         }
         for key, kind in cast.kinds.items():
@@ -108,8 +143,10 @@ class OwnApi(Api):
             for row in sorted(scenario.tables[key], key=lambda row: abs(row.side)):
                 row.key = kind.keys.draw(stream, taken)
                 taken.add(row.key)
-        self.layouts = layouts
-        tables = {layout.kind.noun: layout.table(scenario.tables[key]) for key, layout in layouts.items()}
+        tables = {
+            layout.kind.noun: layout.table(scenario.tables[key], Stream(draws, f"states-{key}"))
+            for key, layout in layouts.items()
+        }
         self.store = bundle.Store(tables, (), draws.code("new-keys", 12))
 
     def binding(self, key: ToolKey) -> Binding | None:

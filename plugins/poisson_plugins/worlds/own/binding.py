@@ -236,7 +236,7 @@ class Binding:
         if not examples and self._names_its_record(slot):
             examples = tuple(self.kind.naming.new_names(count, self.job))
         name = f"{self.kind.noun} {slot.name}" if gist(slot.name) == "name" else slot.name
-        about = gist(f"{self.job} {self.use.entity} {' '.join(slot.path[:-1])}")
+        about = gist(f"{self.job} {self.use.ask} {self.use.entity} {' '.join(slot.path[:-1])}")
         return proposals(slot.shape, name, count, examples, self.job, about)
 
     def _names_its_record(self, slot: Slot) -> bool:
@@ -257,6 +257,8 @@ class Binding:
             values = {told(value, slot.shape): value for value in self._proposals(slot, _POOL)}
             valid = {words: value for words, value in values.items() if self.accepts({slot.path: value})}
             telling = {words: value for words, value in valid.items() if value not in unsaid}
+            if state := self.key and self.kind.states.get(self.kind.field_of(slot)):
+                telling = {words: value for words, value in telling.items() if not state.rests_at(value)}
             telling = {words: value for words, value in telling.items() if not is_hollow(value)} or telling
             least = (self._least or {}).get(slot.path)
             self._pools[slot.path] = telling or (

@@ -4,11 +4,14 @@ import re
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from msgspec.structs import replace
+
 from poisson_plugins.worlds.own.keys import Keys
 from poisson_plugins.worlds.own.names import Naming, naming_of
 from poisson_plugins.worlds.own.profile import Thing
 from poisson_plugins.worlds.own.shapes import object_form, record_form
 from poisson_plugins.worlds.own.slots import WRAPPERS, Slot
+from poisson_plugins.worlds.own.states import State, state_of
 from poisson_plugins.worlds.own.traits import (
     DEALINGS,
     NAMES,
@@ -28,6 +31,8 @@ if TYPE_CHECKING:
 SEARCHING = re.compile(r"q|query|search( term| query| text)?|keyword|term|text|name contain")
 _HOLDERS = ("metadata", "attributes", "user", "profile")
 _MOST_TRAITS = 2
+#: With more, a date would lie over a year back, and a request does not say the year.
+_MOST_AGES = 3
 _STATUS = ("status", "state")
 
 
@@ -99,6 +104,12 @@ class Kind:
         field = next(found, ancestor.replace(" ", "_") + "_id" * is_an_id)
         return field if field != self.key_field else f"parent_{field}"
 
+    @cached_property
+    def _linked_by(self) -> str:
+        """The last parameter of a create's path, as in `PUT /teams/{id}/members/{user_id}`: the new key."""
+        routes = (binding.tool.route for binding in self.bindings if binding.use.does == "create")
+        return next((route.rpartition("{")[2][:-1] for route in routes if route.endswith("}")), "")
+
     def wrapper_of(self, path: tuple[str, ...]) -> str:
         """The outermost object of an argument's path, if it only wraps the record's values."""
         return path[0] if path[1:] and (path[0] in WRAPPERS or self.noun.endswith(gist(path[0]))) else ""
@@ -108,7 +119,8 @@ class Kind:
         path = slot.path[1:] if self.wrapper_of(slot.path) else slot.path
         declared = (self.declared or {}).get(gist(path[-1]))
         is_the_same = declared and (len(path) == 1 or declared.path[:-1] == path[:-1])
-        if len(path) == 1 and gist(path[0]) in (gist(self.key_field), f"{self.noun} {gist(self.key_field)}"):
+        keys = (gist(self.key_field), f"{self.noun} {gist(self.key_field)}")
+        if len(path) == 1 and (gist(path[0]) in keys or path[0] == self._linked_by):
             return self.key_field
         return declared.dotted if declared and is_the_same else ".".join(path)
 
@@ -170,7 +182,18 @@ class Kind:
 
     @cached_property
     def traits(self) -> dict[str, Trait]:
-        """By field. An update must change its record, so none is a choice that an update can make."""
+        """What describes a record, by field. Its dates lie before those of the records within it."""
+        return {field: _aged(trait, min(self._height, _MOST_AGES)) for field, trait in self._traits.items()}
+
+    @cached_property
+    def _height(self) -> int:
+        """How many levels of entities lie within it."""
+        lines = map(self._catalog.profile.ancestors, self._catalog.profile.entity)
+        return max((line.index(self.noun) + 1 for line in lines if self.noun in line), default=0)
+
+    @property
+    def _traits(self) -> dict[str, Trait]:
+        """An update must change its record, so none is a choice that an update can make."""
         if self._finder_traits:
             return self._finder_traits
         if self.declared is None:
@@ -192,6 +215,20 @@ class Kind:
         return {
             slot.dotted: slot.choices[0] for slot in slots if len(slot.choices) == 1 and slot.kind == "string"
         }
+
+    @cached_property
+    def states(self) -> dict[str, State]:
+        """The fields with a few values that its listings can be narrowed by."""
+        taken, states = {self.key_field, self.name_field, *self.traits, *self.usual}, {}
+        for slot in (s for binding in self._listings for s in binding.slots.all.values() if not s.path[1:]):
+            known = [
+                some[gist(slot.name)]
+                for some in (self._written, self.declared or {})
+                if gist(slot.name) in some
+            ]
+            if (field := self.field_of(slot)) not in taken and (state := state_of(slot, known)):
+                states[field] = state
+        return states
 
     @cached_property
     def status(self) -> Slot | None:
@@ -222,6 +259,15 @@ class Kind:
         listing = next(filter(self.can_list, sorted(self._listings, key=_burden)), None)
         getters = (b for b in self._shown_by if b.is_callable and not b.unexplained)
         return listing or (next(getters, None) if self.name_field or self.traits else None)
+
+
+def _aged(trait: Trait, ages: int) -> Trait:
+    """A trait whose dates are moved back by so many times their span."""
+    if not trait.field.date:
+        return trait
+    first, last = trait.field.date
+    back = ages * (last - first + 1)
+    return trait._replace(field=replace(trait.field, date=(first - back, last - back)))
 
 
 def _burden(binding: "Binding") -> tuple[int, int, str]:

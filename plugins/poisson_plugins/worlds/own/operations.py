@@ -2,29 +2,21 @@
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
-from poisson_plugins.worlds.jobs.domain import Entity
 from poisson_plugins.worlds.own.answers import sample_of
 from poisson_plugins.worlds.own.inference.prose import default_in_prose
 from poisson_plugins.worlds.own.inference.verbs import REPEATABLE
-from poisson_plugins.worlds.own.kinds import SEARCHING
-from poisson_plugins.worlds.own.shapes import list_path, record_path, template, with_key_at
+from poisson_plugins.worlds.own.listings import listing_of
+from poisson_plugins.worlds.own.shapes import plural_of, record_path, template, with_key_at
 from poisson_plugins.worlds.own.slots import Slot
-from poisson_tasks.bundle import Echo, Filter, Operation, Paging, Rest, Tool
+from poisson_tasks.bundle import ACT_MARK, EVENTS, Echo, Operation, Rest, Tool
 from poisson_tasks.engine import EVERY_ARGUMENT
-from poisson_tasks.schemas import Shape, gist
+from poisson_tasks.schemas import Shape
 
 if TYPE_CHECKING:
     from poisson_plugins.worlds.own.binding import Binding
 
-_USUAL_PAGE, _LARGEST_PAGE = 25, 100
-_SIZES = re.compile(r"limit|per page|page size|max result|count|first")
-_TURNS: tuple[tuple[Literal["page", "offset", "cursor"], str, str], ...] = (
-    ("page", r"page( number)?", "integer"),
-    ("offset", r"offset|skip|start", "integer"),
-    ("cursor", r"(start |next )?cursor|page token|after", "string"),
-)
 #: What an act of so plain a name leaves a record as.
 _OUTCOMES = {
     "cancel": "cancelled",
@@ -32,12 +24,16 @@ _OUTCOMES = {
     "pay": "paid",
     "stop": "stopped",
     "submit": "submitted",
-}
-_OUTCOMES |= {
-    verb: f"{verb.removesuffix('e')}ed" for verb in ("approve", "archive", "close", "complete", "confirm")
-}
-_OUTCOMES |= {
-    verb: f"{verb.removesuffix('e')}ed" for verb in ("pause", "publish", "reject", "resolve", "suspend")
+    "approve": "approved",
+    "archive": "archived",
+    "close": "closed",
+    "complete": "completed",
+    "confirm": "confirmed",
+    "pause": "paused",
+    "publish": "published",
+    "reject": "rejected",
+    "resolve": "resolved",
+    "suspend": "suspended",
 }
 
 
@@ -49,7 +45,10 @@ def offered(binding: "Binding") -> Tool:
         sample = sample_of(tool)
         echoes = {EVERY_ARGUMENT: Echo((), {})} if isinstance(sample, dict) else {}
         return Tool(tool.name, tool.description, tool.parameters, **shown, sample=sample, echoes=echoes)
-    operation = _listing(binding) if use.does == "list" else _on_one_record(binding)
+    if use.does == "list":
+        operation = Operation("list", **listing_of(binding), **_common(binding))
+    else:
+        operation = _on_one_record(binding)
     return Tool(tool.name, tool.description, tool.parameters, **shown, operation=operation)
 
 
@@ -60,11 +59,13 @@ def field_of(binding: "Binding", slot: Slot) -> str:
         return kind.field_for(entity)
     field = kind.field_of(slot)
     is_taken = field in map(kind.field_for, kind.ancestors) or (binding.key and field == kind.key_field)
-    return _prefix(binding) + (f"new_{field}" if is_taken else field)
+    # A team's own `events` must not be taken for the store's.
+    prefix = _prefix(binding) or f"{kind.key}{ACT_MARK}" * (field == EVENTS)
+    return prefix + (f"new_{field}" if is_taken else field)
 
 
 def _prefix(binding: "Binding") -> str:
-    return f"{binding.job.replace('.', '_')}." if binding.use.does == "act" and binding.key else ""
+    return binding.job + ACT_MARK if binding.use.does == "act" and binding.key else ""
 
 
 def _common(binding: "Binding") -> dict[str, Any]:
@@ -75,48 +76,6 @@ def _common(binding: "Binding") -> dict[str, Any]:
     places = {kind.field_for(entity): slot.path for slot, entity in above.items()}
     fixed = {name: value for name, value in binding.catalog.profile.fixed.items() if name in slots}
     return {"entity": kind.noun, "scope": places if binding.use.does != "create" else {}, "fixed": fixed}
-
-
-def _listing(binding: "Binding") -> Operation:
-    kind, output, filters = binding.kind, binding.tool.output, {}
-    for slot in (slot for slot in binding.slots.all.values() if slot.is_scalar and not slot.path[1:]):
-        field = kind.field_of(slot)
-        if SEARCHING.fullmatch(gist(slot.name)):
-            filters[slot.name] = Filter("", "search")
-        elif field == kind.name_field:
-            filters[slot.name] = Filter(field, "has")
-        elif field == kind.key_field or (field in kind.traits and kind.traits[field].values):
-            filters[slot.name] = Filter(field)
-    path = list_path(output, kind.noun) if output else None
-    if output and path is not None:
-        answer = template(output, path, is_a_list=True)
-    else:
-        answer = {plural_of(kind.noun): "$result", "total": "$total"}
-    paging = _paging(binding, can_turn=path is None or "$next" in str(answer))
-    if paging and paging.style == "cursor" and path is None:
-        answer["next_cursor"] = "$next"
-    return Operation("list", filters=filters, paging=paging, answer=answer, **_common(binding))
-
-
-def plural_of(noun: str) -> str:
-    return Entity(key=noun).nouns.replace(" ", "_")
-
-
-def _paging(binding: "Binding", can_turn: bool) -> Paging | None:
-    """How it pages, if that is understood. If not, it shows everything at once."""
-    slots = [
-        slot for slot in binding.slots.all.values() if slot.form and not slot.path[1:] and not slot.choices
-    ]
-    numbers = [slot for slot in slots if slot.kind in ("integer", "number")]
-    size = next((slot for slot in numbers if _SIZES.fullmatch(gist(slot.name))), None)
-    largest = int(min([_LARGEST_PAGE, *(size.form.said("maximum") if size and size.form else ())]))
-    for style, pattern, kind in _TURNS:
-        for slot in numbers if kind == "integer" else slots * can_turn:
-            counts_from_0 = style == "page" and 0 in (slot.shape.note("minimum"), slot.shape.note("default"))
-            is_plain = kind == "integer" or (slot.form and slot.form.limits == {"type": "string"})
-            if re.fullmatch(pattern, gist(slot.name)) and is_plain and not counts_from_0 and largest > 0:
-                return Paging(style, slot.name, min(_USUAL_PAGE, largest), size.name if size else "", largest)
-    return None
 
 
 def _on_one_record(binding: "Binding") -> Operation:

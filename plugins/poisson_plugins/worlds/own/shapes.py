@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from poisson_plugins.worlds.jobs.domain import Entity
 from poisson_plugins.worlds.own.slots import Path
 from poisson_tasks.bundle import Schema
 from poisson_tasks.own import FieldPath
@@ -18,6 +19,11 @@ _ENVELOPE = (
     (r"next (cursor|page token|token)", "string", "$next"),
     (r"ok|success", "boolean", True),
 )
+
+
+def plural_of(noun: str) -> str:
+    """The member of an answer that lists the records of an entity."""
+    return Entity(key=noun).nouns.replace(" ", "_")
 
 
 def object_form(shape: Shape) -> Form | None:

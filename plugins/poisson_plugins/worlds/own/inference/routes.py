@@ -13,6 +13,7 @@ from poisson_tasks.schemas import gist, is_identifier, singular, words
 #: A path's segments up to a collection, with "{}" for each parameter.
 Collection = tuple[str, ...]
 
+_JOINING = ("add", "create", "assign", "attach", "ban", "follow", "link", "pin", "subscribe")
 _NOISE = re.compile(r"v\d\w*|apis?|\d[\d.-]*|@me|me|~")
 
 
@@ -41,7 +42,20 @@ def place_by_routes(guesses: Sequence[Guess]) -> dict[str, str]:
                 parents.setdefault(entity, parent)
         guess.refers = {step.argument: entity for step, entity in zip(path, named, strict=True)}
         method = guess.tool.route.partition(" ")[0]
-        if path and whole == (*path[-1].collection, "{}"):
+        is_on_a_record = bool(path) and whole == (*path[-1].collection, "{}")
+        if (
+            is_on_a_record
+            and path[1:]
+            and whole[:-1] in listed
+            and guess.name.verb in _JOINING
+            and guess.writes
+        ):
+            # What is added to a listing is not in it yet, and has the id of a record elsewhere.
+            guess.place("create", named[-1])
+            del guess.refers[path[-1].argument]
+            if (member := _argument_noun(path[-1].argument)) in nouns and member != named[-1]:
+                guess.refers[path[-1].argument] = member
+        elif is_on_a_record:
             is_an_alias = path[-1].collection in aliases
             guess.place(_on_a_record(guess, method, is_an_alias), named[-1], path[-1].argument)
             can_be_added = {"PUT", "POST"} & {*methods[whole], *methods.get(whole[:-1], ())}
