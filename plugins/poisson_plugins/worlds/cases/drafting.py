@@ -16,7 +16,7 @@ from poisson_plugins.worlds.cases.entries import Entry
 from poisson_plugins.worlds.cases.logs import Event, read_logs
 from poisson_plugins.worlds.cases.reading import read_case
 from poisson_plugins.worlds.cases.values import MATCHERS
-from poisson_plugins.worlds.own.effects import writes_by_name
+from poisson_plugins.worlds.own.effects import with_effects, writes_by_name
 from poisson_tasks import Refusal
 from poisson_tasks.bundle import Matcher
 from poisson_tasks.engine import states

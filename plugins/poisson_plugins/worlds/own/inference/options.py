@@ -121,7 +121,9 @@ def _examples(slot: Slot, guess: Guess) -> tuple[Any, ...] | None:
         found = (
             [] if gist(slot.name) in map(gist, found) and set(map(gist, found)) <= _names(guess) else found
         )
-    found = found or _address_part(slot, guess)
+    # An address's parts must agree, but a country is spelled as the prose spells it.
+    if not (found and "country" in gist(slot.name)):
+        found = _address_part(slot, guess) or found
     return tuple(found) or (() if has_a_special_form(slot) else None)
 
 
