@@ -189,7 +189,9 @@ class Binding:
             return "it only previews unless told otherwise; write a case for it"
         if self.lacking:
             return f"it needs an example of {self.lacking[0]} in world.toml"
-        is_a_change = self.use.ask.removesuffix(" {it}") in CHANGING
+        verb, _, rest = self.use.ask.removesuffix(" {it}").partition(" ")
+        has_options = len(self.slots.all) > len(self.slots.required)
+        is_a_change = verb in CHANGING and (not rest or (has_options and rest.endswith((" of", " for"))))
         if is_a_change and not (self.unexplained or self.options) and self.is_callable:
             return "it takes nothing that a request could change; say in its `ask` in world.toml what it does"
         return None if self.is_callable else "no valid call can be drawn; give it examples in world.toml"

@@ -82,8 +82,13 @@ class Cast:
                 fields.setdefault(subject, Field(ref=binding.subject_kind.key))
         # A record that nothing describes has a name that is never shown, so that it can be planted.
         name = kind.naming.parts if kind.name_field or not kind.traits else None
-        calling = called(kind.noun, kind.name_field)
+        calling = called(self._noun(kind), kind.name_field)
         return Entity(key=kind.key, name=name, called=calling, fields=fields, actions=actions, create=create)
+
+    def _noun(self, kind: Kind) -> str:
+        """In "remove the user from the group", a group user is just a user."""
+        holder, _, own = kind.noun.partition(" ")
+        return own if self.parts[0].binding.use.ask.endswith(f" from the {holder}") and own else kind.noun
 
     def _field(self, binding: Binding, slot: Slot) -> Field:
         if slot in binding.refers:

@@ -61,7 +61,7 @@ class Stated:
         """Its own words, with those of its holder if they are not enough."""
         slot = self.slot
         is_shared = any(spoken(other.name) == spoken(slot.name) for other in self.others)
-        is_bare = slot.name.lower() in _BARE and "".join(slot.path[-2:-1]) not in WRAPPERS
+        is_bare = slot.name.lower() in _BARE and not self._is_just_wrapped
         names = slot.path[-2:] if is_shared or is_bare else slot.path[-1:]
         label = " ".join(map(spoken, names)).strip() or slot.name.replace("{", "(").replace("}", ")")
         if self.entity and is_identifier(slot.name):
@@ -82,6 +82,11 @@ class Stated:
     def shown(self) -> str:
         """Its label as it is written."""
         return _ACRONYMS.sub(lambda found: found[0].upper(), self.label)
+
+    @property
+    def _is_just_wrapped(self) -> bool:
+        path = self.slot.path
+        return path[:-1] == (self.binding.kind.wrapper_of(path),)
 
     @property
     def _is_a_list_of_one(self) -> bool:

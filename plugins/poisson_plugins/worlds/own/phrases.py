@@ -7,7 +7,7 @@ from poisson_plugins.worlds.own.binding import CHANGING, Binding
 from poisson_plugins.worlds.own.inference.verbs import switch_kind
 from poisson_plugins.worlds.own.labels import Stated
 from poisson_plugins.worlds.own.slots import Slot
-from poisson_plugins.worlds.own.weaving import IT, UNQUOTED, woven
+from poisson_plugins.worlds.own.weaving import IT, finished, woven
 from poisson_tasks.schemas import gist, is_identifier, singular
 
 SYSTEM_PROMPTS = (
@@ -24,7 +24,7 @@ COPY_NOTE = "Works in copy {} of the system."
 _MOST_CHANGES_INLINE, _MOST_IN_A_SENTENCE = 2, 3
 #: Labels that read as a predicate, such as "scheduled at" or "to"; and others that are no nouns.
 _PREDICATE = re.compile(r"(\w+ed |effective |valid |due )?(to|from|by|on|at|for|after|before|since|until)")
-_NO_NOUN = re.compile(r".|.*\b(by|in|on|at|for|as|if|is|has|can|all|after|before|and|or|not)\b.*")
+_NO_NOUN = re.compile(r".|.*\b(by|in|on|at|for|as|if|is|has|can|all|after|before|until|and|or|not)\b.*")
 _UNITS = re.compile(r"(second|minute|hour|day|week|month|year|byte|cent|permission|flag|m)s$")
 
 
@@ -51,7 +51,7 @@ def phrase_for(binding: Binding, slots: dict[str, Slot], subject: str, is_verbat
 
 def lines_of(phrase: str) -> list[str]:
     """The ask and the further sentences of a phrase whose values have been filled in."""
-    return re.sub(f'{UNQUOTED}(?:"(.*?)")?', r"\1", phrase).split("\n")[:-1]
+    return finished(phrase).split("\n")[:-1]
 
 
 def in_one_line(phrase: str) -> str:
@@ -117,9 +117,11 @@ def _switched(each: Stated, it: str) -> str:
 
 def _sentences(values: list[Stated]) -> list[str]:
     """The values that the ask has no place for, a few to a sentence."""
-    clauses = [_clause(each) for each in values if each.is_plain]
+    records = [each for each in values if each.entity and each.entity.endswith(each.label)]
+    clauses = [_clause(each) for each in values if each.is_plain and each not in records]
     size = _MOST_IN_A_SENTENCE - (len(clauses) % _MOST_IN_A_SENTENCE == 1)
     sentences = [either(clauses[start : start + size], "and") for start in range(0, len(clauses), size)]
+    sentences += [f"use {either([each.value for each in records], 'and')}"] if records else []
     return sentences + [
         f"use {each.value}" if each.is_the_body else f"for the {each.shown}, use {each.value}"
         for each in values
@@ -129,8 +131,6 @@ def _sentences(values: list[Stated]) -> list[str]:
 
 def _clause(each: Stated) -> str:
     label, last = each.shown, each.label.rpartition(" ")[2]
-    if each.entity and each.entity.endswith(each.label):
-        return f"this is for {each.value}"
     if _PREDICATE.fullmatch(label) and each.binding.use.writes:
         return f"it should {'go' if label == 'to' else 'be'} {label} {each.value}"
     if not _is_a_noun(each):

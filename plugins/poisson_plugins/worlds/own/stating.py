@@ -11,7 +11,7 @@ from poisson_tasks.schemas import gist
 _LIKELY_OPTIONS = 6
 #: A request with one of these has nothing to act on until it gives a value.
 _OPEN_VERBS = re.compile(
-    "add|set|update|send|edit|modify|change|create|upload|insert|append|post|save|write|replace"
+    "add|set|send|create|upload|insert|append|post|save|write|replace|resize|configure|rename|duplicate"
 )
 _EVERYDAY = re.compile(
     r"\b(name|title|subject|summary|text|body|content|message|description|note|comment|topic|query|reason"

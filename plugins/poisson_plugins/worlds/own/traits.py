@@ -31,10 +31,10 @@ _ENOUGH_VALUES, _ENOUGH_CHOICES, _TRIES = 8, 3, 24
 _LONGEST_TRAIT = 60
 _VOID = re.compile("(?i)unknown|unspecified|none|invalid")
 #: What a person knows a record by, so that nothing need be added; and what can be added to a date.
-_HANDLES = re.compile(
-    r"(email( address)?|phone( number)?|domain|host ?name|file ?name|path|endpoint|prompt|ip)"
-)
-_DETAILS = re.compile(r"city|user|model|to|recipient|(first|last|caller|customer|user|file) name")
+_HANDLES = re.compile(r"(email( address)?|phone( number)?|domain|file ?name|path|endpoint|prompt|ip)")
+_DETAILS = re.compile(r"city|user|model|recipient|(first|last|caller|customer|user|file) name")
+#: What a listing takes to narrow its range, and no record has.
+_BOUNDS = re.compile("since|until|after|before")
 _NO_TRAITS = re.compile(
     r"\b(status|state|error|url|uri|link|href|token|secret|password|key|version|cursor|hash|type|object|kind|code"
     r"|reason|method|format|icon|avatar|sid|ref|self|fingerprint)$|\b(delet|cancel|expir|fail|end|complet|archiv|clos|revok|next)"
@@ -75,6 +75,8 @@ def dealing_traits() -> dict[str, Trait]:
 
 def listed_trait(slot: Slot, fewest: int = _ENOUGH_VALUES) -> Trait | None:
     """A trait with values drawn for `slot`, if there are enough of them."""
+    if _BOUNDS.fullmatch(gist(slot.name)):
+        return None
     drawn = slot.choices or proposals(slot.shape, slot.name, _TRIES, salt="trait")
     values = {
         said(v): v
@@ -83,7 +85,10 @@ def listed_trait(slot: Slot, fewest: int = _ENOUGH_VALUES) -> Trait | None:
     }
     if len(values) < fewest:
         return None
-    field = Field(one_of=tuple(values), which=f"with the {spoken(slot.name)} {{}}")
+    label = spoken(slot.name)
+    field = Field(
+        one_of=tuple(values), which=f"{label} {{}}" if label in ("to", "from") else f"with the {label} {{}}"
+    )
     return Trait(field, lambda words, _: values[words], tuple(values.values()))
 
 

@@ -5,13 +5,14 @@ it has placed, or None.
 """
 
 import re
-from collections.abc import Callable
 
 from poisson_plugins.worlds.own.labels import Stated
 from poisson_tasks.schemas import gist
 
-#: In an ask, the record that the job is on; and the mark of a value that is said without its quotes.
-IT, UNQUOTED = "\1", "\2"
+#: In an ask, the record that the job is on.
+IT = "\1"
+#: Marks for a value that is said without its quotes, and a noun that is plural if several values follow.
+_UNQUOTED, _PLURAL = "\2", "\3"
 
 Woven = tuple[str, list[Stated]] | None
 
@@ -27,13 +28,15 @@ _REMARK = re.compile(rf"comment on |\w+ an? (?:{_WORD} )*(?:comment|message|note
 _TEXT = re.compile(r"((rich|comment|message|note) )?(body|text|content|message|comment)")
 _LINKING = re.compile(rf"(add|assign|attach|move|remove|unassign|detach) {IT}( (?:to|from) the [a-z ]+)?")
 _PEOPLE = ("user", "member", "follower", "collaborator", "person")
+_PERIOD = ("from|start", "to|end")
+_POSTCODE = r"zip( code)?|postal code"
 #: The parts of a postal address, in the order in which they are said.
 _ADDRESS = (
     r"(address )?line 1|street( address)?",
     r"(address )?line 2",
     "city",
     "state|region|province",
-    r"zip( code)?|postal code",
+    _POSTCODE,
     r"(iso )?country( code)?",
 )
 
@@ -43,28 +46,58 @@ def woven(ask: str, values: list[Stated], is_verbatim: bool) -> tuple[str, list[
 
     Unless `is_verbatim`, words such as "the one we agreed" may yet stand for a value, which suits few places.
     """
-    ways: list[Callable[[str, list[Stated]], Woven]] = [_as_an_address] * is_verbatim
-    for way in (*ways, _as_the_text, _as_the_new_value, _as_the_other_end, _as_the_name):
+    address = _address_among(values) if is_verbatim else []
+    values = [each for each in values if each not in address]
+    ways = [_as_the_text, _as_the_new_value, _as_the_other_end, _as_the_name]
+    for way in ways + [_as_the_sort, _as_a_period] * is_verbatim:
         ask, placed = way(ask, [each for each in values if each.is_plain]) or (ask, [])
         values = [each for each in values if each not in placed]
     # "New items" is looked for before "items".
     for each in sorted(values, key=lambda each: -len(each.noun)):
         if each.is_plain and (is_verbatim or each.entity) and (fuller := _for_its_noun(ask, each)):
             ask, values = fuller, [other for other in values if other is not each]
-    return ask, values
+    return _with_an_address(ask, address) if address else ask, values
 
 
-def _as_an_address(ask: str, values: list[Stated]) -> Woven:
-    """As in "change the address of it to 63 Maple Street, Denver, CO 80203"."""
+def finished(phrase: str) -> str:
+    """A phrase whose values have been filled in, with its marks carried out."""
+    phrase = re.sub(f'{_UNQUOTED}(?:"(.*?)")?', r"\1", phrase)
+    return re.sub(rf'{_PLURAL}(?= (?:"[^"]*"|\d+)(?:,| and) ["\d])', "s", phrase).replace(_PLURAL, "")
+
+
+def _address_among(values: list[Stated]) -> list[Stated]:
+    """The parts of a postal address, if it is whole."""
     parts = [next((each for each in values if re.fullmatch(name, each.label)), None) for name in _ADDRESS]
     street, _, city, state, code, _ = parts
-    if not (
-        street and city and state and code and (found := _CHANGE.fullmatch(ask)) and "address" in found[2]
-    ):
+    return list(filter(None, parts)) if street and city and state and code else []
+
+
+def _with_an_address(ask: str, parts: list[Stated]) -> str:
+    """As in "change the address of it to 63 Maple Street, Denver, CO 80203"."""
+    joints = (" " if re.fullmatch(_POSTCODE, each.label) else ", " for each in parts)
+    said = "".join(joint + _UNQUOTED + each.value for joint, each in zip(joints, parts, strict=True))[2:]
+    is_the_change = (found := _CHANGE.fullmatch(ask)) and found[2].endswith("address")
+    return f"{ask} to {said}" if is_the_change else f"{ask}\nthe address is {said}"
+
+
+def _as_the_sort(ask: str, values: list[Stated]) -> Woven:
+    """As in 'add a "heart" reaction to it'."""
+    found = re.match(rf"(?:add|create|send|start) an? (?=({_WORD}) {_JOINT} )", ask)
+    for each in values if found else ():
+        vague = ("type", "kind", "content", "event", f"{found and found[1]} type")
+        is_the_only = not any(slot.choices[1:] and gist(slot.name) in vague for slot in each.others)
+        if found and each.label in vague and each.slot.choices and each.slot.kind == "string" and is_the_only:
+            return f"{found[0]}{each.value} {ask[found.end() :]}", [each]
+    return None
+
+
+def _as_a_period(ask: str, values: list[Stated]) -> Woven:
+    """As in "create a backfill from ... to ..."."""
+    ends = [[each for each in values if re.fullmatch(f"({end}) (date|time)", each.label)] for end in _PERIOD]
+    if not all(len(each) == 1 for each in ends) or not _MAKING.match(ask):
         return None
-    given = list(filter(None, parts))
-    said = "".join(f"{' ' if each is code else ', '}{UNQUOTED}{each.value}" for each in given)
-    return f"{ask} to{said.removeprefix(',')}", given
+    (start,), (end,) = ends
+    return f"{ask}, from {start.value} to {end.value}", [start, end]
 
 
 def _as_the_text(ask: str, values: list[Stated]) -> Woven:
@@ -132,7 +165,9 @@ def _for_its_noun(ask: str, each: Stated) -> str | None:
     if re.fullmatch(_CHANGING, found[1]) and each.noun == each.label:
         return None
     if not each.entity:
-        said = f"{'the ' * (each.noun == each.label)}{found[2]}{each.noun} {each.value}"
+        is_countable = each.slot.kind == "array" and each.noun.rpartition(" ")[2] in (noun, f"{noun}s")
+        called = noun + _PLURAL if is_countable else each.noun
+        said = f"{'the ' * (each.noun == each.label)}{found[2]}{called} {each.value}"
     elif each.entity.endswith(noun) or is_the_person or found.start():
         said = each.value
     else:

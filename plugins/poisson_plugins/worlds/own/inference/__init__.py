@@ -54,7 +54,8 @@ def _use(guess: Guess, parents: dict[str, str], fixed: dict[str, str | int], boi
     slots, above = guess.slots.all, _above(guess.entity, parents)
     needs, options, examples = arguments_of(guess, fixed)
     # An optional reference is kept where it says which records are meant, or where nothing else can be said.
-    refers = {p: e for p, e in guess.refers.items() if slots[p].is_required or p in needs or e in above}
+    places = set(above) - set(guess.needs)
+    refers = {p: e for p, e in guess.refers.items() if slots[p].is_required or p in needs or e in places}
     stated = [slot for slot in guess.slots.required if slot.dotted not in (guess.key, *fixed)]
     says_more = bool(needs) or any(
         refers.get(slot.dotted) not in above and len(slot.choices) != 1 for slot in stated

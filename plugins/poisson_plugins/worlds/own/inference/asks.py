@@ -44,6 +44,7 @@ _OF_A_PLACE = re.compile(
 )
 #: The verbs of a protocol, and those of a person.
 _PLAINER = {"patch": "update", "put": "update", "partially update": "update", "upsert": "save"}
+_METHODS = {"GET": "get", "POST": "create", "PUT": "update", "PATCH": "update", "DELETE": "delete"}
 _PARTICLES = ("on", "off", "up", "down", "out")
 _DRY_RUN = re.compile(r"(?i) (?:in )?(?:the |a )?dry[ _-]run(?: mode)?(?: of(?= ))?")
 _GENERAL_WORDS = ("write", "manage", "action", "actions", "post", "by", "id")
@@ -83,14 +84,25 @@ def ask_of(guess: Guess, subject: str, is_boilerplate: set[str]) -> str:
     ]
     is_on_all_of_it = guess.name.noun in (subject, "") or guess.tool.route.endswith(("}", "}.json"))
     if guess.does in ("update", "delete") and is_on_all_of_it:
-        return f"{guess.does} {{it}}"
+        holder = guess.needs[-1].rpartition(" ")[2] if guess.needs else ""
+        is_a_member = guess.does == "delete" and subject == f"{holder} {gist(guess.key).removesuffix(' id')}"
+        return f"remove {{it}} from the {holder}" if is_a_member else f"{guess.does} {{it}}"
     text = next(iter(fuller), named if guess.name.verb else next(iter(fitting), ""))
+    text = text or _from_the_method(guess, said)
     if not text:
         return _plain(said[0][0].upper() + said[0][1:]) if said else named.capitalize()
     text = re.sub("^return ", "get ", text) if not guess.writes else text
     text, is_a_trial = _DRY_RUN.subn("", text) if "dry run" in " ".join(guess.name.said) else (text, 0)
     ask = with_subject(_as_a_person(_plain(text), subject), subject, guess.does == "create")
     return ask + " as a dry run" * bool(is_a_trial)
+
+
+def _from_the_method(guess: Guess, said: list[str]) -> str:
+    """For a tool that has neither a verb nor a description, what its HTTP method does."""
+    verb, thing = _METHODS.get(guess.tool.route.partition(" ")[0]), guess.name.noun
+    if not (verb and thing) or any(map(_ENGLISH.search, said)):
+        return ""
+    return f"{verb} {with_article(thing) if verb == 'create' else f'the {thing}'}"
 
 
 def _from_its_switch(guess: Guess, subject: str) -> str:
@@ -211,7 +223,8 @@ def _unpointed(text: str) -> str:
 
 def with_subject(text: str, subject: str, creates: bool) -> str:
     """`text` with {it} in place of its words for the record, or else after it."""
-    return re.sub(r"\byour\b", "our", _placed(text, subject, creates))
+    text = re.sub(r"\byour\b", "our", _placed(text, subject, creates))
+    return re.sub(rf"(?<=\}}) (from|to|in) (?=({'|'.join(_CONTAINERS)})$)", r" \1 the ", text)
 
 
 def _placed(text: str, subject: str, creates: bool) -> str:

@@ -61,27 +61,41 @@ def payloads(guess: Guess) -> tuple[Slot | None, list[Slot]]:
 
 
 def spoken_of(guess: Guess) -> list[Slot]:
-    """The optional argument that the job speaks of: whom to add, what to change, or a remark's text."""
-    slots = {gist(s.name).removesuffix(" id"): s for s in guess.slots.all.values() if s.is_flat}
-    found = guess.key and _INDEFINITE.match(guess.tool.summary or guess.tool.description)
-    noun = gist(found[1]) if found else ""
-    if guess.does != "create" and guess.key and guess.name.sense == "update" and not found:
-        nouns = (guess.name.noun, guess.name.noun.removeprefix(f"{guess.entity} "))
-        noun = next((each for each in nouns if each in slots and each != guess.entity), "")
-    if any(str(choice).lower() == "comment" for slot in guess.slots.required for choice in slot.choices):
-        noun = "body"
-    slot = slots.get(noun)
-    is_named = any(
-        noun in gist(each.name).split() and each.dotted != guess.key for each in guess.slots.required
-    )
-    return [slot] if slot and not is_named and not slot.is_required and slot.dotted != guess.key else []
+    """The optional arguments that the job speaks of: whom to add, what to change, or a remark's text."""
+    required = [slot for slot in guess.slots.required if slot.dotted != guess.key]
+    optional = [
+        s for s in guess.slots.all.values() if not (s.is_required or s.is_shaping or s.kind == "boolean")
+    ]
+    optional = [slot for slot in optional if slot.dotted != guess.key and not slot.name.startswith("body_")]
+    if any(str(choice).lower() == "comment" for slot in required for choice in slot.choices):
+        return [slot for slot in optional if slot.name == "body" and slot.is_flat]
+    found = _INDEFINITE.match(guess.tool.summary or guess.tool.description) if guess.key else None
+    if found and not any(gist(found[1]) in gist(slot.name).split() for slot in required):
+        return [slot for slot in optional if _noun(slot) == gist(found[1]) and slot.is_flat]
+    if guess.does == "delete" or any(slot.dotted not in guess.refers for slot in required):
+        return []
+    # With nothing else to state, "attach guardrails" would be a job with no content.
+    named = set(gist(" ".join(guess.name.said[1:])).split())
+    if guess.does == "create":
+        return [slot for slot in optional if slot.kind == "array" and _noun(slot) == guess.entity]
+    named -= {word for entity in (guess.entity, *guess.needs) for word in entity.split()}
+    return [slot for slot in optional if guess.key and _noun(slot).rpartition(" ")[2] in named]
+
+
+def _noun(slot: Slot) -> str:
+    """What an argument holds, or holds the id of."""
+    name = slot.path[-2] if slot.name == "id" and slot.path[1:] else slot.name
+    return re.sub(" (id|uuid|hash)$", "", gist(name))
 
 
 def needs_of(guess: Guess, can_be_drawn: Callable[[Slot], bool]) -> tuple[str, list[str], Slot | None]:
     """The argument that every request states, if any; those that it rules out; and any that must name it."""
-    tag, group = payloads(guess) if guess.writes else (None, [])
-    group = group or (alternatives(guess) if guess.writes else [])
+    if not guess.writes:
+        return "", [], None
+    tag, group = payloads(guess)
+    group = group or alternatives(guess)
     if not group or any(slot.dotted in guess.refers for slot in group):
-        return next((s.dotted for s in spoken_of(guess) if guess.writes and can_be_drawn(s)), ""), [], None
+        spoken = sorted(spoken_of(guess), key=lambda slot: (not can_be_drawn(slot), len(slot.dotted)))
+        return spoken[0].dotted if spoken else "", [], None
     needed = min(group, key=lambda slot: ("deprecated" in prose_of(slot).lower(), not can_be_drawn(slot)))
     return needed.dotted, [slot.dotted for slot in group if slot is not needed], tag
