@@ -11,10 +11,10 @@ from decimal import Decimal
 from functools import lru_cache
 
 from poisson_tasks.bundle import Matcher
-from poisson_tasks.engine.closing import dates_in
 from poisson_tasks.engine.matchers import is_within, pattern_finder, spelled
 from poisson_tasks.engine.matching import shown
 from poisson_tasks.engine.meaning import essence, plain_text
+from poisson_tasks.engine.stated_values import NUMBER_WORDS, ONES, TENS, dates_in
 from poisson_tasks.engine.verdict import Finding
 from poisson_tasks.jsontext import whole
 from poisson_tasks.text import brief
@@ -26,21 +26,13 @@ Token = str | Decimal
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _LETTER = rf"[^\W\d_{_UNSPACED}]"
 _CURRENCY = "[$\u00a2-\u00a5\u20a0-\u20bf]"
-_ONES = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
-    sixteen seventeen eighteen nineteen""".split()  # noqa: SIM905
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()  # noqa: SIM905
-_NUMBER_WORDS = {word: number for number, word in enumerate(_ONES)} | {
-    f"{tens}-{_ONES[ones]}" if ones else tens: 10 * place + ones
-    for place, tens in enumerate(_TENS, 2)
-    for ones in range(10)
-}
 #: Left to be compiled on first use, since that takes as long as importing the rest of the engine.
 _TOKEN = rf"""(?x)
     (?P<moment>      [0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}} | [0-9]{{1,2}}(?:/[0-9]{{1,4}}){{2}}
                    | [0-9]{{1,2}}(?::[0-9]{{2}}){{1,2}} ) (?![0-9])
     | (?: (?<![\w)%]) (?P<minus>-) {_CURRENCY}? | usd | eur | gbp )?
       (?P<number> (?: (?<![\w.]) \. )? [0-9]++ (?:[.,'][0-9]++){{0,20}}+ ) (?! k\b | {_LETTER}++[0-9] )
-    | (?:{"|".join(_TENS)}) - (?:{"|".join(_ONES[1:10])}) \b
+    | (?:{"|".join(TENS)}) - (?:{"|".join(ONES[1:10])}) \b
     | [^\W_{_UNSPACED}]++ | [%{_UNSPACED}]"""
 _SPACED_THOUSANDS = re.compile(r"(?<![\w.,])[0-9]{1,3}(?:[\u00a0\u202f\u2009][0-9]{3}){1,6}+(?![0-9])")
 #: Each way to write a number, with its marks for thousands and for the point.
@@ -99,7 +91,7 @@ def _read(found: re.Match[str]) -> Iterator[Token]:
         yield time.removeprefix("0")
     elif not (digits := found["number"]):
         word = found[0]
-        yield Decimal(_NUMBER_WORDS[word]) if word in _NUMBER_WORDS else _SYNONYMS.get(word, word)
+        yield Decimal(NUMBER_WORDS[word]) if word in NUMBER_WORDS else _SYNONYMS.get(word, word)
     elif (number := _number(digits)) is not None:
         yield number.copy_negate() if found["minus"] else number
     else:
