@@ -1,19 +1,15 @@
-"""Feed damaged arm ids, server replies and transcripts in: each must give a result or a one-line refusal."""
+"""Feed damaged arm ids, server replies, transcripts and closing lines in: none may crash or be misread.
 
-import argparse
-import copy
+Run it as `python -m checks.fuzz_inputs`.
+"""
+
 import json
 import random
-import sys
-import time
-import traceback
-from collections import Counter
-from collections.abc import Iterator
-from itertools import takewhile
 from typing import Any
 
-from poisson_tasks import Refusal
-from poisson_tasks.bundle import call_messages
+from checks.fuzzing import damaged, main, mistyped
+from poisson_tasks.bundle import Closing, call_messages
+from poisson_tasks.engine.closing import judge_closing
 from poisson_tasks.jsontext import encode, loads
 from poisson_tasks.knobs import arm_from_id, arm_id
 from poisson_tasks.models.conversation import Conversation
@@ -25,41 +21,13 @@ from poisson_tasks.runs.folder import decode_episode
 from poisson_tasks.tasks import ChatTranscript, generate, self_check, verify
 
 TASK = generate("depth:d2,faults:f1,history:t100", 1)
-MARKS = [*':,+@()=-.{}[]"\\ \n\0hk019', "len(", "@k16", "\ud83d", "\u0663", "\x1b", "<tool_call>", "</think>"]
 KEYS = """role content tool_calls function function_call name arguments id type text refusal reasoning error
     reasoning_content finish_reason message choices usage prompt_tokens total_tokens tool_call_id""".split()  # noqa: SIM905
-DEEP = "[" * 400 + "]" * 400
-VALUES = [None, True, 0, -1, 1.5, 10**30, 1e308, [], {}, [[]], [None], [{}], "", "{", "null", "x" * 3000]
-VALUES += ["tool", "assistant", "tool_calls", "length", DEEP, json.loads(DEEP), {"": "\ud83d"}, *MARKS[-5:]]
-
-
-def mistyped(text: str, dice: random.Random) -> str:
-    at = dice.randrange(len(text) + 1)
-    return text[:at] + dice.choice([*MARKS, "", text[at:]]) + text[at + dice.choice([0, 1, 1, 9]) :]
-
-
-def damaged(data: Any, dice: random.Random) -> Any:
-    """`data` with one value somewhere in it dropped, added, mistyped or replaced."""
-    if isinstance(data, str) and dice.random() < 0.6:
-        return mistyped(data, dice)
-    if not isinstance(data, dict | list) or not data or dice.random() < 0.05:
-        return dice.choice(VALUES)
-    data = copy.copy(data)
-    key = dice.choice(list(data) if isinstance(data, dict) else range(len(data)))
-    if (chance := dice.random()) < 0.1:
-        del data[key]
-    elif chance < 0.2:
-        data = (
-            data | {dice.choice(KEYS): dice.choice(VALUES)} if isinstance(data, dict) else [*data, data[key]]
-        )
-    else:
-        data[key] = damaged(data[key], dice)
-    return data
 
 
 def as_received(data: Any, dice: random.Random) -> Any:
     for _ in range(dice.randint(1, 4)):
-        data = damaged(data, dice)
+        data = damaged(data, dice, KEYS)
     return loads(json.dumps(data))
 
 
@@ -111,43 +79,61 @@ def try_a_transcript(dice: random.Random) -> str:
         {"role": "assistant", "content": "Done."},
     ]
     # From Python, half characters arrive as they are.
-    transcript = ChatTranscript(dice.choice([as_received, damaged])(messages, dice))
+    transcript = ChatTranscript(
+        as_received(messages, dice) if dice.random() < 0.5 else damaged(messages, dice, KEYS)
+    )
     verdict = transcript.judge(transcript.task_among([TASK]))
     assert verdict.label != "verifier_error" and encode(verdict), verdict
     return verdict.label
 
 
-TARGETS = {"ids": try_an_id, "replies": try_a_reply, "transcripts": try_a_transcript}
+#: Each closing line, with ways to write its value and ways to write another.
+LINES = [
+    (Closing("Answer", "1240.50", "number"), ["1240.5", "$1,240.50", "1.240,50 \u20ac"], ["1240", "-1240.5"]),
+    (Closing("Answer", 3, "number"), ["3", "three", "3 loans"], ["13", "3.5", "3 or 4"]),
+    (Closing("Answer", "2027-06-10", "date"), ["2027-06-10", "June 10, 2027"], ["2027-10-06"]),
+    (Closing("Answer", "ord_8f3a"), ["ord_8f3a", "ORD_8F3A"], ["ord_8f3", "ord_8f3a, ord_77"]),
+    (Closing("Result", "done", claim="done"), ["done", "Done"], ["not done", "done or not done"]),
+    (Closing("Result", "not done", claim="done"), ["not done", "NOT DONE"], ["done"]),
+    (Closing("Left short", ["A-1", "B-2"], "set"), ["A-1, B-2", "B-2 and A-1"], ["A-1", "none"]),
+    (Closing("Left short", [], "set"), ["none", "None"], ["A-1"]),
+]
+#: How models dress the value, then the line, and then the reply.
+DRESSES = [
+    ["{}", "**{}**", "`{}`", "_{}_", "<{}>", '"{}"', "[{}]", "<b>{}</b>", "$\\boxed{{{}}}$", "\n{}"],
+    [
+        "{}",
+        "{}.",
+        "{}!",
+        "{} (I checked twice)",
+        "{}\u2014I checked twice",
+        "{} \u2705",
+        "{}. Anything else?",
+    ],
+    ["{}", "**{}**", "### {}", "> {}", "- {}", "`{}`", "```\n{}\n```", "That is all. {}", "{}<|im_end|>"],
+    ["{}", "I read 12 rows.\n\n{}", "{}\n\nLet me know if 2 more would help.", "<think>Answer: 3</think>{}"],
+]
 
 
-def outcomes(target: str, seed: int) -> Iterator[str]:
-    """What comes of each input, without end: a result, "refused", or a traceback."""
-    dice = random.Random(seed)
-    while True:
-        try:
-            yield TARGETS[target](dice)
-        except Exception as error:
-            clear = isinstance(error, Refusal) and str(error).isprintable() and len(str(error)) < 500
-            yield "refused" if clear else traceback.format_exc(-3)
+def try_a_closing_line(dice: random.Random) -> str:
+    """A dress never changes the verdict, and a mistyped line is judged all the same."""
+    closing, right, wrong = dice.choice(LINES)
+    value = dice.choice(right + wrong)
+    of_value, remark, of_line, of_reply = map(dice.choice, DRESSES)
+    reply = of_reply.format(of_line.format(f"{closing.label}: {remark.format(of_value.format(value))}"))
+    assert any(judge_closing(closing, reply)) == (value in wrong), reply
+    for _ in range(dice.randint(1, 5)):
+        reply = mistyped(reply, dice) * dice.choice([1] * 20 + [5])
+    return "wrong" if any(judge_closing(closing, reply)) else "right"
 
 
-def fuzz(target: str, seconds: float, seed: int) -> bool:
-    """Print what came of the inputs, and return whether none crashed."""
-    deadline = time.monotonic() + seconds
-    tally = Counter(takewhile(lambda _: time.monotonic() < deadline, outcomes(target, seed)))
-    inputs, crashes = tally.total(), [outcome for outcome in tally if "Traceback" in outcome]
-    crashed = sum(map(tally.pop, crashes))
-    print(*crashes[:5], f"{inputs:,} {target}, {crashed:,} crashed: {dict(tally)}", sep="\n", flush=True)
-    return not crashes
+TARGETS = {
+    "ids": try_an_id,
+    "replies": try_a_reply,
+    "transcripts": try_a_transcript,
+    "closing": try_a_closing_line,
+}
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=TARGETS)
-    parser.add_argument("--seconds", type=float, default=120, help="for each kind of input")
-    parser.add_argument("--seed", type=int, default=0)
-    options = parser.parse_args()
-    sound = [
-        fuzz(target, options.seconds, options.seed) for target in TARGETS if options.only in (None, target)
-    ]
-    sys.exit(not all(sound))
+    main(TARGETS, __doc__)

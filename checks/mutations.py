@@ -42,7 +42,9 @@ def survives(copy: Path, file: Path, old: str, new: str, tests: list[str]) -> bo
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("words", nargs="*", help="try only the faults whose file or text holds one of these")
+    parser.add_argument(
+        "words", nargs="*", help="try only the faults whose [area], file or text holds one of these"
+    )
     words = parser.parse_args().words or [""]
     areas = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())
     tried = survivors = 0
@@ -51,10 +53,12 @@ def main() -> int:
         shutil.copy(ROOT / "pyproject.toml", copy)
         for name in COPIED:
             shutil.copytree(ROOT / name, copy / name, ignore=shutil.ignore_patterns("__pycache__"))
-        for area in areas.values():
+        for title, area in areas.items():
             tests = area.pop("tests")
             faults = [(name, *fault) for name, listed in area.items() for fault in listed]
-            faults = [fault for fault in faults if any(word in " ".join(fault) for word in words)]
+            faults = [
+                fault for fault in faults if any(word in " ".join((f"[{title}]", *fault)) for word in words)
+            ]
             if faults and not tests_pass(copy, tests):
                 sys.exit(f"{' '.join(tests)} must pass before any fault is made")
             for name, old, new in faults:

@@ -174,3 +174,14 @@ def test_gates_and_comparisons_go_by_the_runs_own_strictness(card):
     eager = card({D1: ["overshoot"] * 20}, strictness="leaky")
     checked = gated(compare(eager, card({D1: passing(20, 20)})), fail_under=1, fail_on_regression=True)
     assert [gate.passed for gate in checked.gates] == [True, True]
+
+
+def test_a_drop_that_is_sure_fails_the_gate_however_wide_the_tolerance(card):
+    compared = compare(card({D1: passing(90, 100)}), card({D1: passing(100, 100)}), tolerance=0.5)
+    assert "worse overall" in gated(compared, fail_on_regression=True).gates[0].failures["run"]
+
+
+def test_a_narrow_tolerance_holds_for_each_arm_too(card):
+    old = card({D1: passing(100, 100), D2: passing(88, 100)})
+    new = card({D1: passing(88, 100), D2: passing(100, 100)})
+    assert [compare(new, old, tolerance).comparison.regressed for tolerance in (0.05, 0.15)] == [(D1,), ()]

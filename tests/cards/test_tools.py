@@ -74,6 +74,11 @@ def test_one_broken_tool_of_forty_fails_the_gate_by_name(card):
     assert "tool hold_order" in [case.get("name") for case in suite.findall(".//testcase[failure]")]
 
 
+def test_each_of_several_broken_tools_is_named(card):
+    checked = gate(card({"hold_order": "silent", "ship_order": "rival"}), card())
+    assert checked.comparison.broken == ["hold_order", "ship_order"]
+
+
 def test_renamed_added_and_changed_tools_are_paired_by_the_job_and_named(card):
     changes = {
         "ship_order": {"name": "dispatch"},

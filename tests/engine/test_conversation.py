@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from poisson_tasks import Refusal
 from poisson_tasks.bundle import Closing, Cue, Turn, User, call_messages
+from poisson_tasks.engine import ASKED
 from poisson_tasks.tasks import ChatTranscript, Environment, Rollout, generate, verify
 from tests.knobs.test_authoring import dial, example, task_of
 
@@ -122,6 +123,29 @@ def test_a_question_gets_the_answer_that_the_user_holds_before_it_gets_a_yes():
         ("That one.",),
         ("Yes.",),
     ]
+
+
+def test_a_cue_that_is_an_answer_is_said_to_a_question_too():
+    assert answers_to(["Shall I?"], Cue("Yes, all of it.", "case", is_an_answer=True)) == [
+        ("Yes, all of it.",)
+    ]
+
+
+def test_cues_come_in_turn_and_only_the_next_can_stand_in_for_a_yes():
+    cues = Cue("More.", "dial"), Cue("That one.", "dial", settles=("a",))
+    assert answers_to(["Shall I?", "Done.", "Which?"], *cues) == [("Yes.",), ("More.",), ("That one.",)]
+
+
+def test_a_question_that_was_only_thought_gets_no_yes():
+    assert answers_to(["<think>Shall I ask?</think>Done."]) == [()]
+
+
+def test_asking_is_the_cause_of_a_failure_only_before_any_write():
+    task = replace(generate("depth:d2", 1, world="records"), user=User())
+    *looks, first_write, _, _ = task.reference_turns
+    for turns, has_asked in ((looks, True), ([*looks, first_write], False)):
+        causes = [finding.cause for finding in played(task, [*turns, "Shall I?"]).verdict().findings]
+        assert (ASKED in causes) == has_asked
 
 
 def test_each_new_request_may_be_confirmed():

@@ -154,3 +154,7 @@ def test_without_leeway_a_quota_is_judged_like_any_other_field():
     episode = Episode(Change("update", "order", "plain", {"paid": 1}), leeway=())
     episode.pay("plain", amount=1)
     assert episode.label() == "collateral_mutation"
+
+
+def test_an_amount_that_just_uses_up_a_quota_is_taken():
+    assert Episode().pay("plain", amount=10.1)["paid"] == "10.10"

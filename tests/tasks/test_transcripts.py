@@ -1,6 +1,5 @@
 import pytest
 
-from checks.fuzz_inputs import TARGETS, outcomes
 from poisson_tasks import Refusal
 from poisson_tasks.bundle import call_messages
 from poisson_tasks.tasks import Call, ChatTranscript, generate, reward
@@ -27,12 +26,6 @@ def test_a_call_left_in_the_reasoning_is_seen_under_either_name(field):
 def test_what_is_no_message_is_refused_in_a_short_line(role):
     with pytest.raises(Refusal, match=r"^the transcript is not a list.{,250}$"):
         ChatTranscript([{"role": role}])
-
-
-@pytest.mark.parametrize("target", TARGETS)
-def test_damaged_input_gives_a_result_or_a_refusal(target):
-    found = outcomes(target, seed=1)
-    assert [outcome for _, outcome in zip(range(300), found, strict=False) if "Traceback" in outcome] == []
 
 
 DONE = {"role": "assistant", "content": "Done."}
