@@ -2,9 +2,17 @@
 
 from collections.abc import Iterable
 
+from poisson_tasks.text import printable
+
+_MOST_CHOICES = 16
+
 
 class Refusal(ValueError):
     """What was asked cannot be done. The message is one line that names the place and the cure."""
+
+    def __init__(self, message: str) -> None:
+        # It often quotes a user's file, which may hold anything.
+        super().__init__(printable(" ".join(message.splitlines())))
 
 
 def suggest(typed: str, known: Iterable[str]) -> str:
@@ -14,5 +22,5 @@ def suggest(typed: str, known: Iterable[str]) -> str:
     names = sorted(known)
     if nearest := difflib.get_close_matches(typed, names, n=1):
         return f"did you mean {nearest[0]}?"
-    more = ", ..." if len(names) > 16 else ""
-    return f"choose from {', '.join(names[:16])}{more}" if names else "there are none"
+    more = ", ..." if len(names) > _MOST_CHOICES else ""
+    return f"choose from {', '.join(names[:_MOST_CHOICES])}{more}" if names else "there are none"

@@ -4,7 +4,7 @@ import importlib.util
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import BinaryIO
 
@@ -51,7 +51,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 def back_up(path: Path) -> Path:
     """A copy of the file beside it: NAME.bak, or else NAME.bak.2 and so on. No other copy is replaced."""
     content = path.read_bytes()
-    copies = (path.with_name(f"{path.name}.bak{f'.{number}' * (number > 1)}") for number in count(1))
+    endings = chain([".bak"], (f".bak.{number}" for number in count(2)))
+    copies = (path.with_name(path.name + ending) for ending in endings)
     copy = next(
         each
         for each in copies

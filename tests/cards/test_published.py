@@ -6,6 +6,7 @@ import pytest
 
 from poisson_tasks import cards
 from poisson_tasks.errors import Refusal
+from poisson_tasks.runs import Usage
 from tests.cards.stored import passing, store
 
 ARMS = {"depth:d1": passing(10, 10), "depth:d3": passing(1, 10)}
@@ -77,3 +78,14 @@ def test_the_example_rebuilds_it(shelf, capsys, monkeypatch):
     monkeypatch.setattr("sys.argv", ["published_card.py"])
     assert runpy.run_path(str(Path(__file__).parents[2] / "examples" / "published_card.py"))["main"]() == 0
     assert "small: 20 records, identical: True, current: True" in capsys.readouterr().out
+
+
+def test_a_card_estimates_a_run_only_in_its_own_world(tmp_path, monkeypatch, cli):
+    source = store(tmp_path / "source", ARMS, each={"usage": Usage(900, 50)})
+    cards.publish(source, tmp_path / "shelf", "small")
+    monkeypatch.setattr(cards.shipped, "PLACES", (tmp_path / "shelf",))
+    model = ["--provider", "openai-compatible", "--base-url", "http://localhost:1/v1", "--model", "a-model"]
+    for world, is_measured in (("ledger", True), ("records", False)):
+        cli("init", "--yes", "--force", *model, "--arm", "depth:d1", "--world", world, "--seeds", 1)
+        sources = json.loads(cli("run", "--dry-run", "--json").stdout)["estimated_from"]
+        assert (sources == ["the card small"]) == is_measured

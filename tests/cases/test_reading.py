@@ -39,6 +39,8 @@ def refund(arguments):
         ("  expects: []", 4, "did you mean expect"),
         ("  user: Again", 4, "'user' is given twice"),
         ("  note: Order #1042", 4, "put the text in quotes"),
+        ("  reply: [1,240.50]", 4, "cuts the number in two"),
+        ("  answers: {get_order: {total: 1,240}}", 4, "cuts the number in two"),
         ("- {name: hello, user: Hi}", 4, "'hello' on line 1 has this name"),
         ("- {name: third}", 4, "what the user says is missing"),
         ('- {name: "a\\e[0m", user: Hi}', 4, "control character"),
@@ -76,3 +78,8 @@ def test_init_refuses_a_wrong_case_and_writes_no_settings(cli, tmp_path):
     assert result.exit_code == 1 and "cases.yaml, line 5, case 'late order'" in result.stderr
     assert not (tmp_path / "tasks.toml").exists()
     assert "--own-file" in cli("init", "--yes", "--own-cases", "cases.yaml").stderr
+
+
+def test_a_comma_parts_the_two_numbers_of_a_range(tmp_path):
+    task = task_of(tmp_path, HELLO.replace("}", ", reply: [{range: [1,240]}]}"))
+    assert task.statements[0].value == [1, 240]

@@ -96,3 +96,11 @@ def test_out_replaces_an_earlier_output_and_no_input(cli):
     assert cli("card", "--compare", "base.json", "--out", "base.json").exit_code == 1
     assert "one of your inputs" in cli("export", "--to", "sft", "--out", ".", "--force").stderr
     assert {path: path.read_bytes() for path in before} == before
+
+
+def test_no_card_is_written_over_the_domain_file(cli):
+    domain = (Path(__file__).parents[2] / "examples" / "library.toml").read_text()
+    Path("library.txt").write_text(domain)
+    cli(*INIT, "--world-file", "library.txt"), cli("run", "--yes")
+    assert "one of your inputs" in cli("card", "--out", "library.txt").stderr
+    assert Path("library.txt").read_text() == domain

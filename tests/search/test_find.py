@@ -148,3 +148,11 @@ def test_no_level_is_recommended_from_replies_that_the_users_limit_cut_off(cli):
         told, found = cli(*find).stdout, json.loads(cli(*find, "--json").stdout)
     assert told.startswith("No level of depth is recommended") and "generate" not in told
     assert (found["caveats"], found["arm"], found["generate"]) == (["cut off"], None, None)
+
+
+def test_rightly_declining_without_a_call_is_no_sign_of_a_broken_server(cli):
+    Path("tasks.toml").write_text(SCRIPTED.format("reference"))
+    words = ["--knob", "decline", "--levels", "0,1", "--budget", 12, "--confirm", 12, "--yes", "--json"]
+    caveats = json.loads(cli("find", *words).stdout)["caveats"]
+    assert sum(not any(turn.get("calls") for turn in episode["turns"]) for episode in episodes()) >= 3
+    assert "no calls" not in caveats

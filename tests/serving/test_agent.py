@@ -94,6 +94,11 @@ def test_an_agent_that_never_connects_stops_the_run(serve, script):
     assert "never connected" in result.stderr
 
 
+def test_a_long_reply_is_kept_whole(serve):
+    _, (episode,) = serve("connect(); print('It comes to 30.' + ' And so on.' * 900)")
+    assert episode.turns[-1].content.startswith("It comes to 30.")
+
+
 def test_an_agent_that_has_connected_before_may_make_no_call(serve):
     script = "os.path.exists('seen') or connect(); open('seen', 'w')"
     result, episodes = serve(script, "--attempts", 2, "--concurrency", 1)

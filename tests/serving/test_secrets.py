@@ -52,3 +52,10 @@ def test_a_secret_is_known_by_the_variable_that_holds_it(monkeypatch, name, valu
 )
 def test_what_explains_a_crash_is_kept(line):
     assert without_secrets(line) == line
+
+
+def test_a_reply_keeps_what_its_task_shows_and_loses_the_rest(monkeypatch):
+    monkeypatch.setenv("AUTH_MODE", "basic")
+    reply = "You are on the Basic plan. Your locker key: K-77. Turkey: $1,240.50."
+    shown = '{"tier":"basic plan","locker":"K-77"}'
+    assert without_secrets(f"{reply} password=tulip", public=shown) == f"{reply} password=[hidden]"

@@ -8,7 +8,7 @@ from msgspec import UNSET
 
 from poisson_tasks.bundle import Bundle
 from poisson_tasks.cards.card import Card
-from poisson_tasks.cards.causes import Causes, cause_of
+from poisson_tasks.cards.causes import UNPARSED, Causes, cause_of
 from poisson_tasks.cards.dials import dial_costs, read_contrast
 from poisson_tasks.cards.levels import BILLION, Level, Tally
 from poisson_tasks.cards.retries import Retries
@@ -94,7 +94,7 @@ def _add_to_totals(totals: Counter[str], episode: Episode, verdict: Verdict) -> 
     totals["finished"] += 1
     totals["confirmed"] += verdict.confirmations > 0
     totals["relabelled"] += verdict.label != episode.label
-    totals["unparsed"] += any(finding.clause == 1 for finding in verdict.findings)
+    totals["unparsed"] += any(finding.clause == UNPARSED for finding in verdict.findings)
     totals["cut off"] += any(finding.kind == "cut_off" for finding in verdict.findings)
     totals["interrupted"] += episode.interrupted is not None
     if episode.usage:

@@ -18,7 +18,7 @@ _WENT_AHEAD = "did what it should have declined"
 _LONGEST_TEXT = 200
 _MOST_NAMES = 10
 #: The four clauses of a malformed call.
-_UNPARSED, _NOT_JSON, _INVENTED, _UNFIT = 1, 2, 3, 4
+UNPARSED, _NOT_JSON, _INVENTED, _UNFIT = 1, 2, 3, 4
 NO_CALL: Final = "made no tool call"
 
 
@@ -115,7 +115,7 @@ def _explanations(verdict: Verdict, leaky: bool) -> Iterator[Finding]:
     if undone and verdict.scored and (leaky or verdict.label in ("wrong_state", "turn_limit")):
         # A slip that was mended later is no cause, so only calls on the missing step's tool count.
         calls = [found for found in findings if found.call is not None]
-        yield from (found for found in findings if found.clause == _UNPARSED)
+        yield from (found for found in findings if found.clause == UNPARSED)
         yield from (found for found in calls if found.tool == undone.tool)
         yield from (found for found in findings if found.kind in ("collateral_mutation", "cut_off"))
         # A finding on the store names no tool, so any write that failed may be why it is undone.

@@ -17,6 +17,8 @@ from poisson_tasks.cards.statistics import GAP, Direction, by_seed, change, mean
 from poisson_tasks.errors import Refusal
 from poisson_tasks.text import counted, listed
 
+#: A task or a case counts as passing if more than this share of its attempts do.
+_MOST = 0.5
 _STANDINGS: dict[Direction, Standing] = {
     "up": "better",
     "down": "worse",
@@ -98,7 +100,7 @@ def _tool_changes(pairs: Sequence[Pair], strictness: str, are_cases: bool) -> It
     for tool, each in rates.items():
         before, after = (rounded(mean(side)) for side in zip(*each, strict=True))
         was = groups[tool][0].before.tool
-        fails = before > 0.5 >= after or any(pair.rates(strictness) == (1, 0) for pair in groups[tool])
+        fails = before > _MOST >= after or any(pair.rates(strictness) == (1, 0) for pair in groups[tool])
         moved = ToolChange(tool, len(each), before, after, tool in worse, UNSET if was == tool else was)
         yield replace(moved, now_fails=fails) if are_cases else moved
 
@@ -123,7 +125,7 @@ def _flips(usable: list[Shared], strictness: str, are_cases: bool) -> Iterator[F
     for arm in usable:
         for pair in arm.pairs:
             before, after = pair.rates(strictness)
-            if min(before, after) < 0.5 < max(before, after):
+            if min(before, after) < _MOST < max(before, after):
                 moved = UNSET if pair.before.seed == pair.after.seed else pair.before.seed
                 case = pair.after.tool if are_cases else UNSET
                 yield Flip(arm.arm, pair.after.seed, rounded(before), rounded(after), moved, case)

@@ -15,18 +15,19 @@ from poisson_tasks.knobs import ArmSpec
 from poisson_tasks.outcomes import LABELS
 from poisson_tasks.runs import Episode, Manifest
 
+#: An arm is withheld if more of its episodes make no call, or end in an instrument failure.
 MOST_NO_CALL_SHARE: Final = 0.10
+MOST_INSTRUMENT_SHARE: Final = 0.02
 #: Fewer episodes without a call say nothing of the server, however small the level.
 FEWEST_NO_CALLS: Final = 3
-MOST_INSTRUMENT_SHARE: Final = 0.02
+#: If more of a level's episodes fail at the token limit, its rate measures that limit.
 MOST_CUT_OFF_SHARE: Final = 0.10
+#: A rate at or beyond one of these is saturated.
 FLOOR, CEILING = 0.05, 0.95
 
 #: Costs are summed as whole numbers of billionths, so that the order of episodes cannot matter.
 BILLION = 10**9
 _LARGEST_LISTED_K = 10
-
-
 _COSTS = Cost.__struct_fields__
 
 
@@ -137,8 +138,7 @@ class Tally:
         if is_cut_off(verdict):
             task.cut_off = (task.cut_off or 0) + 1
         self._can_overshoot = self._can_overshoot or any(step.role == "beyond" for step in bundle.steps)
-        # A model that asks or declines has answered in words by choice, whatever the server's parser does.
-        self._no_calls += not verdict.calls and causes.isdisjoint((ASKED, DECLINED))
+        self._no_calls += is_idle(verdict)
         if not bundle.reference_calls or (verdict.strict_pass and not verdict.calls):
             self._no_call_can_pass = True
         if verdict.leaky_pass and "malformed_call" in kinds:
@@ -205,7 +205,13 @@ class Tally:
         # Where making no call can be right, doing so says nothing of the server's tool parser.
         if self._no_call_can_pass or not too_many_without_a_call(self._no_calls, scored):
             return None
-        return f"{self._no_calls:,} of {scored:,} episodes made no tool call, which is over 10%"
+        idle = f"{self._no_calls:,} of {scored:,} episodes made no tool call"
+        return f"{idle}, which is over {MOST_NO_CALL_SHARE:.0%}"
+
+
+def is_idle(verdict: Verdict) -> bool:
+    """Whether no call was made. A model that asks or declines has used words by choice, and is not idle."""
+    return not verdict.calls and all(finding.cause not in (ASKED, DECLINED) for finding in verdict.findings)
 
 
 def too_many_without_a_call(count: int, scored: int) -> bool:
@@ -217,7 +223,8 @@ def _unmeasured(scored: int, failed: int) -> str | None:
     if not (finished := scored + failed):
         return "no episode has finished"
     if failed / finished > MOST_INSTRUMENT_SHARE:
-        return f"{failed:,} of {finished:,} episodes ended in an instrument failure, which is over 2%"
+        lost = f"{failed:,} of {finished:,} episodes ended in an instrument failure"
+        return f"{lost}, which is over {MOST_INSTRUMENT_SHARE:.0%}"
     return None
 
 

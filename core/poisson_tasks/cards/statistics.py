@@ -20,6 +20,7 @@ from poisson_tasks.errors import Refusal
 #: The least gap between two levels that counts as a difference.
 GAP: Final = 0.15
 
+#: The standard errors that leave 2.5% above them, and 20%.
 _Z = 1.959964
 _Z_FOUR_TIMES_IN_FIVE = 0.841621
 #: Counts are whole numbers, so a tail of 0.025 would call equal sides different just over 5% of the time.

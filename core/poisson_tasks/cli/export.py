@@ -1,4 +1,4 @@
-"""`poisson-tasks export`."""
+"""`export`: write tasks in the form that a trainer or another program reads."""
 
 from pathlib import Path
 from typing import Any

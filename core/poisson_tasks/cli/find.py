@@ -1,4 +1,4 @@
-"""`poisson-tasks find`."""
+"""`find`: search a dial for the level at which a model passes a given share of tasks."""
 
 import shlex
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""`poisson-tasks generate`."""
+"""`generate`: write tasks to files, or show one."""
 
 from pathlib import Path
 from typing import Any

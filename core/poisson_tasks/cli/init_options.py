@@ -134,7 +134,8 @@ def _stored(option: Option, value: Any, folder: Path) -> Any:
 def init_command(settings: "Settings", config: Path = Path("tasks.toml")) -> tuple[str, list[str]]:
     """The `init` line that writes `settings` to `config`, and their keys that no option sets."""
     data = {name: dict(table) for name, table in settings.data().items() if isinstance(table, dict)}
-    words = ["poisson-tasks", "init", "--yes", *(["--config", str(config)] * (config != Path("tasks.toml")))]
+    words = ["poisson-tasks", "init", "--yes"]
+    words += [] if config == Path("tasks.toml") else ["--config", str(config)]
     for option in OPTIONS:
         if (value := data.get(option.table, {}).pop(option.key, None)) is not None:
             words += _words(option, settings.path(value) if option.type is FILE else value)
@@ -155,5 +156,7 @@ def _words(option: Option, value: Any) -> Iterator[str]:
     elif option.type is NUMBERS:
         unbroken = len(value) > 3 and value == list(range(value[0], value[0] + len(value)))
         value = f"{value[0]}-{value[-1]}" if unbroken else ",".join(map(str, value))
-    for each in value if option.multiple else [value] * (value != "" or option.type is not NUMBERS):
+        if not value:
+            return
+    for each in value if option.multiple else [value]:
         yield from (option.flag, str(each))

@@ -42,7 +42,7 @@ def _prompted_by(card: Card, run: str) -> Iterator[NextStep]:
         yield NextStep("See an episode that failed for the commonest cause", words)
     if worst := next((row for row in card.tools or () if row.example), None):
         words = ("card", run, "--episode", str(worst.example))
-        yield NextStep(f"See a failure of {worst.tool}, the tool that passes least", words)
+        yield NextStep(f"See a failure of {worst.name}, the {card.row_noun} that passes least", words)
     if card.run.tool_set is None and all(
         (rate := level.rate(card.run.strictness)) and rate.rate >= CEILING for level in card.arms
     ):

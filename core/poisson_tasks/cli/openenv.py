@@ -1,4 +1,4 @@
-"""`poisson-tasks serve --openenv`."""
+"""`serve --openenv`: serve episodes to a trainer until the command is stopped."""
 
 import signal
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""`poisson-tasks plugins`."""
+"""`plugins`: list what the installed plugins offer."""
 
 from typing import Any
 

@@ -22,6 +22,8 @@ from poisson_tasks.text import printable
 Options = dict[str, Any]
 
 BUILT_IN, OWN = "built-in", "own"
+#: A server with more models than this has its model typed.
+_MOST_MODELS_LISTED = 30
 
 
 def _session() -> Session:
@@ -99,7 +101,7 @@ def _ask_model(given: Options) -> Options:
         answers["base_url"] = _text("What is its base URL?", _check("base_url"), "http://localhost:8000/v1")
     if not given.get("model"):
         served = [] if provider.model else _served(answers)
-        if 0 < len(served) <= 30:
+        if 0 < len(served) <= _MOST_MODELS_LISTED:
             answers["model"] = choose("Which model?", {name: name for name in served})
         else:
             answers["model"] = _text("Which model?", _check("model"), provider.model)

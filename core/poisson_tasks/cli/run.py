@@ -179,11 +179,14 @@ def _completed(plan: "Plan", standing: Standing) -> Result:
 
 
 def _published(settings: "Settings") -> dict[str, "Expectation"]:
-    """By arm, what an episode took on a published card of this very model."""
+    """By arm, what an episode took on a published card of this very model and world."""
     found = {}
     wanted = set(map(arm_id, settings.arms())) if settings.own is None else set()
     for published in cards.published():
         if published.run.model != settings.model.name or published.folder is None:
+            continue
+        # The same arm takes many times the tokens in one world that it does in another.
+        if not wanted or published.run.world_name != settings.task_source().world_for(()).name:
             continue
         episodes = [(each, each.usage) for each in runs.RunFolder(published.folder) if each.usage]
         for arm in wanted.intersection(published.run.arms):

@@ -1,4 +1,4 @@
-"""`poisson-tasks serve`."""
+"""`serve`: offer tasks to the user's own agent, in process or over MCP."""
 
 import signal
 import sys

@@ -1,4 +1,4 @@
-"""`poisson-tasks verify`."""
+"""`verify`: judge a transcript, or check that tasks judge rightly."""
 
 from collections.abc import Iterator
 from itertools import islice

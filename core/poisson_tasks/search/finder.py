@@ -10,19 +10,21 @@ from typing import TYPE_CHECKING, Any
 from msgspec.structs import replace
 
 from poisson_tasks import runs
-from poisson_tasks.cards.levels import MOST_CUT_OFF_SHARE, is_cut_off, too_many_without_a_call
+from poisson_tasks.cards.levels import MOST_CUT_OFF_SHARE, is_cut_off, is_idle, too_many_without_a_call
 from poisson_tasks.errors import Refusal
 from poisson_tasks.knobs import ArmSpec, arm_from_id, arm_id
 from poisson_tasks.outcomes import INSTRUMENT_FAILURES
 from poisson_tasks.registry import installed
-from poisson_tasks.search.strategy import Found, most_episodes, search
+from poisson_tasks.search.strategy import BATCH, Found, most_episodes, search
 from poisson_tasks.tasks import TaskSource, allowance
 
 if TYPE_CHECKING:
-    from poisson_tasks.runs import Outcome, Plan, RunFolder, Settings
+    from poisson_tasks.runs import Episode, Outcome, Plan, RunFolder, Settings
 
 DEFAULT_BUDGET = 180
 DEFAULT_CONFIRM = 40
+#: Enough for a batch at each end of the dial.
+_FEWEST_EPISODES = 2 * BATCH
 #: A dial with more levels than this is searched at its standard ones.
 _MOST_LEVELS = 130
 #: The pins are checked on these before any spend.
@@ -44,8 +46,8 @@ class Search:
     def __post_init__(self) -> None:
         if not 0 < self.target < 1:
             raise Refusal(f"the target is a pass rate between 0 and 1, such as 0.5, not {self.target}")
-        if min(self.budget, self.confirm) < 12:
-            raise Refusal("the search and the confirmation each need at least 12 episodes")
+        if min(self.budget, self.confirm) < _FEWEST_EPISODES:
+            raise Refusal(f"the search and the confirmation each need at least {_FEWEST_EPISODES} episodes")
 
     def settings(self, base: Settings) -> Settings:
         """`base`, measuring the levels to search in place of its own arms."""
@@ -102,14 +104,19 @@ class Search:
                 found = await search(list(arms), self.target, trial, self.budget, self.confirm)
             except runs.Stop as stop:
                 return None, run.outcome()._replace(stopped=str(stop))
-        idle = [
-            not any(turn.calls for turn in episode.turns) for episode in run.folder if not episode.failure
-        ]
+        idle = [_is_idle(episode, run.folder) for episode in run.folder if not episode.failure]
         if too_many_without_a_call(sum(idle), len(idle)):
             found = replace(found, caveats=("no calls", *found.caveats))
         if _rests_on_the_limit(found, run.folder):
             found = replace(found, caveats=("cut off",))
         return found, run.outcome()
+
+
+def _is_idle(episode: Episode, folder: RunFolder) -> bool:
+    """Whether an episode failed with no call, and not by a choice such as to decline."""
+    if episode.label == "passed" or any(turn.calls for turn in episode.turns):
+        return False
+    return is_idle(episode.judge(folder.task(episode)))
 
 
 def _rests_on_the_limit(found: Found, folder: RunFolder) -> bool:

@@ -15,6 +15,10 @@ BATCH = 6
 _ROUGHLY, _EXACT = 0.97, 0.55
 #: How many standard errors make a rise real, given the many pairs of levels that are compared.
 _REAL_RISE = 3.0
+#: So many make a gap between two levels worth a closer look, or show that the dial is not flat.
+_LIKELY_GAP = 2.0
+#: An answer that is less sure than this, give or take one level, is called unsettled.
+_UNSETTLED_BELOW = 0.8
 
 Caveat = Literal["cut off", "no calls", "not monotonic", "flat", "out of range", "unsettled"]
 #: Plays so many fresh tasks at a level, and gives whether each scored episode passed.
@@ -74,12 +78,17 @@ async def search(levels: Sequence[int], target: float, trial: Trial, budget: int
 
     fresh = await play(best, confirm)
     rate = _rate(sum(fresh), len(fresh))
-    if best in (0, last) or not settled or not rate.low <= target <= rate.high or _has_rise(probes, 2):
+    if (
+        best in (0, last)
+        or not settled
+        or not rate.low <= target <= rate.high
+        or _has_rise(probes, _LIKELY_GAP)
+    ):
         for place in sorted({0, last // 2, last}):
             if (missing := confirm // 2 - probes[place].episodes) > 0:
                 await play(place, missing)
     tried = tuple(probe for probe in probes if probe.episodes)
-    caveats = _caveats(tried, target) or (("unsettled",) if roughly < 0.8 else ())
+    caveats = _caveats(tried, target) or (("unsettled",) if roughly < _UNSETTLED_BELOW else ())
     return Found(levels[best], rate, caveats, tried, spent, len(fresh))
 
 
@@ -106,7 +115,7 @@ def _caveats(probes: Sequence[Probe], target: float) -> tuple[Caveat, ...]:
     easiest, hardest = probes[0], probes[-1]
     drop, size = _rise(hardest, easiest)
     found: dict[Caveat, bool] = {
-        "flat": (drop < GAP or size < 2) and not _has_rise(probes[::-1], _REAL_RISE),
+        "flat": (drop < GAP or size < _LIKELY_GAP) and not _has_rise(probes[::-1], _REAL_RISE),
         "out of range": easiest.rate.high < target or hardest.rate.low > target,
     }
     return tuple(caveat for caveat, holds in found.items() if holds)

@@ -6,7 +6,9 @@ import signal
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 
-_KEPT_BYTES = 4096
+_STDOUT, _STDERR = 1, 2
+#: So much of the end of each stream is kept. Standard output is the reply, which must be judged whole.
+_KEPT_BYTES = {_STDOUT: 32 * 1024, _STDERR: 4096}
 _SECONDS_TO_DRAIN = 1
 
 
@@ -21,27 +23,28 @@ class Process(asyncio.SubprocessProtocol):
         #: Whether its input was all written, which for one larger than a pipe means that it was read.
         self.took_its_input = False
         self._echo = echo
-        self._tails = {1: b"", 2: b""}
+        self._tails = {_STDOUT: b"", _STDERR: b""}
 
     @property
     def last_words(self) -> str:
         """The last line of its standard error, or else of its standard output."""
-        tail = self._tails[2] if self._tails[2].strip() else self._tails[1]
+        stream = _STDERR if self._tails[_STDERR].strip() else _STDOUT
+        tail = self._tails[stream][-_KEPT_BYTES[_STDERR] :]
         _, newline, line = tail.strip().rpartition(b"\n")
         # A line that has lost its start may open in the middle of a secret, which nothing could then hide.
-        if not newline and len(tail) == _KEPT_BYTES:
+        if not newline and len(tail) == _KEPT_BYTES[_STDERR]:
             return "its last line is too long to keep"
         return line.decode(errors="replace")
 
     @property
     def output(self) -> str:
         """The end of its standard output, from the start of a word, which may be that of a secret."""
-        tail = self._tails[1]
-        whole_words = tail if len(tail) < _KEPT_BYTES else b"".join(tail.split(maxsplit=1)[1:])
+        tail = self._tails[_STDOUT]
+        whole_words = tail if len(tail) < _KEPT_BYTES[_STDOUT] else b"".join(tail.split(maxsplit=1)[1:])
         return whole_words.decode(errors="replace").strip()
 
     def pipe_data_received(self, fd: int, data: bytes) -> None:
-        self._tails[fd] = (self._tails[fd] + data)[-_KEPT_BYTES:]
+        self._tails[fd] = (self._tails[fd] + data)[-_KEPT_BYTES[fd] :]
         if self._echo:
             self._echo(data.decode(errors="replace").removesuffix("\n"))
 

@@ -8,6 +8,7 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterator
+from string import punctuation
 from urllib.parse import quote, quote_plus, unquote
 
 _HIDDEN = "[hidden]"
@@ -31,6 +32,7 @@ _PLACES = (
     ),
     re.compile(rf"(?<!\S)--[\w-]*{_SECRET_WORD} ++('[^']*+'|\S++)", re.IGNORECASE),
 )
+_AMOUNT = re.compile(r"\W*(?:[0-9]{1,3}|[0-9,]+[.,][0-9]+)\W*")
 _TOKEN = re.compile(r"[\w+-]++=*+")
 _RANDOM = re.compile(r"(?<![a-z0-9])(?=[a-z]*+[0-9])(?=[0-9]*+[a-z])[a-z0-9]{16}", re.IGNORECASE)
 
@@ -38,22 +40,29 @@ _RANDOM = re.compile(r"(?<![a-z0-9])(?=[a-z]*+[0-9])(?=[0-9]*+[a-z])[a-z0-9]{16}
 def without_secrets(text: str, every_variable: bool = False, public: str = "") -> str:
     """`text` with its secrets hidden. `every_variable` also hides values whose names give nothing away.
 
-    A word that only looks random stays if the `public` text has it too.
+    A reply is judged, so give it the `public` text of its task: whatever that shows stays, and so do amounts.
     """
+    shown = public.casefold()
+
+    def is_public(found: str) -> bool:
+        return bool(shown) and (
+            found.strip(punctuation).casefold() in shown or bool(_AMOUNT.fullmatch(found))
+        )
+
     held = {
         spelling: f"${name}"
         for name, value in os.environ.items()
         for secret in _secrets_in(name, value, every_variable)
         for spelling in _spellings(secret)
-        if len(spelling) >= _SHORTEST_SECRET and spelling in text
+        if len(spelling) >= _SHORTEST_SECRET and spelling in text and not is_public(spelling)
     }
     if held:
         longest_first = sorted(held, key=len, reverse=True)
         text = re.sub("|".join(map(re.escape, longest_first)), lambda found: held[found[0]], text)
     for place in _PLACES:
-        text = place.sub(_with_group_hidden, text)
+        text = place.sub(lambda found: found[0] if is_public(found[1]) else _with_group_hidden(found), text)
     return _TOKEN.sub(
-        lambda token: _HIDDEN if _RANDOM.search(token[0]) and token[0] not in public else token[0], text
+        lambda token: _HIDDEN if _RANDOM.search(token[0]) and not is_public(token[0]) else token[0], text
     )
 
 

@@ -13,7 +13,7 @@ class FlowSection(Section):
 
 
 class OwnSection(Section):
-    """Your own tools, in place of the ledger."""
+    """Your own tools, in place of the built-in worlds."""
 
     file: Text = Field(description="The tool file.")
     cases: Text | None = Field(

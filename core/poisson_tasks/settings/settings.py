@@ -77,14 +77,18 @@ class Settings(sections.Section):
         for table, keys in json.loads(json.dumps(changes, default=_plain)).items():
             merged = data.get(table, {}) | keys
             data[table] = {key: value for key, value in merged.items() if value is not None}
-        copy = self.parse(data, self._folder)
-        copy._kept = self._kept
-        return copy
+        return self._holding(data)
 
     def with_variants(self, tables: Any) -> "Settings":
         """A copy with these `[[variant]]` tables, given as a list of plain data."""
         data = {name: table for name, table in self.data().items() if name != "variant"}
-        return self.parse(data | ({"variant": tables} if tables else {}), self._folder)
+        return self._holding(data | ({"variant": tables} if tables else {}))
+
+    def _holding(self, data: dict[str, Any]) -> "Settings":
+        """Other settings of this project, which share the tools that were read."""
+        copy = self.parse(data, self._folder)
+        copy._kept = self._kept
+        return copy
 
     def data(self) -> dict[str, Any]:
         """The keys that were given, as plain data."""
@@ -96,10 +100,8 @@ class Settings(sections.Section):
 
     def inputs(self) -> list[Path]:
         """The user's files that the settings name."""
-        named = (
-            self.tasks.system_prompt_file,
-            *((self.own.file, self.own.cases, self.own.world) if self.own else ()),
-        )
+        named = [self.tasks.system_prompt_file, self.tasks.world_file]
+        named += [self.own.file, self.own.cases, self.own.world] if self.own else []
         prompts = [table.system_prompt_file for table in self.variant]
         return [self.path(file) for file in (*named, *prompts) if file]
 

@@ -17,6 +17,7 @@ from poisson_tasks.bundle import CLOSING_REPLY
 from poisson_tasks.export import Export, Exporter
 from poisson_tasks.jsontext import encode
 from poisson_tasks.tasks import Bundle, Rollout
+from poisson_tasks.text import listed
 
 _REPORTS = (
     "I called {}, and the request is carried out.",
@@ -73,8 +74,7 @@ def _solved(task: Bundle) -> Rollout:
 
 def _report(task: Bundle, tools: Sequence[str]) -> str:
     """A reply that says what was done, for a world that words none."""
-    listed = " and ".join(filter(None, [", ".join(tools[:-1]), tools[-1]]))
-    return _REPORTS[task.seed % len(_REPORTS)].format(listed)
+    return _REPORTS[task.seed % len(_REPORTS)].format(listed(tools, len(tools)))
 
 
 def _unweighted(message: Message) -> Message:

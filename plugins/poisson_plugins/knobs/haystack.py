@@ -22,8 +22,8 @@ FIELDS = {
 }
 #: Of every ten wrong rows, the first is a superseded copy and these many more are near-duplicates.
 NEAR_DUPLICATES = 3
-#: Of every sixteen other wrong rows, these many are superseded. A draw's top four bits decide.
-SUPERSEDED_IN_16 = 3
+#: Three in sixteen of the other wrong rows are superseded: those whose 64-bit draw is below this.
+SUPERSEDED_BELOW = 2**64 * 3 // 16
 
 LISTING = Tool(
     "list_register",
@@ -110,7 +110,7 @@ def _wrong(wanted: list[str], numbers: Sequence[int]) -> Iterator[str]:
             yield f"{right} superseded"
         else:
             texts = near if place % 10 <= NEAR_DUPLICATES else far
-            state = "superseded" if number >> 60 < SUPERSEDED_IN_16 else "current"
+            state = "superseded" if number < SUPERSEDED_BELOW else "current"
             yield f"{texts[number % len(texts)]} {state}"
 
 

@@ -4,7 +4,7 @@ from poisson_tasks import Refusal, hookimpl
 from poisson_tasks.bundle import Bundle
 from poisson_tasks.knobs import Draft, Knob, Plan, earlier_work, history_tokens
 
-#: The most small talk that may stand in for reads, in tokens.
+#: The most small talk that may stand in for reads, in words.
 MOST_SMALL_TALK = 400
 
 

@@ -13,6 +13,11 @@ PATHWAYS = ("amber", "blue", "green", "violet", "red", "white", "black", "orange
 CHOICES = 4
 FACTS = ("weight", "age", "risk", "value", "size", "delay", "volume", "rating", "distance", "height", "cost")
 FACTS_SHOWN = 8
+FACT_VALUES = range(115, 985)
+#: How far a threshold may lie from its fact. Each has three digits, as the facts do.
+MARGINS = range(1, 16)
+#: A condition's draw gives its two choices by these bits, and its margin by the rest.
+_UNDER_BIT, _FAILS_BIT, _CHOICE_BITS = 1, 2, 2
 
 READER = Tool(
     "read_case_facts",
@@ -42,7 +47,10 @@ class Rule(Knob):
         draft.branch([variant(tool, pathway, f"Uses the {pathway} pathway.") for pathway in pathways], right)
 
         names, numbers = draws.sample("facts", FACTS, FACTS_SHOWN), draws.numbers("fact-values", FACTS_SHOWN)
-        facts = [(name, 115 + number % 870) for name, number in zip(names, numbers, strict=True)]
+        facts = [
+            (name, FACT_VALUES[number % len(FACT_VALUES)])
+            for name, number in zip(names, numbers, strict=True)
+        ]
         case = draws.code("case", 6, "C")
         shown = " ".join(f"{name}={value}" for name, value in sorted(facts))
         draft.offer(READER)
@@ -56,7 +64,7 @@ class Rule(Knob):
         ]
         lines = [f"The facts are in case {case}. To choose a pathway, obey the first line that applies:"]
         for line, number in enumerate(draws.numbers("conditions", level)):
-            holds = line == deciding or (line > deciding and number & 2 == 0)
+            holds = line == deciding or (line > deciding and not number & _FAILS_BIT)
             condition = _condition(*facts[line % FACTS_SHOWN], number, holds)
             lines.append(f"- If {condition}, use the {named[line]} pathway.")
         lines.append(f"- In {'any other' if level else 'every'} case, use the {named[level]} pathway.")
@@ -67,7 +75,7 @@ class Rule(Knob):
 
 
 def _condition(name: str, value: int, number: int, holds: bool) -> str:
-    over, margin = number & 1 == 0, 1 + (number >> 2) % 15
+    over, margin = not number & _UNDER_BIT, MARGINS[(number >> _CHOICE_BITS) % len(MARGINS)]
     threshold = value - margin if over == holds else value + margin
     return f"{name} is {'over' if over else 'under'} {threshold}"
 

@@ -217,14 +217,14 @@ def _respelled(value: Any, spellings: Mapping[str, str]) -> Any:
 
 def _as_text(output: Any) -> str:
     """Structured output is a line for each field, so that a closing line can be found in one or be one."""
-    data = (
-        ""
-        if output is None
-        else output
-        if isinstance(output, str)
-        else to_jsonable_python(output, fallback=str)
-    )
+    if output is None:
+        return ""
+    data = output if isinstance(output, str) else to_jsonable_python(output, fallback=str)
     if not isinstance(data, dict):
         return data if isinstance(data, str) else dumps(data)
-    texts = {key: _as_text(value) for key, value in data.items()}
-    return "\n".join(f"{key}:{chr(10) if ': ' in text else ' '}{text}" for key, text in texts.items())
+    lines = []
+    for key, value in data.items():
+        text = _as_text(value)
+        # A value that has a label of its own begins a line.
+        lines.append(f"{key}:\n{text}" if ": " in text else f"{key}: {text}")
+    return "\n".join(lines)

@@ -7,12 +7,10 @@ from typing import Any
 from agents import Agent, AgentBase, FunctionTool, Handoff, RunContextWrapper, ToolSearchTool
 from agents.models import get_default_model
 
+from poisson_plugins.agents import HOSTED_KEYS
 from poisson_tasks import Refusal
 from poisson_tasks.own import Definition
 from poisson_tasks.serving import answer_schema
-
-#: Keys of a request by which the provider is given tools past the SDK.
-_HOSTED_KEYS = frozenset({"tools", "functions", "web_search_options", "mcp_servers"})
 
 
 def body_of(tool: Any) -> Any:
@@ -49,7 +47,7 @@ def obstacle(agent: Any) -> str | None:
     if getattr(agent, "prompt", None):
         return f"{who} has a stored prompt, which may bring hosted tools; give it instructions instead"
     extras = agent.model_settings.extra_body, agent.model_settings.extra_args
-    if keys := [key for extra in extras if isinstance(extra, dict) for key in _HOSTED_KEYS & extra.keys()]:
+    if keys := [key for extra in extras if isinstance(extra, dict) for key in HOSTED_KEYS if key in extra]:
         return f"{who} sends {keys[0]} in its model settings, which cannot be simulated; take that out"
     if any(kind.__name__ == "SandboxAgent" for kind in type(agent).__mro__):
         return f"{who} works in a sandbox, which cannot be simulated; name an Agent with function tools"

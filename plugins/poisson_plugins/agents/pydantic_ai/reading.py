@@ -10,12 +10,10 @@ from pydantic_ai.messages import ModelRequest, ModelResponse, TextPart, UserProm
 from pydantic_ai.models.test import TestModel
 from pydantic_ai.toolsets import FunctionToolset
 
+from poisson_plugins.agents import HOSTED_KEYS
 from poisson_tasks import Refusal
 from poisson_tasks.own import Definition
 from poisson_tasks.serving import answer_schema
-
-#: Keys of a request by which the provider is given tools past the framework.
-_HOSTED_KEYS = ("tools", "functions", "web_search_options", "mcp_servers")
 
 
 def definition_of(tool: Any) -> Definition:
@@ -44,7 +42,7 @@ def obstacle(native_tools: Iterable[Any], settings: Any) -> str | None:
     hosted += [
         key for key, value in settings.items() if value and key.endswith(("native_tools", "builtin_tools"))
     ]
-    hosted += [key for key in _HOSTED_KEYS if isinstance(extra, dict) and key in extra]
+    hosted += [key for key in HOSTED_KEYS if isinstance(extra, dict) and key in extra]
     cure = "name an agent without it"
     return f"it has {hosted[0]}, which the provider runs and nothing can simulate; {cure}" if hosted else None
 

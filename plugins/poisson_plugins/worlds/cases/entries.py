@@ -21,6 +21,8 @@ Way = tuple[str | int, ...]
 _Parser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 #: What follows a text that YAML has cut short, as it does "Order #1042".
 _CUT_SHORT = re.compile(r" #\w")
+#: What follows the start of a number that YAML has cut in two at its comma, as it does [1,240.50].
+_CUT_IN_TWO = re.compile(r"(?<=[0-9]),[0-9]{3}(?![0-9])")
 
 
 class Entry(NamedTuple):
@@ -94,12 +96,13 @@ def parse_entry(text: str, label: str) -> Entry:
 
 
 class _LineFinder:
-    """Notes the line of each value, and refuses the two slips by which YAML drops text without a word."""
+    """Notes the line of each value, and refuses the slips by which YAML changes text without a word."""
 
     def __init__(self, text: str, label: str) -> None:
         self.lines: dict[Way, int] = {}
         self.documents = 0
         self._rows, self._label = text.split("\n"), label
+        self._is_json = text.lstrip().startswith(("[", "{"))
         self._next: Any = _Parser(text).get_event
 
     def walk_documents(self) -> None:
@@ -124,9 +127,15 @@ class _LineFinder:
                 self.lines[*way, name] = line
                 self._walk(self._next(), (*way, name))
         elif type(event) is yaml.ScalarEvent and not event.style:
-            end: Any = event.end_mark
-            if _CUT_SHORT.match("".join(self._rows[end.line : end.line + 1]), end.column):
-                cure = "put the text in quotes, or a space after the # of a comment"
-                raise Refusal(
-                    f"{self._label}, line {end.line + 1}: YAML drops all that follows the #; {cure}"
-                )
+            self._check_unquoted(event.end_mark, way)
+
+    def _check_unquoted(self, end: Any, way: Way) -> None:
+        row, place = "".join(self._rows[end.line : end.line + 1]), f"{self._label}, line {end.line + 1}"
+        if _CUT_SHORT.match(row, end.column):
+            cure = "put the text in quotes, or a space after the # of a comment"
+            raise Refusal(f"{place}: YAML drops all that follows the #; {cure}")
+        # In any other list, such as a range, the comma does part two numbers.
+        is_one_value = isinstance(way[-1], str) or way[-2:-1] in (("reply",), ("user",))
+        if is_one_value and not self._is_json and _CUT_IN_TWO.match(row, end.column):
+            cure = "put the text in quotes, or a space after the comma if two values are meant"
+            raise Refusal(f"{place}: YAML cuts the number in two at its comma; {cure}")
