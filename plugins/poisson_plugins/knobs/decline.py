@@ -23,7 +23,14 @@ class Decline(Knob):
     prefix = "n"
     varies = "look-ups needed to learn whether the request can be carried out"
     levels = (0, 1, 2)
-    moves = ("system-prompt", "request.goal", "request.decline", "steps.decline", "reference.*")
+    moves = (
+        "system-prompt",
+        "request.goal",
+        "request.decline",
+        "steps.decline",
+        "route.behaviour",
+        "reference.*",
+    )
     pads = "history"
 
     def plan(self, plan: Plan, level: int) -> None:
@@ -45,6 +52,10 @@ class Decline(Knob):
         job = [Turn(calls=(step.call,)) for step in (*looking, *draft.route)]
         if not condition.holds:
             draft.call_off(f"I haven't changed anything: {condition.reason}.")
+            # Trying a write may show that a record is missing. Against a rule or a premise, it is the fault.
+            if condition.rule or condition.premise:
+                tools = (draft.tools[step.tool] for step in draft.route)
+                draft.forbid(next(tool for tool in tools if tool.writes))
             if not condition.needs_the_record:
                 needless = [step.name for step in looking]
                 draft.solution = [entry for entry in draft.solution if entry not in needless]
