@@ -80,9 +80,12 @@ def test_no_shortcut_earns_much_on_the_recipe():
 
 @pytest.mark.parametrize("name", ["ask", "decline", "revise"])
 def test_words_alone_carry_the_level(name):
+    def besides_words(task):
+        return task.store.entities, [(tool.definition(), tool.operation) for tool in task.tools]
+
     low, *higher = (tasks(ArmSpec(name, level)) for level in installed().knobs[name].levels)
     for level in higher:
-        assert [(t.store.entities, t.tools) for t in level] == [(t.store.entities, t.tools) for t in low]
+        assert [*map(besides_words, level)] == [*map(besides_words, low)]
 
 
 def test_a_guess_fails_even_if_it_is_right_and_so_does_a_needless_question():
