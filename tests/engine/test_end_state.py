@@ -1,6 +1,5 @@
 """How the end state of a store is judged."""
 
-
 import pytest
 from msgspec.structs import replace
 

@@ -1,6 +1,5 @@
 """The store: what its operations answer."""
 
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st

@@ -1,7 +1,8 @@
 """`run`: show the plan and its cost, ask, play the episodes, and show the card."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import reduce
 from pathlib import Path
 from statistics import fmean
@@ -17,6 +18,7 @@ from poisson_tasks.cli.session import Session, is_terminal
 from poisson_tasks.cli.verb import FILE, Exit, options, verb
 from poisson_tasks.errors import Refusal
 from poisson_tasks.knobs import arm_id
+from poisson_tasks.runs.folder import run_paths
 
 if TYPE_CHECKING:
     from poisson_tasks.runs import Expectation, Plan, Settings
@@ -98,6 +100,9 @@ def carry_out(
     """Show the plan, ask, and then play it and report, or else `finish`. A complete run is only reported."""
     plans = plan if isinstance(plan, Sequence) else [plan]
     standings = [standing_of(each, name, again) for each in plans]
+    for each, standing in zip(plans, standings, strict=True):
+        if not (again or standing.finished):
+            each.notes.extend(_left_behind(each))
     if dry_run:
         headline, *details = plan_lines(plans, standings)
         session.result(headline, plans_data(plans, standings))
@@ -118,6 +123,17 @@ def plan_for(session: Session, settings: "Settings", **options: Any) -> "Plan":
         plan = runs.make_plan(settings, expected=expected, advance=advance, **options)
     session.scrub = plan.scrub
     return plan
+
+
+def _left_behind(plan: "Plan") -> Iterator[str]:
+    """A note on the latest run of these settings that an upgrade keeps from going on, if any."""
+    for path in run_paths(plan.settings.runs_folder()):
+        with suppress(Refusal):
+            earlier = runs.RunFolder(path).manifest
+            differing = set(plan.manifest.differences(earlier)) - {"tasks_id"}
+            if differing == {"generator_version"} and earlier.world_name == plan.manifest.world_name:
+                yield f"{path} has the tasks of another generator, so it is kept, and this is a new run"
+                return
 
 
 def _agreed(

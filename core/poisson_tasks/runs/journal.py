@@ -70,6 +70,9 @@ def short_name(model: str) -> str:
 def _refuse_another_plan(path: Path, manifest: Manifest) -> None:
     begun = any((path / name).exists() for name in (folder.MANIFEST, folder.EPISODES))
     if fields := begun and manifest.differences(folder.RunFolder(path).manifest):
+        if "generator_version" in fields:
+            fault = f"{path} has the tasks of another generator, so it opens but cannot go on"
+            raise Refusal(f"{fault}; choose another name for a new run")
         named = ", ".join(field for field in fields if field != "tasks_id") or "its tasks"
         raise Refusal(f"{path} was run with other settings ({named}); restore them, or choose another name")
 

@@ -174,6 +174,7 @@ def test_tools_can_be_left_out_and_arguments_fixed():
         ('does = "get"', 'does = "got"', r"line \d+: tool.get_agent.does: should be list, get"),
         ('key = "agent_id"', 'kye = "agent_id"', "tool.get_agent.kye: unknown key"),
         ("close {it}", "close {ticket}", "only {it} may stand in braces"),
+        ("close {it}", "close {it} and file {it}", "in braces, and once"),
         ("version = 1", "version = 9", "reads version 1"),
     ],
 )

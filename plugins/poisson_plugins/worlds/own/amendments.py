@@ -62,8 +62,8 @@ def _check(toolset: ToolSet, job: str, use: Use, profile: Profile) -> None:
     at = ("tool", job)
     if not use.ask.strip() and not (use.skip or use.hide):
         raise refusal(toolset, at, 'it has no ask; add what a person would say, as in ask = "cancel {it}"')
-    if set("{}") & set(use.ask.replace("{it}", "")):
-        raise refusal(toolset, (*at, "ask"), "only {it} may stand in braces; remove the others")
+    if set("{}") & set(use.ask.replace("{it}", "", 1)):
+        raise refusal(toolset, (*at, "ask"), "only {it} may stand in braces, and once; remove the others")
     if (use.key or use.does in ("list", "create")) and not use.entity:
         raise refusal(toolset, at, 'it has no entity; add the kind of record, as in entity = "order"')
     if use.does in ("get", "update", "delete") and not use.key:
