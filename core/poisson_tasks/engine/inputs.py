@@ -61,4 +61,7 @@ def _without_defaults(value: Any, path: str, rest: Rest) -> Any:
     if not isinstance(value, dict):
         return value
     inner = {name: _without_defaults(each, f"{path}.{name}", rest) for name, each in value.items()}
+    # In {"type": "text", "text": ...}, the tag only repeats the name of the member beside it.
+    if isinstance(tag := inner.get("type"), str) and tag != "type" and tag in inner:
+        del inner["type"]
     return {name: each for name, each in inner.items() if not _goes_unsaid(each, f"{path}.{name}", rest)}

@@ -1,10 +1,13 @@
 """Requests that a person could send: something to act on, plain words, and values that make sense."""
 
+import json
 import re
 
 import pytest
 
 from poisson_tasks.knobs.worlds import world_that_takes
+from poisson_tasks.own import read_tools
+from poisson_tasks.tasks import generate
 from tests.own.world.sets import TEXT, TICKET, WHOLE, label, record, task_for, tasks_for, tool, toolset
 
 WORLD = world_that_takes("tools")
@@ -133,3 +136,96 @@ def test_a_pet_is_not_named_like_a_project():
 def test_a_value_stands_where_a_person_would_say_it(name, says, more, words):
     for task, _ in asked(tool(name, TICKET | more, says=says), tool("get_ticket", TICKET), rounds=2):
         assert re.search(words, task.prompt) and "with the" not in task.prompt
+
+
+def says(words, *tools, rounds=3):
+    """Assert that every request for the first tool has these words, and that its reference passes."""
+    for task, arguments in asked(*tools, rounds=rounds):
+        assert re.search(words, task.prompt, re.IGNORECASE), task.prompt
+        assert label(task, (tools[0]["name"], arguments)) == "passed"
+
+
+@pytest.mark.parametrize(
+    ("flag", "words"),
+    [
+        ("archived", r"mark ticket \S+ as archived"),
+        ("is_superuser", r"mark ticket \S+ as a superuser"),
+        ("click_tracking", "turn on click tracking for ticket"),
+        ("in_trash", r"put ticket \S+ in the trash"),
+    ],
+)
+def test_a_flag_is_an_order(flag, words):
+    says(words, tool("update_ticket", TICKET, {flag: {"type": "boolean"}}))
+
+
+def test_an_address_is_said_as_on_an_envelope():
+    parts = dict.fromkeys(("address1", "city", "state", "zip"), TEXT)
+    move = tool("change_delivery", TICKET | parts, says="Change the delivery address of a ticket.")
+    for task, arguments in asked(move):
+        assert "to {address1}, {city}, {state} {zip}".format(**arguments) in task.prompt
+
+
+def test_values_without_a_place_get_sentences():
+    moment = TEXT | {"format": "date-time"}
+    plan = tool("plan_visit", TICKET | {"seats": WHOLE, "scheduled_at": moment}, says="Plan a visit.")
+    says(
+        r"The number of seats should be \d+ and it should be scheduled at \w+ \d+, 20\d\d at \S+ UTC\.", plan
+    )
+
+
+def test_a_tool_of_many_uses_is_asked_for_in_the_words_of_one():
+    method = TEXT | {"enum": ["remove", "add"]}
+    write = tool("ticket_watcher_write", TICKET | {"method": method}, says="Write operations on watchers.")
+    for task, arguments in asked(write):
+        assert arguments["method"] == "add" and "method" not in task.prompt
+        assert "add a watcher to ticket" in task.prompt.lower()
+
+
+def test_what_a_name_speaks_of_is_stated_or_the_tool_is_not_asked_for():
+    says(r'attach the labels? "', tool("attach_labels", TICKET, {"labels": many(TEXT)}))
+    tools = toolset(tool("update_ticket_kind", TICKET, {"kind": TEXT, "note": TEXT}), tool("close", TICKET))
+    assert "example of kind" in WORLD.coverage(tools).not_asked["update_ticket_kind"]
+
+
+def test_an_option_about_the_tools_own_working_is_not_stated():
+    options = {"include_past": {"type": "boolean"}, "note": TEXT}
+    assert all("include_past" not in sent for _, sent in asked(tool("update_ticket", TICKET, options)))
+
+
+def test_a_wrapped_text_is_just_the_text_and_its_tag_is_free():
+    piece = record({"text": record({"content": TEXT})})
+    piece["properties"]["type"] = TEXT | {"enum": ["text"]}
+    for task, arguments in asked(tool("add_comment", TICKET | {"rich_text": many(piece)})):
+        text = arguments["rich_text"][0]["text"]
+        assert f'saying "{text["content"]}"' in task.prompt
+        for sent in ({"text": text}, {"type": "text", "text": text}):
+            assert label(task, ("add_comment", arguments | {"rich_text": [sent]})) == "passed"
+        other = [{"type": "text", "text": {"content": "Other"}}]
+        assert label(task, ("add_comment", arguments | {"rich_text": other})) == "wrong_state"
+
+
+def test_children_are_found_through_the_record_whose_id_may_stand_for_theirs():
+    block = {"block_id": TEXT | {"description": "A block. Also accepts a page ID."}}
+    tools = toolset(
+        tool("delete_block", {"block_id": TEXT}),
+        tool("get_block_children", block),
+        tool("get_page", {"page_id": TEXT}),
+    )
+    task = generate("hops:h1", 1, tools=tools)
+    listing, deletion = task.reference_calls
+    assert f'the page id is "{listing.arguments["block_id"]}"' in task.prompt
+    assert deletion.arguments["block_id"] not in task.prompt
+
+
+def test_a_path_that_links_two_records_is_asked_for_as_that():
+    def operation(name, *ids):
+        parameters = [{"name": each, "in": "path", "required": True, "schema": TEXT} for each in ids]
+        return {"operationId": name, "parameters": parameters, "responses": {}}
+
+    paths = {f"/{noun}s": {"get": operation(f"list_{noun}s")} for noun in ("team", "user")}
+    paths |= {f"/{n}s/{{{n}_id}}": {"get": operation(f"get_{n}", f"{n}_id")} for n in ("team", "user")}
+    paths["/teams/{team_id}/leads"] = {"get": operation("list_leads", "team_id")}
+    paths["/teams/{team_id}/leads/{user_id}"] = {"put": operation("add_lead", "team_id", "user_id")}
+    tools = read_tools(json.dumps({"openapi": "3.0.0", "paths": paths}).encode(), name="crew").toolset
+    request = generate("hops:h1", 1, tools=tools).prompt
+    assert re.search('dd the user ".*" to the leads of the team "', request)

@@ -71,6 +71,9 @@ def _in_words(value: Any, shape: Shape) -> str | None:
 
 
 def _members(value: dict[str, Any], form: Form) -> str | None:
+    # A tag that names the member beside it goes without saying, and the store does not compare it.
+    if isinstance(tag := value.get("type"), str) and tag != "type" and tag in value:
+        value = {name: inner for name, inner in value.items() if name != "type"}
     if (held := _only_held(value, form)) is not None:
         return _in_words(value[held], form.member(held))
     labels = [spoken(name) for name in form.properties]

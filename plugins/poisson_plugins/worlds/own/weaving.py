@@ -46,6 +46,8 @@ def woven(ask: str, values: list[Stated], is_verbatim: bool) -> tuple[str, list[
 
     Unless `is_verbatim`, words such as "the one we agreed" may yet stand for a value, which suits few places.
     """
+    if is_verbatim and (whole := _as_the_addition(ask, values)):
+        return whole[0], []
     address = _address_among(values) if is_verbatim else []
     values = [each for each in values if each not in address]
     ways = [_as_the_text, _as_the_new_value, _as_the_other_end, _as_the_name]
@@ -78,6 +80,18 @@ def _with_an_address(ask: str, parts: list[Stated]) -> str:
     said = "".join(joint + _UNQUOTED + each.value for joint, each in zip(joints, parts, strict=True))[2:]
     is_the_change = (found := _CHANGE.fullmatch(ask)) and found[2].endswith("address")
     return f"{ask} to {said}" if is_the_change else f"{ask}\nthe address is {said}"
+
+
+def _as_the_addition(ask: str, values: list[Stated]) -> Woven:
+    """As in 'append a paragraph "..." to it', where the value's own words say what it is."""
+    found = re.fullmatch(rf"(append|insert) an? {_WORD}( {_JOINT} {IT})", ask)
+    if (
+        found
+        and len(values) == 1
+        and all(re.fullmatch('[a-z ]+ "[^"]*"', s) for s in values[0].sayings or [""])
+    ):
+        return f"{found[1]} a {values[0].value}{found[2]}", values
+    return None
 
 
 def _as_the_sort(ask: str, values: list[Stated]) -> Woven:

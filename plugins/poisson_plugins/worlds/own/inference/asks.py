@@ -54,6 +54,7 @@ _UNCOUNTED = re.compile(
 _CONTAINERS = ("repo", "namespace", "account", "workspace", "project", "channel", "guild", "org", "folder")
 _JOINING = {
     "add": "to",
+    "append": "to",
     "attach": "to",
     "send": "for",
     "remove": "from",
@@ -147,6 +148,7 @@ def _as_a_person(text: str, subject: str) -> str:
     text = re.sub(r"^bulk (\w+)", lambda m: m[1] if m[1] in SENSE_OF or is_command(m[1]) else m[0], text)
     text = re.sub(r"(?<= )([A-Z][a-z]+) (?:SID|ID)\b", lambda m: m[1].lower(), text)
     text = re.sub(f"^({'|'.join(_PLAINER)})(?= )", lambda m: _PLAINER[m[1]], text)
+    text = re.sub(r"^append (\w+) children", r"append a \1", text)
     text = re.sub(r"^(\w+)/\w+ ", r"\1 ", text).replace("the current user's", "my")
     text = re.sub(r"\b[A-Z][a-z]+(?:[A-Z][a-z]+)+(?= resource|$)", lambda m: " ".join(words(m[0])), text)
     text = re.sub(r"(?<!\ba)(?<!\bthe)(?<!\bnew) resource(?=$| for | in )", "", text)
