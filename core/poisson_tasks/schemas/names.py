@@ -6,6 +6,7 @@ from functools import lru_cache
 _IDENTIFYING = frozenset(
     ("id", "pid", "sid", "uuid", "guid", "uid", "gid", "arn", "urn", "slug", "number", "sha")
 )
+_NO_PLURALS = frozenset(("dns", "nfs", "sms", "mms", "tls", "aws", "ios", "saas", "cors", "news", "series"))
 _WORD = r"IPv\d|[A-Z]{2,}s?\d*(?![a-z])|[A-Z]?[^\W_A-Z]+|[A-Z]"
 
 
@@ -17,6 +18,8 @@ def words(name: str) -> tuple[str, ...]:
 
 def singular(word: str) -> str:
     """`word` without the ending of a plural, or of a verb such as "copies"."""
+    if word in _NO_PLURALS:
+        return word
     if word.endswith("ies") and len(word) > 4 and word not in ("movies", "cookies"):
         return word[:-3] + "y"
     if word.endswith(("sses", "shes", "ches", "xes", "choes", "statuses", "aliases")):

@@ -161,7 +161,7 @@ class Kind:
         if self._finder_traits:
             return ""
         known = self._written if self.declared is None else self.declared
-        names = (NAMES[0], f"{self.noun} name", f"{self.noun} display name", *NAMES[1:])
+        names = (NAMES[0], f"{self.noun.rpartition(' ')[2]} name", f"{self.noun} display name", *NAMES[1:])
         for slot in (known[name] for name in names if name in known):
             field = self.field_of(slot) if self.declared is None else slot.dotted
             is_free_text = slot.kind == "string" and not slot.choices and not slot.shape.note("format")

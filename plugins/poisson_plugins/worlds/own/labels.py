@@ -56,6 +56,15 @@ class Stated:
         """Whether it is all that the call sends, and so has no name of its own."""
         return self.slot.name in WRAPPERS and not self.slot.is_flat and self.slot.name != "data"
 
+    @property
+    def is_the_name(self) -> bool:
+        """Whether it holds what its record is called, and no other argument could."""
+        is_a_name = (
+            self.binding.kind.field_of(self.slot) == self.binding.kind.name_field or self.label == "name"
+        )
+        is_the_only = not any(gist(other.name).split()[-1:] == ["name"] for other in self.others)
+        return is_a_name and self.label.split()[-1] == "name" and is_the_only
+
     @cached_property
     def label(self) -> str:
         """Its own words, with those of its holder if they are not enough."""

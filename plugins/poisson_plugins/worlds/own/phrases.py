@@ -80,8 +80,8 @@ def _as_changes(values: list[Stated], switches: list[Stated]) -> tuple[str, list
         return (
             (_switched(switches[0], IT), values, switches[1:]) if switches else (f"update {IT}", values, [])
         )
-    first, *more = sorted(inline, key=lambda each: each.label != "name")
-    if first.label == "name" and not any(gist(slot.name).endswith(" name") for slot in first.others):
+    first, *more = sorted(inline, key=lambda each: not each.is_the_name)
+    if first.is_the_name:
         changes = [f"rename {IT} to {first.value}", *(f"set its {e.shown} to {e.value}" for e in more)]
     else:
         changes = [f"set the {first.shown} of {IT} to {first.value}"]

@@ -56,7 +56,9 @@ class OwnWording(Wording):
 
     def _subject(self) -> tuple[list[str], str]:
         first = self._scenario.writes[0].chore
-        return ([], "") if first.verb == "create" and not first.detail else super()._subject()
+        leads, it = ([], "") if first.verb == "create" and not first.detail else super()._subject()
+        # A long noun is not said twice.
+        return leads, re.sub(r"^that (?:[a-z]+ ){2,}(?=[a-z]+$)", "that ", it)
 
     def _value(self, entity: Entity, name: str, value: Any, stream: Stream) -> str:
         if isinstance(value, Row) and not self._api.has((entity.references[name], "list")):

@@ -142,7 +142,8 @@ def _as_the_other_end(ask: str, values: list[Stated]) -> Woven:
     records = [each for each in values if each.slot in each.binding.refers]
     if not (records and (found := _LINKING.fullmatch(ask))):
         return None
-    other, is_parting = records[-1], found[1] in ("remove", "unassign", "detach")
+    route, is_parting = records[0].binding.tool.route, found[1] in ("remove", "unassign", "detach")
+    other = max(records, key=lambda each: route.find(f"{{{each.slot.name}}}"))
     if found[1] == "move" and (records[1:] or re.match("from|source|old", other.label)):
         return None
     joint = "of" if found[2] else "from" if is_parting else "under" if "parent" in other.label else "to"

@@ -21,7 +21,7 @@ _TRAILER = re.compile(
   | ,\s(?:\w+(?:ing|ed|ly)\s|which|with|then|but|such|e\.g|most|for|if|to|and\s(?=\w+\s(?:an?|the|it)\b)).*
   | \s(?:directly\s)?(?:by|using|(?<!the\s)(?<!\sa\s)given|via|based\son|identified\sby|with)\s
     (?:its\s|their\s|the\s|an?\s)?(?:[\w']+\s){0,3}(?:ids?|sid|uuid|identifiers?|names?|slug|key|number)\b.*
-  | \sof\sthe\ssame\s.* | \sthat\s(?:is|are|has|have|was|were)\s.*
+  | \s(?:of\sthe\ssame|based\son)\s.* | \sthat\s(?:is|are|has|have|was|were)\s.*
   | \sto\s(?:confirm|allow|ensure|enable|indicate|help|let|make|prevent)\s.*
   | \s(?:for|of|as)\sthe\s(?:authenticated|current|logged.in)\suser$ | \sat\sthe\s\w+\slevel$
   | \s(?:and|then)\s(?:returns?|retrieves?|gets?)\b.*
@@ -31,7 +31,7 @@ _TRAILER = re.compile(
   | \s(?:in|from|of|for|within|(?:belonging\s)?to)\s(?:the|a|your)\s(?:\w+\s)?
     (?:account|repository|system|store|database)(?:\sused\s.*|\smaking\s.*)?$"""
 )
-_DETERMINER = r"(?:an?|the|this|one|your|a single|an existing)"
+_DETERMINER = r"(?:an?|the|this|one|your|a single|an existing|(?<=for )new)"
 _PREPOSITION = r"(?:of|for|from|to|in|on|with|by|as|and|or|into|at|about|under|within)"
 _SAME_THING = "(?:resource|instance|object|record|cluster)"
 _POINTERS = r"(?:specified|specific|given|provided|existing|particular|single) "
@@ -45,6 +45,7 @@ _OF_A_PLACE = re.compile(
 #: The verbs of a protocol, and those of a person.
 _PLAINER = {"patch": "update", "put": "update", "partially update": "update", "upsert": "save"}
 _METHODS = {"GET": "get", "POST": "create", "PUT": "update", "PATCH": "update", "DELETE": "delete"}
+_LINKING = ("", "add", "attach", "create", "put", "update", "delete", "remove", "detach")
 _PARTICLES = ("on", "off", "up", "down", "out")
 _DRY_RUN = re.compile(r"(?i) (?:in )?(?:the |a )?dry[ _-]run(?: mode)?(?: of(?= ))?")
 _GENERAL_WORDS = ("write", "manage", "action", "actions", "post", "by", "id")
@@ -134,7 +135,7 @@ def _on(verb: str, thing: str, subject: str) -> str:
 def _from_its_link(guess: Guess) -> str:
     """The ask of a tool that puts its record into a collection of another, or takes it out."""
     is_parting = guess.tool.route.startswith("DELETE ")
-    if not guess.links or guess.name.verb not in ("", "add", "create", "put", "update", "delete", "remove"):
+    if not guess.links or guess.name.verb not in _LINKING:
         return ""
     if guess.name.verb == "update" and not re.match("(?i)add", guess.tool.summary):
         return ""
@@ -162,8 +163,9 @@ def _as_a_person(text: str, subject: str) -> str:
             f"the {noun}",
             text,
         )
-    bare = re.match(rf"(?:add|create) (?!{_DETERMINER} )([a-z]+)(?=$| {_PREPOSITION} )", text)
-    if bare and singular(bare[1]) == bare[1] and not _UNCOUNTED.fullmatch(bare[1]):
+    bare = re.match(rf"(?:add|create) (?!{_DETERMINER} |some |all )((?:(?!{_PREPOSITION} )[\w-]+ ?)+)", text)
+    head = bare[1].split()[-1].lower() if bare else ""
+    if bare and singular(head) == head and not _UNCOUNTED.fullmatch(head):
         return text[: bare.start(1)] + with_article(text[bare.start(1) :])
     return text
 
@@ -204,7 +206,7 @@ def _from_the_name(guess: Guess) -> str:
         return " ".join(said)
     verb, rest = (
         {"new": "create", "post": "create"}.get(said[0], said[0]),
-        re.sub(r" by \w*id$", "", " ".join(said[1:])),
+        re.sub(r" by (\w+ )?\w*id$", "", " ".join(said[1:])),
     )
     if verb == "create" and rest.startswith("or ") and len(said) > 3:
         verb, rest = "save", " ".join(said[3:])
@@ -236,7 +238,8 @@ def _placed(text: str, subject: str, creates: bool) -> str:
         spelled = r"[ _-]?".join(map(re.escape, noun.replace(" ", ""))) + "(?:sitory)?"
         phrase = rf"(?<= )(?:{_DETERMINER} (?:(?!{_PREPOSITION} )[\w-]+ (?:or (?!an? ))?){{0,3}}?)?{spelled}"
         alone = rf"(?i){phrase}(?: {_SAME_THING})?(?=$| {_PREPOSITION}\b| (?:off|out|up)\b)"
-        if not creates and re.fullmatch(rf"(?i)\w+ {spelled}s", text):
+        # A maker's name may stand before the noun, as in "cancel Acme Sign request".
+        if not creates and re.fullmatch(rf"\w+ (?:(?i:{spelled})s|[A-Z]\w+ (?i:{spelled}))", text):
             return text.partition(" ")[0] + " {it}"
         places = list(re.finditer(alone, text))
         # The record is the last such noun, unless a verb has it as its object and says what it is to be.
@@ -257,7 +260,11 @@ def _placed(text: str, subject: str, creates: bool) -> str:
             ):
                 head, joint, tail = (*re.split(rf"( {_PREPOSITION} )", after, maxsplit=1), "", "")[:3]
                 return _unpointed(f"{before}the {head} of {{it}}{joint}{tail}")
-    joint = "in" if creates and subject in _CONTAINERS else _JOINING.get(text.partition(" ")[0], "for")
+    joint = (
+        "in"
+        if creates and subject in _CONTAINERS and not text.startswith("add ")
+        else _JOINING.get(text.partition(" ")[0], "for")
+    )
     # What the record is, or lies in, need not be said as well.
     text = re.sub(
         r" (?:for|in|of) (?:an?|your) (?:(?!(?:of|for|to|from) )[\w-]+ ){0,3}[\w-]+$", "", _unpointed(text)

@@ -15,7 +15,9 @@ _PLACES = {"owner": "owner", "repo": "repo", "namespace": "namespace", "org": "o
 _NOT_RECORDS = re.compile(
     r"\b(card|flight|serial|tracking|tax|vat|passport|version|client|correlation|trace)$"
 )
-_DESCRIBED = re.compile(r"(?i)(?:the )?([a-z ]+?)'s id|\bid of (?:the|an?) ([a-z ]+)")
+_DESCRIBED = re.compile(
+    r"(?i)(?:the )?([a-z ]+?)'s id|\b(?:id of|identifier (?:of|for)) (?:the|an?) ([a-z_ ]+)"
+)
 _LONG_NUMBER, _AN_ID = re.compile(r"\d{4,}"), re.compile(r"(?i)\b(?:g?id|identifier)\b")
 _ALSO_TAKES = re.compile(r"(?i)\balso (?:accepts|takes) an? \[?([a-z ]+?)(?:\]\S*)? id\b")
 _INCLUDING = re.compile(r"(?i)\bincluding (?:their|its|all) (\w+)")
@@ -75,9 +77,22 @@ def _noun_of(slot: Slot, guess: Guess) -> str:
     return gist(slot.name).rpartition(" ")[0] or holder or guess.name.noun
 
 
+def _types_beside(slot: Slot, guess: Guess) -> list[str]:
+    """What the id in {"type": "folder", "id": ...} can be that of."""
+    tag = (
+        guess.slots.all.get(".".join([*slot.path[:-1], "type"]))
+        if slot.name == "id" and slot.path[1:]
+        else None
+    )
+    return [gist(str(choice)).removesuffix(" reference") for choice in tag.choices] if tag else []
+
+
 def _entity_of(slot: Slot, guess: Guess, nouns: set[str]) -> str:
     noun, own = _noun_of(slot, guess), guess.entity or guess.name.noun
-    described = [gist(text) for found in _DESCRIBED.findall(prose_of(slot)[:80]) for text in found if text]
+    if kinds := _types_beside(slot, guess):
+        return kinds[0] if kinds[0] in nouns and not kinds[1:] else ""
+    told = (text for found in _DESCRIBED.findall(prose_of(slot)[:80]) for text in found if text)
+    described = [gist(re.sub(" (which|that|as) .*", "", text)) for text in told]
     if own in nouns and own.endswith(f" {noun}") and noun not in described:
         return own
     if exact := next((each for each in (*described[:1], noun) if each in nouns), ""):

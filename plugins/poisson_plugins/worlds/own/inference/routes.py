@@ -32,7 +32,8 @@ def place_by_routes(guesses: Sequence[Guess]) -> dict[str, str]:
     methods: dict[Collection, set[str]] = {}
     for guess, whole, _ in routed:
         methods.setdefault(whole, set()).add(guess.tool.route.partition(" ")[0])
-    entities, aliases = _entities(steps, listed - _links(steps, methods))
+    listed -= _links(steps, methods)
+    entities, aliases = _entities(steps, listed)
     nouns = {entity: entity for entity in entities.values()}
     parents: dict[str, str] = {}
     for guess, whole, path in routed:
@@ -65,8 +66,8 @@ def place_by_routes(guesses: Sequence[Guess]) -> dict[str, str]:
             guess.place("read", named[-1], path[-1].argument)
         elif does := _on_a_collection(guess, method, whole in entities or _noun(whole) in nouns, whole):
             entity = entities.get(whole) or _noun(whole)
-            is_a_link = does == "create" and whole not in entities and entity in nouns and path
-            if is_a_link and guess.name.verb != "create":
+            is_elsewhere = whole not in entities and entity in nouns and guess.name.verb != "create"
+            if does == "create" and path and (is_elsewhere or whole in aliases):
                 guess.place("act", named[-1], path[-1].argument)
             else:
                 guess.place(does, entity)
@@ -98,6 +99,10 @@ def _noun(collection: Collection) -> str:
     return re.sub("(?<=emoji)s$|(?<=sku)s$", "", noun)
 
 
+def _is_plural(segment: str) -> bool:
+    return any(singular(last) != last for last in words(segment)[-1:])
+
+
 def _argument_noun(name: str) -> str:
     return gist(name).rpartition(" ")[0] if is_identifier(name) else gist(name)
 
@@ -105,14 +110,18 @@ def _argument_noun(name: str) -> str:
 def _links(steps: dict[Collection, _Step], methods: dict[Collection, set[str]]) -> set[Collection]:
     """The collections that records of another are only put into, as in PUT /teams/{}/users/{user_id}."""
     nouns = Counter(map(_noun, steps))
-    return {
-        collection
-        for collection, step in steps.items()
-        if "{}" in collection and "POST" not in methods.get(collection, ())
-        if (on_one := methods.get((*collection, "{}"), set())) & {"PUT", "POST"} and "PATCH" not in on_one
-        if nouns[noun := _argument_noun(step.argument)] > (noun == _noun(collection))
-        if "GET" not in on_one or noun != _noun(collection)
-    }
+    outermost = {_noun(collection) for collection in steps if "{}" not in collection}
+    links = set()
+    for collection, step in ((each, step) for each, step in steps.items() if "{}" in each):
+        own, on_one = _noun(collection), methods.get((*collection, "{}"), set())
+        noun = _argument_noun(step.argument) or own
+        if "POST" in methods.get(collection, ()):
+            is_a_link = on_one == {"DELETE"} and noun in outermost
+        else:
+            is_put = on_one & {"PUT", "POST"} and "PATCH" not in on_one
+            is_a_link = bool(is_put) and nouns[noun] > (noun == own) and ("GET" not in on_one or noun != own)
+        links |= {collection} if is_a_link else set()
+    return links
 
 
 def _entities(
@@ -131,12 +140,19 @@ def _entities(
             entities[collection] = by_argument
             aliases.add(collection)
         else:
-            entities[collection] = next(name for name in _names(collection, noun) if name not in taken)
+            entities[collection] = next(
+                name for name in _names(collection, noun, by_argument) if name not in taken
+            )
     return entities, aliases
 
 
-def _names(collection: Collection, noun: str) -> Iterator[str]:
+def _names(collection: Collection, noun: str, by_argument: str) -> Iterator[str]:
     """Ever longer names for an entity."""
+    before = "".join(collection[-2:-1])
+    # In /integrations/slack/{id}, the records are integrations.
+    is_a_variety = _is_plural(before) and not _is_plural(collection[-1]) and not _NOISE.fullmatch(before)
+    if is_a_variety:
+        yield by_argument if by_argument.startswith(noun) else f"{noun} {gist(before)}"
     yield noun
     for segment in reversed(collection[:-1]):
         if segment != "{}" and not _NOISE.fullmatch(segment):
@@ -159,7 +175,7 @@ def _on_a_collection(guess: Guess, method: str, is_known: bool, whole: Collectio
     last = words(whole[-1])[-1:] if whole else ()
     if not last or "{" in whole[-1] or "." in whole[-1]:
         return None
-    is_plural = singular(last[0]) != last[0]
+    is_plural = _is_plural(whole[-1])
     if not guess.writes:
         has_rows = guess.tool.output is None or list_path(guess.tool.output, "") is not None
         return (

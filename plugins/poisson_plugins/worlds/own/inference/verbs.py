@@ -10,28 +10,28 @@ Sense = Literal["list", "get", "read", "create", "update", "delete", "act"]
 #: With "un", "re" or "de" before it, each is a verb too.
 VERBS = frozenset(
     """
-    consume hydrate instantiate materialize reassign snooze power shutdown mirror rerun
-    authorise cat cd click grep hover ls modify navigate overwrite reopen replace
-    reprioritize reset restart restore return scrape take transition unlink
     abort accept ack acknowledge activate add adjust allocate analyse analyze answer append apply approve
-    archive ask assign associate attach attempt authenticate authorize ban begin block book browse build
-    bulk buy calculate call cancel capture cast change charge check checkout choose classify clean clear
-    clone close comment commit compact compare complete compress compute configure confirm connect contact
-    convert copy count create crosspost decline decrypt delete demonstrate deploy deprecate describe destroy
-    detach determine disable discard disconnect dismiss dispatch display download draft drop duplicate echo
-    edit email embed enable encrypt end enqueue enter escalate estimate evaluate exchange execute exit
-    expire export extend extract fetch file fill filter finalize find finish flag follow force fork forward
-    fund generate get give grant handle hide import index initialize initiate insert inspect install invite
-    invoke issue join kick kill label launch leave like link list load lock log login logout look make
-    manage mark measure mention merge migrate modify move mute navigate notify open order override parse
-    patch pause pay perform pick pin ping place plan play post prepare preview print prioritize process
-    produce promote provide provision prune publish pull purchase purge push put query queue react read
+    archive ask assign associate attach attempt authenticate authorise authorize ban begin block book browse
+    build bulk buy calculate call cancel capture cast cat cd change charge check checkout choose classify
+    clean clear click clone close comment commit compact compare complete compress compute configure confirm
+    connect consume contact convert copy count create crosspost decline decrypt delete demonstrate deploy
+    deprecate describe destroy detach determine disable discard disconnect dismiss dispatch display download
+    draft drop duplicate echo edit email embed enable encrypt end enqueue enter escalate estimate evaluate
+    exchange execute exit expire export extend extract fetch file fill filter finalize find finish flag
+    follow force fork forward fund generate get give grant grep handle hide hover hydrate import index
+    initialize initiate insert inspect install instantiate invite invoke issue join kick kill label launch
+    leave like link list load lock log login logout look ls make manage mark materialize measure mention
+    merge migrate mirror modify move mute navigate notify open order override overwrite parse patch pause
+    pay perform pick pin ping place plan play post power prepare preview print prioritize process produce
+    promote provide provision prune publish pull purchase purge push put query queue react read reassign
     reboot receive record recover recycle redeem refresh refuel register reject release rename render renew
-    reply report request reseat reserve resize resolve restrict resume retrieve retry retweet reverse revert
-    revoke roll rollback rotate run save scale scan schedule search select sell send set share ship show
-    sign simulate sort spawn split stage star start stop store stream submit subscribe summarize suspend
-    swap switch sync tag take tell terminate test think toggle track transcribe transfer translate trigger
-    turn undo update upgrade upload upsert use validate verify view void vote wait watch withdraw write
+    reopen replace reply report reprioritize request rerun reseat reserve reset resize resolve restart
+    restore restrict resume retrieve retry return retweet reverse revert revoke roll rollback rotate run
+    save scale scan schedule scrape search select sell send set share ship show shutdown sign simulate
+    snooze sort spawn split stage star start stop store stream submit subscribe summarize suspend swap
+    switch sync tag take tell terminate test think toggle track transcribe transfer transition translate
+    trigger turn undo unlink update upgrade upload upsert use validate verify view void vote wait watch
+    withdraw write
     """.split()
 )
 
@@ -50,11 +50,11 @@ SENSE_OF = {verb: sense for sense, verbs in _SENSES.items() for verb in verbs.sp
 #: Verbs that are more often the name of a thing, and so are a tool's verb only if it has no other.
 _ALSO_NOUNS = frozenset(
     """
-    answer ban batch block book branch build bulk call charge check checkout comment commit contact count
-    diff display draft email export file filter flag fund grant head import index invite issue label like
-    link lock log login message order patch pin place plan play post process pull purchase push put query
-    queue record release report request return run schedule share stage star status store stream tag test
-    track type transfer trigger view vote is has can new
+    answer ban batch block book branch build bulk call can charge check checkout comment commit contact
+    count deploy diff display draft email export file filter flag fund grant has head import index invite is
+    issue label like link lock log login message new order patch pin place plan play post process pull
+    purchase push put query queue record release report request return run schedule share stage star status
+    store stream tag test track transfer trigger type view vote
     """.split()
 )
 _PLAINEST = frozenset(
@@ -65,10 +65,10 @@ MAKERS = frozenset("create generate render draw make".split())
 #: Verbs whose tool does no more the second time than the first.
 REPEATABLE = frozenset(
     """
-    activate approve archive assign cancel cd change clear close complete configure deactivate delete disable
-    dismiss edit enable follow lock login logout mark modify mute navigate open patch pause pin put reject
-    remove rename reopen replace resolve resume revoke select set star stop subscribe suspend switch turn
-    unarchive unassign unfollow unlock unmute unpin unresolve unstar unsubscribe update write
+    activate approve archive assign cancel cd change clear close complete configure deactivate delete
+    disable dismiss edit enable follow lock login logout mark modify mute navigate open patch pause pin put
+    reject remove rename reopen replace resolve resume revoke select set star stop subscribe suspend switch
+    turn unarchive unassign unfollow unlock unmute unpin unresolve unstar unsubscribe update write
     """.split()
 )
 
