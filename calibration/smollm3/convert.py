@@ -67,7 +67,9 @@ def add_tensors(writer: gguf.GGUFWriter, weights: Path, config: dict[str, Any]) 
                 if tensor.ndim == 1:
                     writer.add_tensor(gguf_name, tensor.astype(np.float32))
                 else:
-                    writer.add_tensor(gguf_name, tensor.view(np.uint8), raw_dtype=gguf.GGMLQuantizationType.BF16)
+                    writer.add_tensor(
+                        gguf_name, tensor.view(np.uint8), raw_dtype=gguf.GGMLQuantizationType.BF16
+                    )
 
 
 def convert(weights: Path, out: Path) -> None:

@@ -3,10 +3,10 @@
 from msgspec.structs import replace
 
 from poisson_plugins.worlds.own.inference import subject_of_a_create
-from poisson_plugins.worlds.own.inference.asks import with_subject
 from poisson_plugins.worlds.own.inference.draft import can_be_a_key
 from poisson_plugins.worlds.own.inference.naming import CODE
 from poisson_plugins.worlds.own.inference.sentences import as_command
+from poisson_plugins.worlds.own.inference.subjects import with_subject
 from poisson_plugins.worlds.own.profile import Profile, Thing, Use
 from poisson_plugins.worlds.own.slots import Slots
 from poisson_plugins.worlds.own.worldfile import Understanding, refusal

@@ -7,6 +7,9 @@ from poisson_plugins.worlds.own.inference.verbs import VERBS
 from poisson_tasks.own import OwnTool
 from poisson_tasks.schemas import singular, words
 
+DETERMINER = r"(?:an?|the|this|one|your|a single|an existing|(?<=for )new)"
+PREPOSITION = r"(?:of|for|from|to|in|on|with|by|as|and|or|into|at|about|under|within)"
+
 _LONGEST = 240
 #: How much of a description is looked at.
 _OPENING = 1200
