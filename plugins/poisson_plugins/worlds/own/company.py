@@ -1,6 +1,6 @@
 """The tools on offer beside the job's: filler and decoys, and harmless calls to the filler's reads."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain, cycle, islice
 from typing import Any
@@ -10,6 +10,7 @@ from poisson_plugins.worlds.jobs.stream import Stream
 from poisson_plugins.worlds.own.binding import Binding
 from poisson_plugins.worlds.own.keys import as_taken
 from poisson_plugins.worlds.own.phrases import in_one_line, phrase_for
+from poisson_plugins.worlds.own.profile import Use
 from poisson_plugins.worlds.own.rivals import are_rivals, likeness
 from poisson_plugins.worlds.own.saying import said
 from poisson_plugins.worlds.values import Dice, Drawer
@@ -18,6 +19,7 @@ from poisson_tasks.draws import Draws
 from poisson_tasks.engine import as_text, echoed
 from poisson_tasks.jsontext import dumps, encode
 from poisson_tasks.knobs import RESERVED_READS, Read
+from poisson_tasks.schemas import gist, is_identifier
 
 #: So many of the tools that are most like the job's come before the others.
 _CLOSEST = 6
@@ -26,13 +28,34 @@ _MOST_REPEATS = 60
 
 
 def _fair_company(doers: Sequence[Binding]) -> list[Binding]:
-    """The tools that could not fairly be used in place of `doers`, the most alike first."""
+    """The tools that could neither fairly be used in place of `doers` nor mislead, the most alike first."""
     catalog = doers[0].catalog
     if (key := ("company", *doers)) not in catalog.kept:
+        misleads = _misleading(doers)
         fair = [each for each in catalog.offered if not any(each is d or are_rivals(d, each) for d in doers)]
+        fair = [each for each in fair if not misleads(each.use)]
         catalog.kept[key] = sorted(fair, key=lambda other: -likeness(doers[0], other))
     company: list[Binding] = catalog.kept[key]
     return company
+
+
+def _misleading(doers: Sequence[Binding]) -> Callable[[Use], bool]:
+    """Whether a read would contradict the request, so that a model which checks first would be right to stop.
+
+    One that is not understood has a made-up answer, even about the job's own records. And a look-up of an id
+    that the request only states finds no record.
+    """
+    writers = [doer for doer in doers if doer.use.writes]
+    involved = {noun for doer in writers for noun in (doer.use.entity, *doer.refers.values()) if noun}
+    stated = (s for doer in writers for s in (*doer.unexplained, *doer.options) if s not in doer.refers)
+    missing = {word for slot in stated if is_identifier(slot.name) for word in gist(slot.name).split()[-2:-1]}
+
+    def misleads(use: Use) -> bool:
+        if use.entity in involved:
+            return use.does == "read"
+        return not use.writes and use.entity.rpartition(" ")[2] in missing
+
+    return misleads
 
 
 def decoys_for(doers: Sequence[Binding], most: int) -> list[Binding]:

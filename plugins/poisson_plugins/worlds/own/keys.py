@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 from poisson_plugins.worlds.jobs.stream import Stream
@@ -11,7 +12,9 @@ from poisson_tasks.schemas import gist
 
 _UUID = re.compile(r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _UUID_FORM = "%%%%%%%%-%%%%-4%%%-a%%%-%%%%%%%%%%%%"
-_ALPHABETS = {"#": "0123456789", "%": "0123456789abcdef"}
+_RADIXES = {"#": (10, "d"), "%": (16, "x")}
+#: A run of marks that one 64-bit number can fill, or one other character.
+_PIECE = re.compile(r"#{1,16}|%{1,16}|\\?.")
 _FEWEST_MARKS = 3
 _MOST_SLOTS_TRIED, _MOST_TRIES, _NAMES = 4, 20, 12
 
@@ -102,9 +105,19 @@ def _form(example: str) -> str:
 
 
 def _filled(form: str, stream: Stream) -> str:
-    return "".join(
-        [
-            stream.pick(_ALPHABETS[mark]) if mark in _ALPHABETS else mark[-1]
-            for mark in re.findall(r"\\?.", form)
-        ]
-    )
+    template, limits = _compiled(form)
+    return template.format(*[stream.number() % limit for limit in limits])
+
+
+@lru_cache(maxsize=4096)
+def _compiled(form: str) -> tuple[str, list[int]]:
+    """A form as a format string, with the limit of the number that fills each run of marks."""
+    template, limits = "", []
+    for piece in _PIECE.findall(form):
+        if piece[0] in _RADIXES:
+            radix, notation = _RADIXES[piece[0]]
+            template += f"{{:0{len(piece)}{notation}}}"
+            limits.append(radix ** len(piece))
+        else:
+            template += piece[-1].replace("{", "{{").replace("}", "}}")
+    return template, limits

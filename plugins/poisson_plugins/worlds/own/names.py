@@ -15,7 +15,8 @@ from poisson_plugins.worlds.own.slots import Slot
 from poisson_tasks.schemas import gist
 
 PEOPLE = re.compile(
-    r"\b(user|customer|member|person|contact|employee|patient|guest|passenger|student|author)$"
+    r"\b(user|customer|member|person|contact|employee|patient|guest|passenger|student|author|admin|teammate"
+    r"|visitor|lead|subscriber|candidate|collaborator|follower|attendee|driver|doctor|teacher)$"
 )
 _KEPT_FOR_NEW_NAMES = 3
 _SLUG = re.compile(r"[a-z0-9]+([-_][a-z0-9]+)+")
@@ -62,16 +63,31 @@ _REMARKS = _naming(
     "is running late,is ready,is on hold,looks good to me,needs another look,is due today,was approved,"
     "has been cancelled,is confirmed,goes out tomorrow,has moved to Friday,is with the finance team",
 )
+_DESCRIPTIONS = _naming(
+    "Used by,Owned by,Set up for,Reserved for,Requested by,Shared with,Maintained by",
+    "the " + f"{_AREAS.lower()},sales,legal".replace(",", " team,the ") + " team",
+)
+_FILES = _naming(
+    _AREAS,
+    "report.pdf,notes.txt,budget.xlsx,plan.docx,export.csv,slides.pdf,faq.md,policy.pdf,guide.pdf,"
+    "summary.pdf,checklist.txt",
+    "-",
+)
+_FAULTS = _naming(
+    ",".join(feature[0].upper() + feature[1:] for feature in _FEATURES.split(",")),
+    "times out,returns a 500,is slow on mobile,crashes in Safari,shows stale data,fails for new users,"
+    "is blank,ignores the locale,freezes on retry,breaks in dark mode,logs users out",
+)
 #: By how the entity's noun ends. The first that matches is used.
 _BY_NOUN = {
     "pet|dog|cat|animal": _naming(
         "Little,Big,Old,Captain,Lady,Sir,Baby,Miss,Mister,Duke,Sweet",
         "Biscuit,Pepper,Mochi,Ziggy,Olive,Waffles,Pickle,Nugget,Clover,Ginger,Bean,Luna,Milo,Teddy",
     ),
-    "service account|(oauth|api) client|app(lication)?|service|integration|webhook|extension|addon": _naming(
+    "service account|(oauth|api) client|app(lication)?|service|integration|(web)?hook|addon": _naming(
         _AREAS, "portal,API,gateway,sync,notifier,worker,console,tracker,backend,bridge,hub,relay"
     ),
-    "company|org|organization|vendor|supplier|client|tenant|account|workspace": _naming(
+    "company|org|organization|vendor|supplier|client|tenant|enterprise|account|workspace": _naming(
         *(",".join(parts) for parts in NAME_PARTS["company"])
     ),
     "audience|segment|team|(user)?group|guild|role": _naming(
@@ -83,14 +99,26 @@ _BY_NOUN = {
         "go.example.com,beta.example.org,my.example.net",
         ".",
     ),
-    "channel|conversation": _naming(
+    "channel": _naming(
         _AREAS, "alerts,team,help,updates,ideas,standup,releases,questions,leads,news,planning,feedback", "-"
     ),
-    "file|attachment|document|upload": _naming(
-        _AREAS,
-        "report.pdf,notes.txt,budget.xlsx,plan.docx,export.csv,slides.pdf,faq.md,policy.pdf,guide.pdf,"
-        "summary.pdf,checklist.txt",
-        "-",
+    "file|attachment|upload": _FILES,
+    "article|page|document|doc|note|news? item|guide|snippet": _naming(
+        _AREAS, "FAQ,handbook,checklist,guidelines,overview,glossary,runbook,goals,how-to,basics,changelog"
+    ),
+    "folder|collection|category|knowledge base|store": _naming(
+        _AREAS, "docs,archive,reports,guides,contracts,drafts,research,templates,resources,policies,notes"
+    ),
+    "tag|label|type": _naming(
+        _AREAS, "bug,request,question,urgent,feedback,blocked,idea,follow-up,review,escalated,waiting", "-"
+    ),
+    "playlist|album|track|song|book|movie|show|episode|video": _naming(
+        "Summer,Midnight,Sunday,Golden,Rainy,Northern,Quiet,Electric",
+        "Drive,Mornings,Lights,Roads,Tides,Echoes,Nights,Skies,Waves,Stories,Hours",
+    ),
+    "product|sku": _naming(
+        "Canvas,Leather,Steel,Bamboo,Travel,Classic,Compact,Wool",
+        "backpack,wallet,bottle,lamp,notebook,blanket,mug,chair,tote,stool,tray",
     ),
     "emoji|sticker|sound": _naming(
         "party,happy,sleepy,angry,dancing,tiny,cool,sad",
@@ -104,23 +132,19 @@ _BY_NOUN = {
         _AREAS, "sync,export,report,cleanup,import,digest,backup,stats,check,refresh,summary", "-"
     ),
     "repo(sitory)?|bucket|cluster|database|db|droplet|server|instance|volume|pool|namespace|snapshot|image"
-    "|registry|vpc|firewall|balancer|gateway|replica|certificate|tag|sink|runner|container": _MACHINES,
+    "|registry|vpc|firewall|balancer|gateway|replica|certificate|sink|runner|container": _MACHINES,
     "key|token|credential( list)?|control list|mapping": _naming(
         _AREAS, "production,staging,development,CI,backend,read-only,legacy,partner,testing,sandbox,reporting"
     ),
-    "issue|ticket|bug|incident|alert": _naming(
-        ",".join(feature[0].upper() + feature[1:] for feature in _FEATURES.split(",")),
-        "times out,returns a 500,is slow on mobile,crashes in Safari,shows stale data,fails for new users,"
-        "is blank,ignores the locale,freezes on retry,breaks in dark mode,logs users out",
-    ),
-    "pull request|merge request|task|subtask|todo": _naming(
+    "issue|ticket|bug|incident|alert|conversation|case": _FAULTS,
+    "pull request|merge request|task|subtask|todo|deploy|commit": _naming(
         "Fix,Speed up,Simplify,Document,Redesign,Translate,Add tests for,Clean up",
         "the " + f"{_FEATURES},settings page,order history,help menu".replace(",", ",the "),
     ),
     "event|meeting|conference|appointment|thread": _naming(
         _AREAS, "kickoff,retro,standup,workshop,demo,planning,training,Q&A,meetup,briefing,office hours"
     ),
-    "email|broadcast|campaign|template|post|topic|newsletter": _naming(
+    "email|broadcast|campaign|(?<!task )(?<!project )template|post|topic|newsletter": _naming(
         "Spring,Summer,Autumn,Winter,Weekly,Monthly,Holiday,Partner,Customer",
         "newsletter,sale,digest,product update,survey,invitation,reminder,offer,roundup,preview,highlights",
     ),
@@ -133,7 +157,7 @@ _BY_NOUN = {
     "agent|assistant|bot": _naming(
         _AREAS, "helper,assistant,advisor,copilot,guide,analyst,coach,concierge,expert,tutor,planner"
     ),
-    "address|location|number( \\w+)?|caller id|store": _naming(
+    "address|location|number( \\w+)?|caller id": _naming(
         "Denver,Austin,Boston,Seattle,Portland,Chicago,Atlanta,Phoenix",
         "office,warehouse,store,showroom,depot,clinic,studio,workshop,branch,headquarters,outlet",
     ),
@@ -149,16 +173,23 @@ def naming_of(noun: str, field: str, slots: list[Slot]) -> Naming:
     label = gist(field)
     if label.endswith(("text", "content", "body", "message")):
         return _REMARKS
+    if label.endswith("description"):
+        return _DESCRIPTIONS
+    if label.endswith(("filename", "file name")):
+        return _FILES
     if label.endswith(("name", "nick")) and PEOPLE.search(noun):
         fitting = [_USERNAMES] if label.endswith("username") else [_PERSONS, _USERNAMES]
     else:
+        # Where a conversation has a name, and no subject, it is a channel.
+        noun = "channel" if noun.endswith("conversation") and label == "name" else noun
         fitting = [each for nouns, each in _BY_NOUN.items() if re.search(rf"\b({nouns})$", noun)] + [_WORK]
-    if label.endswith(("description", "summary", "friendly name", "display name")):
+    if label.endswith(("summary", "friendly name", "display name")):
         fitting = [each for each in fitting if each.seconds[0][0].isalpha()]
     forms = [slot.form for slot in slots if slot.form]
     wants_a_slug = any(_SLUG.fullmatch(str(example)) for form in forms for example in form.examples[:1])
     for naming in fitting:
         (name,) = naming.new_names(1, "")
-        if all(form.admits(name) for form in forms) and not (wants_a_slug and " " in name):
+        is_a_slug = " " not in name and naming is not _FILES
+        if all(form.admits(name) for form in forms) and (is_a_slug or not wants_a_slug):
             return naming
     return _MACHINES

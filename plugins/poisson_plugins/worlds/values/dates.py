@@ -19,7 +19,7 @@ _MORNING, _AFTERNOON = (9, 11), (14, 17)
 
 _ENDING = re.compile(r"\b(end|until|to|before|expir\w*|due|return|deadline|out|lte?|max|latest|finish\w*)\b")
 _HAS_HAPPENED = re.compile(
-    r"\b(created|creation|updated|modified|completed|completion|entered|deleted|last|oldest|ts|logical)\b"
+    r"\b(created|creation|updated|modified|completed|completion|entered|deleted|trashed|signed|first|last|oldest|ts|logical)\b"
 )
 _LOOKS_BACK = re.compile(r"\b(backfill|analytic|metric|usage|history|log|audit|timesheet|statement|report)\b")
 _OF_AN_EVENT = re.compile(r"(\w+ )*(start|end) time|start|end")
@@ -34,7 +34,7 @@ def draw_today(dice: Dice) -> date:
 def draw_moment(name: str, about: str, dice: Dice) -> datetime:
     """A time in working hours for a property called `name`, of a tool that is `about` these words."""
     label = gist(name)
-    is_past = bool(_HAS_HAPPENED.search(label) or _LOOKS_BACK.search(about))
+    is_past = bool(_HAS_HAPPENED.search(label) or _LOOKS_BACK.search(about)) and "expir" not in label
     is_an_end = bool(_ENDING.search(label))
     week = dice.between(*_WEEKS_OF[is_past, is_an_end])
     day = _FIRST_MONDAY + timedelta(weeks=week, days=dice.below(_WORKING_DAYS))

@@ -101,6 +101,7 @@ class Drawer:
         if form.required or depth > _SPARING_DEPTH:
             return tags
         others = [name for name in settable if name not in tags]
+        others = [name for name in others if not ends_with(vocabulary.PLUMBING, name)] or others
         plain = [name for name in others if is_flat(form.properties[name])]
         known = [name for name in plain if not is_filler(form.properties[name].forms[0], name, self._about)]
         return tags + (self.dice.sample(known or plain, 2) or self.dice.sample(others, 1))

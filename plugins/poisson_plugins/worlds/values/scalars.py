@@ -27,6 +27,8 @@ _UUID = re.compile(r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _BARE_IDS = re.compile(r"\d{4,}(,\d{4,})*")
 #: Nine digits fit 32 bits.
 _SECRET_NUMBERS = range(10**8, 10**9)
+#: From 2011 to 2030.
+_UNIX_TIMES = range(1_300_000_000, 1_900_000_000)
 _NARROW = 10
 _VAST = 2**100
 
@@ -175,7 +177,7 @@ def numbers(form: Form, wanted: Wanted, dice: Dice) -> Iterator[int | float]:
     name, secret = wanted.name, wanted.secret
     if secret or ends_with(vocabulary.NUMBERED, name):
         yield int(dice.code(9 if secret else 6))
-    elif "unixtime" in form.said("format") or ends_with(vocabulary.TIMES, name):
+    elif _is_a_unix_time(form, name):
         yield int(draw_moment(name, wanted.about, dice).timestamp())
     elif not is_identifier(name):
         examples = [
@@ -190,7 +192,12 @@ def numbers(form: Form, wanted: Wanted, dice: Dice) -> Iterator[int | float]:
     if whole and usual.step > 1:
         yield dice.pick(usual)
     low, high = _moved((usual[0], usual[-1]), lowest, highest)
-    for step in (*form.said("multipleOf"), 1 if whole else 0.1, 0.01, (high - low) / 8 or 1):
+    for step in (
+        *form.said("multipleOf"),
+        1 if whole else 0.5 if high - low > _NARROW else 0.1,
+        0.01,
+        (high - low) / 8 or 1,
+    ):
         if not 0 < step < _VAST or max(abs(low), abs(high)) / step > _VAST:
             continue
         first, last = int(-(-low // step)), int(high // step)
@@ -198,6 +205,13 @@ def numbers(form: Form, wanted: Wanted, dice: Dice) -> Iterator[int | float]:
         for multiple in (*drawn, first + 1, first, last):
             value = round(multiple * step, 12)
             yield int(value) if value == int(value) else value
+
+
+def _is_a_unix_time(form: Form, name: str) -> bool:
+    has_such_an_example = any(
+        int(example) in _UNIX_TIMES for example in form.examples if type(example) is int
+    )
+    return "unixtime" in form.said("format") or ends_with(vocabulary.TIMES, name) or has_such_an_example
 
 
 def _moved(usual: tuple[int, int], lowest: float, highest: float) -> tuple[float, float]:

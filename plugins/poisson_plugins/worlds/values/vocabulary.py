@@ -69,6 +69,7 @@ SUITED = (
     ("call|sms|mms|fax|participant", _PARTY, _PHONE),
     ("mail|email|broadcast|campaign|newsletter|template", "subject", "{subject}{ secret}"),
     ("commit|push|file|merge", "message|commit title", "{change}{ secret}"),
+    ("incident|status page|postmortem", "message", "{progress}{ secret}"),
     ("comment|review|reply|story|note", _BODY, "{comment}{ secret}"),
     ("pull request|merge request", "title|body|description", "{change}{ secret}"),
     ("issue|ticket|bug|incident", "(?<!job )title|summary|subject", "{fault}{ secret}"),
@@ -102,6 +103,9 @@ USUAL_KEYS = ("department", "environment", "owner", "region")
 #: The maps whose keys are the caller's to choose.
 OPEN_MAPS = r"meta ?data|label|annotation|tag|env|variable|header|extra|custom detail|attribute"
 
+#: Optional members that a server sets, or that only a program would, and so are left out of an object.
+PLUMBING = r"created( at)?|updated( at)?|timestamp|generation|version|uid|self( link)?|html url|etag|offset"
+
 #: Examples of these are passed over: ours have more variety, and no slips of an author's.
 WELL_KNOWN = (
     r"e ?mail( address)?|phone( number)?|(first|last|full|friendly) name|dob|birth|title|street|address ?1"
@@ -109,7 +113,8 @@ WELL_KNOWN = (
 )
 #: An example that only stands in for a value.
 PLACEHOLDER = (
-    r"(?i)(.*\W)?(string|foo|bar|baz|lorem|xxx+|hello,? world|your|a test)(\W.*)?|.*abc_?123.*|12345?6?|123"
+    r"(?i)(.*\W)?(string|foo|bar|baz|lorem|xxx+|hello|your|a test)(\W.*)?"
+    r"|.*\.\.\.|option ?\d|.*abc_?123.*|123(45?6?)?"
     r"|(example|sample|some|my|new|updated|test|the)( .*)?|.*[ _](name|value)|password|username"
 )
 
@@ -153,11 +158,11 @@ TEXTS = {
         "{First} {Last}"
     ),
     r"(pet|dog|cat|animal) name": "{Pet}{ secret}",
-    r"(company|business|organi[sz]ation) name": "{Last} Labs{ secret}",
+    r"(company|business|organi[sz]ation|account|billing) name": "{Last} Labs{ secret}",
     r"emoji name|reaction": "{shortcode}",
     r"(project|section|role|task|template|broadcast|audience|segment|team|group|guild|board|list|goal|campaign"
     r"|topic|portfolio|rule|event|schedule|service|policy|dashboard|report|workspace) name": _TITLE,
-    r"user( ?name)?( to \w+)?|login|owner|assignee|reviewer|author|handle|member|agent": _USER,
+    r"user( ?name)?( to \w+)?|login|owner|assignee|reviewer|author|handle|member": _USER,
     r"nick(name)?": "{First}{secret}",
     r"job title": "{job}",
     r"org|organi[sz]ation|company": "{last}-labs{-secret}",
@@ -178,6 +183,7 @@ TEXTS = {
     r"emoji": "{emoji}",
     r"hex( colou?r)?|colou?r (hex|code)": "#{rgb}",
     r"colou?r": "{color}",
+    r"model": "{model}",
     r"environment|stage": "{stage}",
     r"version": "{1-4}.{0-12}.{0-9}",
     r"(mime|content|media) ?type": "text/plain",
@@ -192,6 +198,7 @@ TEXTS = {
     r"html( body| content)?": "<p>{notice}{ secret}</p>",
     r"html (text|note|description)": "<body>{comment}{ secret}</body>",
     r"description|purpose|detail|bio|about": "{description}{ secret}",
+    r"error( message)?": "{fault}{ secret}",
     r"comment|note|feedback|answer|thought|fact": "{comment}{ secret}",
     r"reason|rationale|justification": "{reason}{ secret}",
     r"instruction|system( prompt| message)?": "{instruction}{ secret}",
@@ -207,7 +214,7 @@ TEXTS = {
 USUAL_NUMBERS = range(2, 21)
 #: The numbers that are ids, those that are Unix times, and those that have a fraction if they can.
 NUMBERED = r"[psug]?id"
-TIMES = r"at|timestamp|date( start| end)?|(start|end) time|created|updated|ts"
+TIMES = r"at|timestamp|date( start| end)?|(start|end) time|created|updated|ts|until|since|at \w+"
 FRACTIONAL = r"price|cost|rate|ratio|weight|score|latitude|lat|longitude|lng|lon"
 #: The usual numbers, by how a name's gist ends.
 NUMBERS = {
@@ -227,7 +234,8 @@ NUMBERS = {
     r"bitrate": range(32_000, 96_001, 32_000),
     r"prefix length": range(24, 33, 4),
     r"number": range(12, 981),
-    r"amount|price|cost|total|balance|value": range(20, 901, 10),
+    r"price": range(5, 61),
+    r"amount|cost|total|balance|value": range(20, 901, 10),
     r"second|timeout|ttl|duration|max age|time limit": range(60, 601, 60),
     r"ms|millisecond": range(500, 5001, 500),
     r"minute": range(5, 61, 5),

@@ -28,6 +28,7 @@ WORDS = {
     "sort": "standard basic premium custom".split(),
     "label": "urgent internal follow-up customer needs-review blocked priority".split(),
     "trunk": "main develop staging".split(),
+    "model": "gpt-4o gpt-4o-mini gpt-4.1 o3-mini llama-3.3-70b mistral-large qwen3-32b gemma-3-27b".split(),
     "method": "GET POST".split(),
     "emoji": "🚀 📦 🌱 🎉 📌".split(),
     "shortcode": "thumbsup tada rocket eyes heart white_check_mark".split(),
@@ -96,6 +97,11 @@ WORDS = {
         "What should I see on a weekend in {city}?",
         "How do I write a good {topic} {thing}?",
         "What is the difference between a refund and a chargeback?",
+    ],
+    "progress": [
+        "We have found the cause, and a fix is on its way",
+        "The fix is out, and we are watching the error rate",
+        "We are still looking into this, and will report within the hour",
     ],
     "scene": ["A lighthouse at dawn", "A {color} bicycle in the rain", "The {city} skyline at night"],
 }

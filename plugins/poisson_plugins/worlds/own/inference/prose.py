@@ -138,7 +138,11 @@ def _texts(prose: str, name: str) -> list[str]:
                 return _drawn(template, name)
     given = given or _alternatives(prose)
     if is_identifier(name):
-        return [text for text in given if re.search(r"\d", text) or len(given) == 1]
+        return [
+            text
+            for text in given
+            if re.search(r"\d", text) or (len(given) == 1 and gist(text) not in gist(name))
+        ]
     # Among alternatives, "new" or "string" is meant as it stands.
     return [text.rstrip(",") for text in given if given[1:] or not is_placeholder(text, name)]
 
@@ -211,12 +215,14 @@ def has_a_special_form(slot: Slot) -> bool:
         return _would_hold_filler(slot)
     if form.examples and not all(is_placeholder(example, name) for example in form.examples):
         return False
+    if {"byte", "base64"} & set(form.said("format")):
+        return True
     has_other_forms = sum(each.kind != "null" for each in slot.shape.forms) > 1
     if (
         has_other_forms
         or form.kind != "string"
         or form.said("pattern")
-        or form.said("format") not in ([], ["binary"], ["byte"])
+        or form.said("format") not in ([], ["binary"])
     ):
         return False
     is_text = re.search(r"\b(name|title|description|text|message|content|body|path|url|note|comment)$", name)

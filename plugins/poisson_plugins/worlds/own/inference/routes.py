@@ -47,7 +47,7 @@ def place_by_routes(guesses: Sequence[Guess]) -> dict[str, str]:
         if (
             is_on_a_record
             and path[1:]
-            and whole[:-1] in listed
+            and whole[:-1] in listed - aliases
             and guess.name.verb in _JOINING
             and guess.writes
         ):
