@@ -4,7 +4,6 @@ What is possible is settled once, on fixed draws, by finding a valid call. So a 
 works on all.
 """
 
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
@@ -14,8 +13,9 @@ from poisson_plugins.worlds.jobs.stream import Stream
 from poisson_plugins.worlds.own.inference import subject_of_a_create
 from poisson_plugins.worlds.own.keys import as_taken
 from poisson_plugins.worlds.own.operations import offered
-from poisson_plugins.worlds.own.pools import FIXED, examples_of, is_hollow, proposals
+from poisson_plugins.worlds.own.pools import FIXED, is_hollow
 from poisson_plugins.worlds.own.profile import Use
+from poisson_plugins.worlds.own.proposing import proposals_for
 from poisson_plugins.worlds.own.saying import told
 from poisson_plugins.worlds.own.slots import Path, Slot, Slots
 from poisson_plugins.worlds.values import Dice, Drawer, Undrawable
@@ -30,8 +30,6 @@ if TYPE_CHECKING:
 _VARIANTS, _ATTEMPTS, _POOL = 4, 6, 8
 #: Verbs that say nothing until a request says what is to change.
 CHANGING = ("update", "edit", "modify", "patch", "change")
-_NAMING = (*CHANGING, "rename", "duplicate", "copy", "clone")
-_PROSE = re.compile(r"\b(description|text|content|body|message)$")
 
 
 class Binding:
@@ -218,7 +216,7 @@ class Binding:
         }
         least |= {slot.path: value for slot, value in self.given.items()}
         open_slots = {
-            slot.path: self._proposals(slot, _ATTEMPTS) for slot in self.unexplained if slot not in named
+            slot.path: proposals_for(self, slot, _ATTEMPTS) for slot in self.unexplained if slot not in named
         }
         for _ in range(_ATTEMPTS):
             least |= {path: next(values, least.get(path)) for path, values in open_slots.items()}
@@ -226,37 +224,13 @@ class Binding:
                 return least
         return None
 
-    def _proposals(self, slot: Slot, count: int) -> Any:
-        examples = examples_of(slot.dotted, self.use.examples)
-        if not examples and self.use.does == "create" and self.kind.field_of(slot) == self.kind.key_field:
-            stream = Stream(FIXED, "chosen keys")
-            examples = tuple(
-                as_taken(self.kind.keys.draw(stream), slot) for _ in range(count * slot.is_scalar)
-            )
-        if not (examples or slot.choices) and (status := self.kind.status) and slot.path == status.path:
-            examples = tuple(status.choices)
-        if not examples and self._names_its_record(slot):
-            examples = tuple(self.kind.naming.new_names(count, self.job))
-        name = f"{self.kind.noun} {slot.name}" if gist(slot.name) == "name" else slot.name
-        about = gist(f"{self.job} {self.use.ask} {self.use.entity} {' '.join(slot.path[:-1])}")
-        return proposals(slot.shape, name, count, examples, self.job, about)
-
-    def _names_its_record(self, slot: Slot) -> bool:
-        """Whether it takes the name of the record that is made, copied or renamed."""
-        names = (self.kind.name_field, "name", "new_name", f"{self.kind.noun} name")
-        is_a_name = gist(self.kind.field_of(slot)) in map(gist, names) and not slot.choices
-        is_the_records = self.use.does != "act" or self.use.ask.startswith(_NAMING)
-        if not (is_a_name and is_the_records and self.use.entity) or _PROSE.search(gist(slot.name)):
-            return False
-        return bool(slot.form and slot.form.admits(self.kind.naming.new_names(1, self.job)[0]))
-
     def pool(self, slot: Slot) -> dict[str, Any]:
         """Valid values of an argument, by how a request says them. None is what leaving it out would mean."""
         if slot.path not in self._pools:
             trait = self.kind.traits.get(self.kind.field_of(slot)) if self.use.does == "update" else None
             unsaid: list[Any] = [slot.shape.note("default") or False, None, "", [], {}]
             unsaid += [*(trait.values if trait else ()), self.kind.usual.get(self.kind.field_of(slot))]
-            values = {told(value, slot.shape): value for value in self._proposals(slot, _POOL)}
+            values = {told(value, slot.shape): value for value in proposals_for(self, slot, _POOL)}
             valid = {words: value for words, value in values.items() if self.accepts({slot.path: value})}
             telling = {words: value for words, value in valid.items() if value not in unsaid}
             if state := self.key and self.kind.states.get(self.kind.field_of(slot)):

@@ -4,8 +4,6 @@ import re
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from msgspec.structs import replace
-
 from poisson_plugins.worlds.own.keys import Keys
 from poisson_plugins.worlds.own.names import Naming, naming_of
 from poisson_plugins.worlds.own.profile import Thing
@@ -31,8 +29,6 @@ if TYPE_CHECKING:
 SEARCHING = re.compile(r"q|query|search( term| query| text)?|keyword|term|text|name contain")
 _HOLDERS = ("metadata", "attributes", "user", "profile")
 _MOST_TRAITS = 2
-#: With more, a date would lie over a year back, and a request does not say the year.
-_MOST_AGES = 3
 _STATUS = ("status", "state")
 
 
@@ -183,7 +179,7 @@ class Kind:
     @cached_property
     def traits(self) -> dict[str, Trait]:
         """What describes a record, by field. Its dates lie before those of the records within it."""
-        return {field: _aged(trait, min(self._height, _MOST_AGES)) for field, trait in self._traits.items()}
+        return {field: trait.aged(self._height) for field, trait in self._traits.items()}
 
     @cached_property
     def _height(self) -> int:
@@ -219,16 +215,10 @@ class Kind:
     @cached_property
     def states(self) -> dict[str, State]:
         """The fields with a few values that its listings can be narrowed by."""
-        taken, states = {self.key_field, self.name_field, *self.traits, *self.usual}, {}
-        for slot in (s for binding in self._listings for s in binding.slots.all.values() if not s.path[1:]):
-            known = [
-                some[gist(slot.name)]
-                for some in (self._written, self.declared or {})
-                if gist(slot.name) in some
-            ]
-            if (field := self.field_of(slot)) not in taken and (state := state_of(slot, known)):
-                states[field] = state
-        return states
+        taken = {self.key_field, self.name_field, *self.traits, *self.usual}
+        slots = (s for binding in self._listings for s in binding.slots.all.values() if not s.path[1:])
+        states = {self.field_of(slot): state_of(slot, self._written, self.declared or {}) for slot in slots}
+        return {field: state for field, state in states.items() if state and field not in taken}
 
     @cached_property
     def status(self) -> Slot | None:
@@ -259,15 +249,6 @@ class Kind:
         listing = next(filter(self.can_list, sorted(self._listings, key=_burden)), None)
         getters = (b for b in self._shown_by if b.is_callable and not b.unexplained)
         return listing or (next(getters, None) if self.name_field or self.traits else None)
-
-
-def _aged(trait: Trait, ages: int) -> Trait:
-    """A trait whose dates are moved back by so many times their span."""
-    if not trait.field.date:
-        return trait
-    first, last = trait.field.date
-    back = ages * (last - first + 1)
-    return trait._replace(field=replace(trait.field, date=(first - back, last - back)))
 
 
 def _burden(binding: "Binding") -> tuple[int, int, str]:

@@ -19,7 +19,7 @@ _TURNS: tuple[tuple[Literal["page", "offset", "cursor"], str, str], ...] = (
     ("offset", r"offset|skip|start", "integer"),
     ("cursor", r"(start |next )?cursor|page token|after", "string"),
 )
-_ANY_TURN = re.compile(r"\b(page|cursor|token|continue|after|before|offset|skip|marker)$")
+_ANY_TURN = re.compile(r"\b(page|cursor|token|continue|offset|skip|marker)$|^(\w+ing )?(after|before)$")
 _BOUNDS: dict[Literal["from", "until"], set[str]] = {
     "from": {"since", "after", "from", "start", "min", "gte", "gt"},
     "until": {"until", "before", "to", "end", "max", "lte", "lt"},

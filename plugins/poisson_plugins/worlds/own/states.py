@@ -5,7 +5,6 @@ none of them, and an update to any other value is a change.
 """
 
 import re
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from poisson_plugins.worlds.own.slots import Slot
@@ -27,8 +26,9 @@ class State(NamedTuple):
         return str(value).lower() == str(self.resting).lower()
 
 
-def state_of(wanted: Slot, known: Sequence[Slot]) -> State | None:
-    """The state that a listing's argument asks for, given what answers and writes say of the same field."""
+def state_of(wanted: Slot, *fields: dict[str, Slot]) -> State | None:
+    """The state that a listing's argument asks for, given the `fields` of writes and answers by gist."""
+    known = [some[gist(wanted.name)] for some in fields if gist(wanted.name) in some]
     if wanted.kind == "boolean":
         return State(False, (True,)) if known and _PUT_ASIDE.search(gist(wanted.name)) else None
     form = wanted.form

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable
 from datetime import date, timedelta
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from poisson_plugins.worlds.jobs.domain import Field
 from poisson_plugins.worlds.own.pools import proposals
 from poisson_plugins.worlds.own.saying import said, spoken
@@ -27,6 +29,8 @@ _EVENTS = {
     "timestamp": "recorded",
 }
 _PAST = (-75, -2)
+#: With more, a date would lie over a year back.
+_MOST_AGES = 3
 _ENOUGH_VALUES, _ENOUGH_CHOICES, _TRIES = 8, 3, 24
 _LONGEST_TRAIT = 60
 _VOID = re.compile("(?i)unknown|unspecified|none|invalid")
@@ -47,6 +51,14 @@ class Trait(NamedTuple):
     field: Field
     write: Callable[[Any, date], Any]
     values: tuple[Any, ...] = ()
+
+    def aged(self, levels: int) -> "Trait":
+        """With its dates before those of so many levels of records within."""
+        if not self.field.date:
+            return self
+        first, last = self.field.date
+        back = min(levels, _MOST_AGES) * (last - first + 1)
+        return self._replace(field=replace(self.field, date=(first - back, last - back)))
 
 
 def called(noun: str, field: str) -> str:

@@ -66,7 +66,7 @@ _PARTY = "from|to|sender|recipient|reply to"
 #: By a word that the tool is about, and how the name's gist ends. These come before all else.
 SUITED = (
     ("mail|email|broadcast|campaign|newsletter|template", _PARTY, _EMAIL),
-    ("call|sms|mms|fax|participant", _PARTY, _PHONE),
+    ("call|sms?|mms?|fax|participant", _PARTY, _PHONE),
     ("mail|email|broadcast|campaign|newsletter|template", "subject", "{subject}{ secret}"),
     ("commit|push|file|merge", "message|commit title", "{change}{ secret}"),
     ("incident|status page|postmortem", "message", "{progress}{ secret}"),
@@ -75,7 +75,7 @@ SUITED = (
     ("issue|ticket|bug|incident", "(?<!job )title|summary|subject", "{fault}{ secret}"),
     ("issue|ticket|bug", "body|description|detail", "{symptom}{ secret}"),
     ("transfer|escalate|handoff", "summary", "{handover}{ secret}"),
-    ("sms|mail|email|broadcast|notification|speech", f"{_BODY}|input", "{notice}{ secret}"),
+    ("sms?|mail|email|broadcast|notification|speech", f"{_BODY}|input", "{notice}{ secret}"),
     ("image|video", "prompt", "{scene}{ secret}"),
     ("file|gist", "content|text", "{line}{ secret}"),
     ("pull|repo|repository|review|commit", "^(file )?path", "src/{topic}/{module}{secret}.py"),
