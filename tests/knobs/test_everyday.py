@@ -156,6 +156,12 @@ def test_a_classifier_cannot_tell_from_the_words_whether_to_decline(level):
     assert right / 120 < 0.62
 
 
+def test_a_change_does_not_make_its_record_fit_a_later_description():
+    task = generate("revise:v0", 18, world="records")
+    described, asked = (re.findall(rf"{word} ([\d:]+[ap]m)", task.prompt) for word in ("at", "to"))
+    assert len(described) == len(asked) == 3 and not set(described) & set(asked)
+
+
 @pytest.mark.parametrize("arm", ["revise:v4", "revise:v4,hops:h0", "revise:v4,hops:h3"])
 def test_an_old_value_is_stated_or_is_in_every_listing_that_finds_its_record(arm):
     for task in tasks(arm, 20):

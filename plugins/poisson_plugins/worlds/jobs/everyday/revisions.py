@@ -69,6 +69,9 @@ class Revisions:
             raise Refusal(f"it needs three {subject.entity.nouns} that can be told apart; use more rows")
         subject.near_misses = [row for row in subject.near_misses if row not in self._rows]
         self._old = [row.values[self._name] for row in self._rows]
+        # Once changed, the first record must not fit the description of a later one.
+        if name in subject.own and first.values[name] in self._old:
+            first.values = {name: self._new_value(0, [])}
         self._asked = [first.values[self._name]]
         for place in range(1, len(_PLACES)):
             self._asked.append(self._new_value(place, self._asked))
