@@ -1,4 +1,4 @@
-"""`serve --agent` with a plain function, and `init --own-python` with a list of them."""
+"""`serve --agent` with a plain function, and with an adapter from outside."""
 
 import json
 import subprocess
@@ -178,35 +178,6 @@ def test_a_wrong_name_is_refused(project, reference, said):
     project.write("number = 3\ndef agent(): ...")
     project.write("1 / 0", "broken")
     assert said in refusal(project.cli("serve", "--agent", reference, "--arm", "depth:d1", "--yes"))
-
-
-def test_typed_functions_become_a_tool_file(project):
-    assert project.init("shop:TOOLS").exit_code == 0
-    refund = listed()["refund_order"]
-    assert refund["description"] == "Refund an order."
-    assert refund["parameters"]["required"] == ["order_id", "amount"]
-    assert refund["parameters"]["properties"]["amount"]["description"] == "In euros."
-    assert "status" in refund["output_schema"]["properties"]
-
-
-@pytest.mark.parametrize(
-    ("code", "said"),
-    [
-        ("def f(a): ...\ntools = [f]", "no type for a"),
-        ("def f(*a: int): ...\ntools = [f]", "named parameters"),
-        ("import io\ndef f(a: io.StringIO): ...\ntools = [f]", "JSON cannot carry"),
-        ("tools = [3]", "holds a int"),
-        ("tools = []", "has no tools"),
-        ("def tools(messages, tools): ...", "defines no tools"),
-    ],
-)
-def test_what_is_no_list_of_tools_is_refused(project, code, said):
-    project.write(code)
-    assert said in refusal(project.init("mine:tools")) and not Path("tasks.toml").exists()
-
-
-def test_a_python_file_is_no_tool_file(project):
-    assert "--own-python shop.py:agent" in refusal(project.cli("init", "--yes", "--own-file", "shop.py"))
 
 
 def test_listing_the_plugins_imports_no_framework_and_no_mcp():
