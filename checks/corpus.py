@@ -21,6 +21,7 @@ from poisson_tasks import Refusal
 from poisson_tasks.own import Document, OwnTool, ToolSet, read_tools
 from poisson_tasks.own.shaping.walking import parts, types_of
 
+#: The targets: the share of all tools that are usable, and the CPU time to read one file.
 LEAST_SHARE = 0.98
 MOST_SECONDS = 3
 

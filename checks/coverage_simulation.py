@@ -11,6 +11,7 @@ from itertools import product
 from typing import NamedTuple
 
 from poisson_tasks.cards import change, pass_rate
+from poisson_tasks.cards.statistics import GAP
 
 SIZES = ((10, 1), (10, 5), (20, 1), (20, 2), (30, 3), (60, 1), (60, 5))
 RATES = (0.03, 0.1, 0.3, 0.5, 0.7, 0.9, 0.97)
@@ -66,8 +67,8 @@ def simulate(tasks, attempts, rate, spread, runs):
         lower = against(passes, [chance * (1 - drop / rate) for chance in odds])
         differs = equal.direction in ("up", "down")
         covered = found.low <= rate <= found.high, lower.low <= -drop <= lower.high
-        seen = lower.direction == "down" and lower.difference <= -0.15
-        outcomes.append((*covered, differs and abs(equal.difference) >= 0.15, differs, seen))
+        seen = lower.direction == "down" and lower.difference <= -GAP
+        outcomes.append((*covered, differs and abs(equal.difference) >= GAP, differs, seen))
     return Shares(*(sum(column) / runs for column in zip(*outcomes, strict=True)))
 
 

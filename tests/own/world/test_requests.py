@@ -175,6 +175,7 @@ def test_tools_can_be_left_out_and_arguments_fixed():
         ('key = "agent_id"', 'kye = "agent_id"', "tool.get_agent.kye: unknown key"),
         ("close {it}", "close {ticket}", "only {it} may stand in braces"),
         ("close {it}", "close {it} and file {it}", "in braces, and once"),
+        ('entity = "ticket"', 'entity = "Ticket"', "write both alike"),
         ("version = 1", "version = 9", "reads version 1"),
     ],
 )

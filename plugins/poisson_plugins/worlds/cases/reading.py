@@ -88,7 +88,7 @@ def read_case(entry: Entry, tools: ToolSet) -> Case:
 
 
 def _tool(entry: Entry, tools: ToolSet) -> OwnTool:
-    name = entry.text("the tool's name")
+    name = entry.text("the tool's name").strip()
     try:
         return tools.need(name)
     except Refusal as refusal:
@@ -117,7 +117,7 @@ def _expected(entry: Entry, tools: ToolSet, turns: int, forbid: dict[str, list[M
     turn = entry.value.get("turn") if isinstance(entry.value, dict) else None
     if turn is not None and (type(turn) is not int or not 1 <= turn <= turns):
         raise entry.at("turn").refusal(
-            f"the user has {counted(turns, 'turn')}; give a number from 1 to {turns}"
+            f"the user has {counted(turns, 'turn')}; give a number from 1 to {turns}, with no quotes"
         )
     if (example := completed(wanted, _slot(tool))) is None:
         broken = violation(tool.schema, wanted.example)

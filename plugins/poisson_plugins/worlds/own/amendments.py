@@ -10,6 +10,7 @@ from poisson_plugins.worlds.own.inference.subjects import with_subject
 from poisson_plugins.worlds.own.profile import Profile, Thing, Use
 from poisson_plugins.worlds.own.slots import Slots
 from poisson_plugins.worlds.own.worldfile import Understanding, refusal
+from poisson_tasks.engine.meaning import plain_text
 from poisson_tasks.errors import suggest
 from poisson_tasks.own import Flow, OwnTool, ToolSet
 from poisson_tasks.schemas import gist
@@ -20,6 +21,7 @@ def amended(toolset: ToolSet, understood: Understanding) -> Profile:
     profile, tools = understood.profile, understood.tools
     for job, use in profile.tool.items():
         _check(toolset, job, use, profile)
+    _check_spellings(toolset, profile)
     things = {
         _noun(name): replace(thing, within=_noun(thing.within)) for name, thing in profile.entity.items()
     }
@@ -74,6 +76,19 @@ def _check(toolset: ToolSet, job: str, use: Use, profile: Profile) -> None:
                 shown, [name for name, thing in profile.entity.items() if thing.within == use.entity]
             )
             raise refusal(toolset, (*at, "shows"), f"no entity {shown!r} lies within {use.entity}; {cure}")
+
+
+def _check_spellings(toolset: ToolSet, profile: Profile) -> None:
+    """Refuse an entity that is written in two ways, such as "order" and "Order", and so would be two."""
+    named: list[tuple[tuple[str, ...], str]] = [(("entity", name), name) for name in profile.entity]
+    for job, use in profile.tool.items():
+        named.append((("tool", job, "entity"), use.entity))
+        named += [(("tool", job, "refers"), entity) for entity in use.refers.values()]
+    named += [(("entity", name, "within"), thing.within) for name, thing in profile.entity.items()]
+    spellings: dict[str, str] = {}
+    for at, name in named:
+        if (other := spellings.setdefault(plain_text(_noun(name)), _noun(name))) != _noun(name):
+            raise refusal(toolset, at, f"{name!r} is written {other!r} elsewhere; write both alike")
 
 
 def _follow(flow: Flow, source: str, target: str, uses: dict[str, Use], things: dict[str, Thing]) -> None:

@@ -102,7 +102,7 @@ def refusal(toolset: ToolSet, keys: tuple[str, ...], cure: str) -> Refusal:
 def _read(toolset: ToolSet) -> Profile:
     document = parse_toml(toolset.world_text, Path(toolset.world_path))
     if document.get("version", WORLD_FORMAT_VERSION) != WORLD_FORMAT_VERSION:
-        cure = f"this release reads version {WORLD_FORMAT_VERSION}; write that, or upgrade"
+        cure = f"this release reads version {WORLD_FORMAT_VERSION}; write that with no quotes, or upgrade"
         raise refusal(toolset, ("version",), cure)
     try:
         return msgspec.convert(document, Profile)
