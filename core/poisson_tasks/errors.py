@@ -10,9 +10,9 @@ _MOST_CHOICES = 16
 class Refusal(ValueError):
     """What was asked cannot be done. The message is one line that names the place and the cure."""
 
-    def __init__(self, message: str) -> None:
+    def __init__(self, message: object) -> None:
         # It often quotes a user's file, which may hold anything.
-        super().__init__(printable(" ".join(message.splitlines())))
+        super().__init__(printable(" ".join(str(message).splitlines())))
 
 
 def suggest(typed: str, known: Iterable[str]) -> str:

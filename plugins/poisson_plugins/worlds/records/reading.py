@@ -86,10 +86,8 @@ def domains_in_turn(draws: Draws) -> Iterator[Domain]:
 
 def _domain(document: dict[str, Any], key: str) -> Domain:
     if document.get("version", DOMAIN_FORMAT_VERSION) != DOMAIN_FORMAT_VERSION:
-        raise Mistake(
-            ("version",),
-            f"this release reads version {DOMAIN_FORMAT_VERSION}; write that with no quotes, or upgrade",
-        )
+        cure = f"this release reads version {DOMAIN_FORMAT_VERSION}; write that with no quotes, or upgrade"
+        raise Mistake(("version",), cure)
     entities = {name: _entity(table, name) for name, table in _tables(document, "entity", ()).items()}
     return _part(Domain, document, (), key=key, entity=entities)
 
