@@ -16,7 +16,7 @@ from poisson_plugins.worlds.cases.entries import Entry
 from poisson_plugins.worlds.cases.logs import Event, read_logs
 from poisson_plugins.worlds.cases.reading import read_case
 from poisson_plugins.worlds.cases.values import MATCHERS
-from poisson_plugins.worlds.own.effects import with_effects, writes_by_name
+from poisson_plugins.worlds.own.inference.naming import writes_by_name
 from poisson_tasks import Refusal
 from poisson_tasks.bundle import Matcher
 from poisson_tasks.engine import states
@@ -52,7 +52,7 @@ class _Call:
 
 def draft_cases(logs: Sequence[Path], tools: ToolSet | None) -> Drafts:
     """A case for each conversation in `logs`."""
-    conversations, tools = read_logs(logs), tools and with_effects(tools)
+    conversations = read_logs(logs)
     cases: dict[str, dict[str, Any]] = {}
     notes, numbers = [], count(2)
     for events in conversations:

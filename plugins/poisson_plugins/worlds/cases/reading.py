@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from poisson_plugins.worlds.cases.entries import Entry
 from poisson_plugins.worlds.cases.naming import named_entries, number_of
 from poisson_plugins.worlds.cases.values import Slot, Wanted, completed, read_fields, read_value
-from poisson_plugins.worlds.own.effects import with_effects
 from poisson_tasks import Refusal
 from poisson_tasks.bundle import CLOSING_REPLY, Canned, Matcher
 from poisson_tasks.engine import accepts, as_text, states
@@ -55,7 +54,6 @@ class Suite(NamedTuple):
 
 def read_suite(path: Path, tools: ToolSet) -> Suite:
     """The cases in a file, or a refusal that names the line of the first fault."""
-    tools = with_effects(tools)
     cases = [read_case(entry, tools) for entry in named_entries(path).values()]
     return Suite(tools, {number_of(case.name): case for case in sorted(cases, key=lambda case: case.name)})
 

@@ -95,6 +95,12 @@ def writes(tool: OwnTool, name: Name) -> tuple[bool, bool]:
     return SENSE_OF.get(verb) not in _READING and (bool(name.verb) or verb != "return"), True
 
 
+def writes_by_name(name: str) -> bool:
+    """Whether a tool writes, where there is no tool file to tell."""
+    tool = OwnTool(name=name, own_name=name, parameters={})
+    return writes(tool, names_of([tool])[0])[0]
+
+
 _READING = ("list", "get", "read")
 
 
