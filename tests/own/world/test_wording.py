@@ -229,3 +229,14 @@ def test_a_path_that_links_two_records_is_asked_for_as_that():
     tools = read_tools(json.dumps({"openapi": "3.0.0", "paths": paths}).encode(), name="crew").toolset
     request = generate("hops:h1", 1, tools=tools).prompt
     assert re.search('dd the user ".*" to the leads of the team "', request)
+
+
+def test_what_the_chosen_use_requires_is_stated():
+    body = TEXT | {"description": "The text. Required for 'add'."}
+    write = tool("remark_write", TICKET | {"method": TEXT | {"enum": ["add", "delete"]}}, {"body": body})
+    assert all(arguments["body"] in task.prompt for task, arguments in asked(write))
+
+
+def test_a_slip_in_a_description_is_not_copied():
+    renew = tool("renew_subscriptions", TICKET, says="Renew all subcriptions of a ticket.")
+    says("renew all subscriptions of ticket", renew)

@@ -120,7 +120,9 @@ class Binding:
         return [
             s
             for s in copies
-            if gist(s.name) == names[0] or (self.use.does == "update" and gist(s.name) in names)
+            if gist(s.name) == names[0]
+            or s.path[-2:] == (self.kind.key, "id")
+            or (self.use.does == "update" and gist(s.name) in names)
         ]
 
     @cached_property

@@ -11,6 +11,7 @@ from poisson_tasks.schemas import gist, is_identifier, singular
 
 #: Names that say nothing without that of the object which holds them.
 _BARE = ("id", "type", "value", "enabled")
+_TEXT = re.compile(r"((rich|comment|message|note) )?(body|text|content|message|comment)")
 _ACRONYMS = re.compile(r"\b(id|sid|url|uri|ip|ttl|sms|api|gb|sql|html|dns|cpu|ssh|tls|uuid|vpc)(?=s?\b)")
 
 
@@ -55,6 +56,16 @@ class Stated:
     def is_the_body(self) -> bool:
         """Whether it is all that the call sends, and so has no name of its own."""
         return self.slot.name in WRAPPERS and not self.slot.is_flat and self.slot.name != "data"
+
+    @property
+    def is_the_text(self) -> bool:
+        """Whether it holds what is said, and no other argument could."""
+        is_free = not self.slot.choices and self.slot.shape.note("format") != "binary"
+        return (
+            is_free
+            and bool(_TEXT.fullmatch(self.label))
+            and not any(_TEXT.fullmatch(gist(s.name)) for s in self.others)
+        )
 
     @property
     def is_the_name(self) -> bool:

@@ -76,15 +76,15 @@ def _is_implied(each: Stated, ask: str) -> bool:
 def _as_changes(values: list[Stated], switches: list[Stated]) -> tuple[str, list[Stated], list[Stated]]:
     """The ask of a plain update, and the values and switches that it leaves to say."""
     inline = [each for each in values if each.is_plain and _is_a_noun(each) and not _is_given(each)]
+    if not inline and switches and all(map(_is_given, values)):
+        return _switched(switches[0], IT), values, switches[1:]
     if not inline or len(inline) > _MOST_CHANGES_INLINE:
-        return (
-            (_switched(switches[0], IT), values, switches[1:]) if switches else (f"update {IT}", values, [])
-        )
+        return f"update {IT}", values, switches
     first, *more = sorted(inline, key=lambda each: not each.is_the_name)
     if first.is_the_name:
         changes = [f"rename {IT} to {first.value}", *(f"set its {e.shown} to {e.value}" for e in more)]
     else:
-        changes = [f"set the {first.shown} of {IT} to {first.value}"]
+        changes = [f"set the {first.shown.removeprefix('new ')} of {IT} to {first.value}"]
         changes += [f"its {each.shown} to {each.value}" for each in more]
     return " and ".join(changes), [each for each in values if each not in inline], switches
 
@@ -121,7 +121,7 @@ def _sentences(values: list[Stated]) -> list[str]:
     clauses = [_clause(each) for each in values if each.is_plain and each not in records]
     size = _MOST_IN_A_SENTENCE - (len(clauses) % _MOST_IN_A_SENTENCE == 1)
     sentences = [either(clauses[start : start + size], "and") for start in range(0, len(clauses), size)]
-    sentences += [f"use {either([each.value for each in records], 'and')}"] if records else []
+    sentences += [f"{'this is for' if _is_in_the_path(each) else 'use'} {each.value}" for each in records]
     return sentences + [
         f"use {each.value}" if each.is_the_body else f"for the {each.shown}, use {each.value}"
         for each in values
@@ -131,6 +131,12 @@ def _sentences(values: list[Stated]) -> list[str]:
 
 def _clause(each: Stated) -> str:
     label, last = each.shown, each.label.rpartition(" ")[2]
+    if each.slot.name == "From" and not any(slot.name == "To" for slot in each.others):
+        return f"you are acting on behalf of {each.value}"
+    if each.is_the_text and each.binding.use.ask.startswith(
+        ("create", "add", "post", "send", "submit", "reply")
+    ):
+        return f"it should say {each.value}"
     if _PREDICATE.fullmatch(label) and each.binding.use.writes:
         return f"it should {'go' if label == 'to' else 'be'} {label} {each.value}"
     if not _is_a_noun(each):
@@ -148,5 +154,8 @@ def _is_a_noun(each: Stated) -> bool:
 
 def _is_given(each: Stated) -> bool:
     """Whether it says which things are meant, and not what they are to become."""
-    slot = each.slot
-    return f"{{{slot.name}}}" in each.binding.tool.route or (slot.is_required and is_identifier(slot.name))
+    return _is_in_the_path(each) or (each.slot.is_required and is_identifier(each.slot.name))
+
+
+def _is_in_the_path(each: Stated) -> bool:
+    return f"{{{each.slot.name}}}" in each.binding.tool.route

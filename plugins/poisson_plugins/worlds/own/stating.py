@@ -33,9 +33,9 @@ def needs_an_option(binding: Binding) -> bool:
 
 
 def _says_little(binding: Binding, slot: Slot, is_a_change: bool) -> bool:
-    """A constant says nothing, and a name or a part of the path may only say what is to change."""
+    """A constant or the asker's address says nothing, and a name may only say what is to change."""
     is_naming = re.fullmatch(".* (name|id|key)", gist(slot.name)) or f"{{{slot.name}}}" in binding.tool.route
-    return len(slot.choices) == 1 or slot.name == "method" or bool(is_a_change and is_naming)
+    return len(slot.choices) == 1 or slot.name in ("method", "From") or bool(is_a_change and is_naming)
 
 
 def likely_options(binding: Binding) -> list[Slot]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -24,6 +24,7 @@ _EVENTS = {
     "creation": "created",
     "create": "created",
     "start": "started",
+    "starts": "started",
     "update": "updated",
     "join": "who joined",
     "timestamp": "recorded",
@@ -36,7 +37,7 @@ _LONGEST_TRAIT = 60
 _VOID = re.compile("(?i)unknown|unspecified|none|invalid")
 #: What a person knows a record by, so that nothing need be added; and what can be added to a date.
 _HANDLES = re.compile(r"(email( address)?|phone( number)?|domain|file ?name|path|endpoint|prompt|ip)")
-_DETAILS = re.compile(r"city|user|model|recipient|(first|last|caller|customer|user|file) name")
+_DETAILS = re.compile(r"city|recipient|(first|last|caller|customer|user|file) name")
 #: What a listing takes to narrow its range, and no record has.
 _BOUNDS = re.compile("since|until|after|before")
 _NO_TRAITS = re.compile(
@@ -75,9 +76,17 @@ def called(noun: str, field: str) -> str:
 def date_trait(name: str, has_a_time: bool) -> Trait:
     label = re.sub(r"^date | (?:at|on|when|date|time|timestamp)$", "", " ".join(words(name)))
     label = _EVENTS.get(label, label)
-    which = f"{label} on {{}}" if label.endswith(("ed", "sent")) else f"whose {spoken(name)} is {{}}"
+    which = f"{label} on {{}}" if label.endswith(("ed", "sent")) else f"whose {label} date is {{}}"
     time = "T12:00:00Z" * has_a_time
     return Trait(Field(date=_PAST, which=which), lambda days, today: f"{today + timedelta(days)}{time}")
+
+
+def _stamp_trait(name: str) -> Trait:
+    """A date that is kept as the seconds since 1970."""
+    dated = date_trait(name, True)
+    return dated._replace(
+        write=lambda days, today: int(datetime.fromisoformat(dated.write(days, today)).timestamp())
+    )
 
 
 def dealing_traits() -> dict[str, Trait]:
@@ -111,6 +120,10 @@ def traits_among(fields: list[Slot], is_named: bool) -> dict[str, Trait]:
     usable.sort(key=lambda slot: (not slot.is_required, "mail" not in slot.name, len(slot.name)))
     dates = sorted(filter(_is_a_date, usable), key=_oddness)
     dated = {s.dotted: date_trait(s.name, s.shape.note("format") != "date") for s in dates[:1]}
+    stamps = (
+        slot for slot in fields if slot.kind == "integer" and gist(slot.name) in ("created", "created at")
+    )
+    dated = dated or {slot.dotted: _stamp_trait(slot.name) for slot in stamps}
     if is_named and dated:
         return dated
     texts = [slot for slot in usable if slot not in dates]

@@ -19,13 +19,12 @@ Woven = tuple[str, list[Stated]] | None
 _JOINT = "(?:of|for|from|to|in|on|with|into|under|at|as|and|by)"
 _WORD = rf"(?!{_JOINT} )[\w-]+"
 _ARTICLE = "(?:a new|an?|the|some|one or more) "
-_CHANGING = "set|update|modify|change|edit|configure|replace"
+_CHANGING = "set|update|modify|change|edit|configure|upgrade|replace"
 _CHANGE = re.compile(rf"({_CHANGING}) (?:{_ARTICLE})?({_WORD}(?: {_WORD})*) (?:of|for|on) {IT}")
 _MAKING = re.compile(
     rf"(?:create|add|post|send|start|open|make|register) (?:a new|an?) {_WORD}(?: {_WORD})*(?= {_JOINT} |$)"
 )
 _REMARK = re.compile(rf"comment on |\w+ an? (?:{_WORD} )*(?:comment|message|note|reply|tweet|update)\b")
-_TEXT = re.compile(r"((rich|comment|message|note) )?(body|text|content|message|comment)")
 _LINKING = re.compile(rf"(add|assign|attach|move|remove|unassign|detach) {IT}( (?:to|from) the [a-z ]+)?")
 _PEOPLE = ("user", "member", "follower", "collaborator", "person")
 _PERIOD = ("from|start", "to|end")
@@ -50,8 +49,8 @@ def woven(ask: str, values: list[Stated], is_verbatim: bool) -> tuple[str, list[
         return whole[0], []
     address = _address_among(values) if is_verbatim else []
     values = [each for each in values if each not in address]
-    ways = [_as_the_text, _as_the_new_value, _as_the_other_end, _as_the_name]
-    for way in ways + [_as_the_sort, _as_a_period] * is_verbatim:
+    ways = [_as_the_text, _as_the_new_value, _as_the_other_end]
+    for way in ways + [_as_the_name, _as_the_sort, _as_a_period] * is_verbatim:
         ask, placed = way(ask, [each for each in values if each.is_plain]) or (ask, [])
         values = [each for each in values if each not in placed]
     # "New items" is looked for before "items".
@@ -95,13 +94,17 @@ def _as_the_addition(ask: str, values: list[Stated]) -> Woven:
 
 
 def _as_the_sort(ask: str, values: list[Stated]) -> Woven:
-    """As in 'add a "heart" reaction to it'."""
-    found = re.match(rf"(?:add|create|send|start) an? (?=({_WORD}) {_JOINT} )", ask)
+    """As in 'add a "heart" reaction to it', or "submit the review of it as approve"."""
+    found = re.match(rf"(?:add|create|send|start|submit) (?:an?|the) (?=({_WORD}) {_JOINT} )", ask)
     for each in values if found else ():
         vague = ("type", "kind", "content", "event", f"{found and found[1]} type")
         is_the_only = not any(slot.choices[1:] and gist(slot.name) in vague for slot in each.others)
         if found and each.label in vague and each.slot.choices and each.slot.kind == "string" and is_the_only:
-            return f"{found[0]}{each.value} {ask[found.end() :]}", [each]
+            return (
+                f"{ask} as {each.value}"
+                if "the " in found[0]
+                else f"{found[0]}{each.value} {ask[found.end() :]}"
+            ), [each]
     return None
 
 
@@ -117,7 +120,7 @@ def _as_a_period(ask: str, values: list[Stated]) -> Woven:
 def _as_the_text(ask: str, values: list[Stated]) -> Woven:
     """As in "add a comment to it saying ..."."""
     for each in values if _REMARK.match(ask) else ():
-        if _TEXT.fullmatch(each.label) and not any(_TEXT.fullmatch(gist(s.name)) for s in each.others):
+        if each.is_the_text:
             return f"{ask} saying {each.value}", [each]
     return None
 

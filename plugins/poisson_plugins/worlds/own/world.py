@@ -1,6 +1,7 @@
 """One task on a team's tools: its job, what its request must add, and the material that dials ask for."""
 
 from collections.abc import Iterator, Sequence
+from datetime import timedelta
 from functools import cached_property
 from typing import Any
 
@@ -143,7 +144,7 @@ class OwnWorld(OwnTools, JobWorld):
         name = NAME if cast.asked_field == kind.name_field else f"@{cast.asked_field}"
         value = self.api.layouts[kind.key].value(name, row.values[name])
         if name != NAME and kind.traits[cast.asked_field].field.date:
-            return Closing("Answer", value[: len("YYYY-MM-DD")], "date")
+            return Closing("Answer", str(self.api.today + timedelta(row.values[name])), "date")
         meaning: Meaning = "text" if isinstance(value, str) else "number"
         return Closing("Answer", value, meaning)
 

@@ -4,7 +4,7 @@ import re
 
 from poisson_plugins.worlds.jobs.english import with_article
 from poisson_plugins.worlds.own.inference.draft import Guess
-from poisson_plugins.worlds.own.inference.editing import as_a_person, trimmed
+from poisson_plugins.worlds.own.inference.editing import as_a_person, respelled, trimmed
 from poisson_plugins.worlds.own.inference.sentences import PREPOSITION, as_command, is_command, sentences
 from poisson_plugins.worlds.own.inference.subjects import JOINTS, with_subject
 from poisson_plugins.worlds.own.inference.verbs import SENSE_OF, is_verb
@@ -57,7 +57,8 @@ def ask_of(guess: Guess, subject: str, is_boilerplate: set[str]) -> str:
         return _plain(said[0][0].upper() + said[0][1:]) if said else named.capitalize()
     text = re.sub("^return ", "get ", text) if not guess.writes else text
     text, is_a_trial = _DRY_RUN.subn("", text) if "dry run" in " ".join(guess.name.said) else (text, 0)
-    ask = with_subject(as_a_person(_plain(text), subject), subject, guess.does == "create")
+    known = {word for name in (tool.route, tool.own_name) for word in words(name)}
+    ask = with_subject(as_a_person(respelled(_plain(text), known), subject), subject, guess.does == "create")
     return ask + " as a dry run" * bool(is_a_trial)
 
 

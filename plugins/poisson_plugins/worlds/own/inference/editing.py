@@ -1,6 +1,7 @@
 """A reference manual's sentence, edited into what a person would say."""
 
 import re
+from collections.abc import Collection
 
 from poisson_plugins.worlds.jobs.english import with_article
 from poisson_plugins.worlds.own.inference.sentences import DETERMINER, PREPOSITION, is_command
@@ -8,13 +9,15 @@ from poisson_plugins.worlds.own.inference.verbs import SENSE_OF
 from poisson_tasks.schemas import singular, words
 
 _LONGEST = 110
+#: A shorter word with a letter missing is often another word.
+_SHORTEST_TO_RESPELL = 10
 #: Where a sentence goes on to say how the tool is called or what it answers.
 _TRAILER = re.compile(
     r"""(?ix) \s*\(.* | \sas\s.*<.* | [;:].* | \s[-\u2013\u2014]\s.*
   | ,\s(?:\w+(?:ing|ed|ly)\s|which|with|then|but|such|e\.g|most|for|if|to|and\s(?=\w+\s(?:an?|the|it)\b)).*
   | \s(?:directly\s)?(?:by|using|(?<!the\s)(?<!\sa\s)given|via|based\son|identified\sby|with)\s
     (?:its\s|their\s|the\s|an?\s)?(?:[\w']+\s){0,3}(?:ids?|sid|uuid|identifiers?|names?|slug|key|number)\b.*
-  | \s(?:of\sthe\ssame|based\son)\s.* | \sthat\s(?:is|are|has|have|was|were)\s.*
+  | \s(?:of\sthe\ssame|based\son)\s.*
   | \sto\s(?:confirm|allow|ensure|enable|indicate|help|let|make|prevent)\s.*
   | \s(?:for|of|as)\sthe\s(?:authenticated|current|logged.in)\suser$ | \sat\sthe\s\w+\slevel$
   | \s(?:and|then)\s(?:returns?|retrieves?|gets?)\b.*
@@ -31,6 +34,8 @@ _REWORDINGS = (
     (r"^append (\w+) children", r"append a \1"),
     (r"^(\w+)/\w+ ", r"\1 "),
     (r"the current user's", "my"),
+    (r"^(exchange .*) to (?=new )", r"\1 for "),
+    (r"([a-z])\1\1(?<!www)", r"\1\1"),
     (r"(?<!\ba)(?<!\bthe)(?<!\bnew) resource(?=$| for | in )", ""),
     (r"^(update|replace|upgrade|regenerate) (?=[\w ]+ (?:of|for) )(?!an? |the |my |all )", r"\1 the "),
 )
@@ -46,6 +51,18 @@ def trimmed(command: str) -> str:
     # "Create or update a file" asks for one thing.
     text = re.sub(r"^(create|add)(?: a new)? or (?:update|replace|overwrite)(?: an existing)?", "save", text)
     return text if len(text) <= _LONGEST else text[:_LONGEST].rpartition(" ")[0]
+
+
+def respelled(text: str, known: Collection[str]) -> str:
+    """`text` with each long word that lacks one letter of a `known` word put right."""
+    slips = {
+        word[:place] + word[place + 1 :]: word
+        for word in known
+        if len(word) >= _SHORTEST_TO_RESPELL
+        for place in range(1, len(word) - 2)
+    }
+    meant = set(map(singular, known))
+    return re.sub("[a-z]+", lambda m: m[0] if singular(m[0]) in meant else slips.get(m[0], m[0]), text)
 
 
 def as_a_person(text: str, subject: str) -> str:

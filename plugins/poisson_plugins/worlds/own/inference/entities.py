@@ -13,7 +13,7 @@ from poisson_tasks.schemas import gist, is_identifier
 #: Arguments that say where a record is, though they are not called ids.
 _PLACES = {"owner": "owner", "repo": "repo", "namespace": "namespace", "org": "org"}
 _NOT_RECORDS = re.compile(
-    r"\b(card|flight|serial|tracking|tax|vat|passport|version|client|correlation|trace)$"
+    r"\b(card|flight|serial|tracking|tax|vat|passport|version|client|correlation|trace|verification)$"
 )
 _DESCRIBED = re.compile(
     r"(?i)(?:the )?([a-z ]+?)'s id|\b(?:id of|identifier (?:of|for)) (?:the|an?) ([a-z_ ]+)"
@@ -42,7 +42,7 @@ def place_by_names(guesses: Sequence[Guess], known: Iterable[str]) -> None:
     nouns.discard("")
     for guess in guesses:
         for path, slot in guess.slots.all.items():
-            if path not in guess.refers and path != guess.key and can_be_a_key(slot):
+            if path not in guess.refers and can_be_a_key(slot) and not _is_the_key(slot, guess):
                 place = _PLACES.get(gist(slot.name), "") if slot.is_required and not guess.tool.route else ""
                 by_id = _is_an_id(slot) and _entity_of(slot, guess, nouns)
                 if entity := place or by_id or _named_outright(slot, guess, nouns):
@@ -53,6 +53,15 @@ def place_by_names(guesses: Sequence[Guess], known: Iterable[str]) -> None:
         _place(guess, nouns)
     _place_the_open_search(guesses)
     _place_the_children(unplaced)
+
+
+def _is_the_key(slot: Slot, guess: Guess) -> bool:
+    """Whether an argument is the key that a path gives, or the body's copy of it."""
+    copies = (f"body {gist(guess.key)}", f"{guess.entity} id")
+    is_a_copy = gist(slot.name) == copies[0] or (
+        slot.name == "id" and gist(" ".join(slot.path[-2:])) == copies[1]
+    )
+    return bool(guess.key) and (slot.dotted == guess.key or is_a_copy)
 
 
 def _is_an_id(slot: Slot) -> bool:

@@ -39,6 +39,15 @@ def switch_of(guess: Guess) -> tuple[Slot, str] | None:
     return None
 
 
+def demanded_by_its_switch(guess: Guess) -> list[Slot]:
+    """The optional arguments of which the prose says "required for 'add'", if that is what is asked for."""
+    if not (guess.switch and guess.writes):
+        return []
+    demand = re.compile(rf"(?i)\brequired (?:for|when|if)\b[^.;]*\b{re.escape(guess.switch[1])}\b")
+    optional = (s for s in guess.slots.all.values() if not s.is_required and s.dotted != guess.key)
+    return [slot for slot in optional if demand.search(prose_of(slot))]
+
+
 def alternatives(guess: Guess) -> list[Slot]:
     """The optional arguments of which the prose demands one."""
     slots = guess.slots.all.values()

@@ -5,7 +5,7 @@ from collections.abc import Container
 from typing import Any
 
 from poisson_plugins.worlds.own.inference.draft import Guess
-from poisson_plugins.worlds.own.inference.needs import needs_of, switch_of
+from poisson_plugins.worlds.own.inference.needs import demanded_by_its_switch, needs_of, switch_of
 from poisson_plugins.worlds.own.inference.prose import (
     code_examples,
     default_in_prose,
@@ -61,11 +61,12 @@ Examples = dict[str, tuple[Any, ...]]
 def arguments_of(guess: Guess, fixed: Container[str]) -> tuple[tuple[str, ...], list[str], Examples]:
     """What a request must state beyond the schema's demands, what it may state, and the examples."""
     needed, ruled_out, tag = needs_of(guess, lambda slot: _examples(slot, guess) != ())
-    needs = (needed,) if needed else ()
+    guess.switch = (tag, needed.rpartition(".")[2]) if tag else switch_of(guess)
+    demanded = (slot.dotted for slot in demanded_by_its_switch(guess) if _examples(slot, guess) != ())
+    needs = tuple(dict.fromkeys(filter(None, (needed, *demanded))))
     every = Slots(guess.tool.schema, needs=needs) if needs else guess.slots
     slots = [s for path, s in every.all.items() if path not in (guess.key, *ruled_out) and path not in fixed]
     options, examples = _options_and_examples(guess, slots)
-    guess.switch = (tag, needed.rpartition(".")[2]) if tag else switch_of(guess)
     if guess.switch and len(guess.switch[0].choices) != 1:
         examples[guess.switch[0].dotted] = (guess.switch[1],)
     return needs, options, examples
@@ -167,7 +168,8 @@ def _can_be_stated(slot: Slot, guess: Guess) -> bool:
         return False
     is_elsewhere = slot.path[0] == "status" and len(slot.path) > 1 and "status" not in guess.name.said
     is_the_key = guess.does != "create" and guess.key and slot.name == guess.key
-    return not (is_elsewhere or is_the_key or _PLUMBING.search(name) or _CONDITIONAL.search(prose_of(slot)))
+    is_tied = name != "text" and _CONDITIONAL.search(prose_of(slot))
+    return not (is_elsewhere or is_the_key or _PLUMBING.search(name) or is_tied)
 
 
 def _rank(slot: Slot) -> tuple[bool, int, bool, int]:

@@ -33,7 +33,10 @@ def place_by_routes(guesses: Sequence[Guess]) -> dict[str, str]:
     for guess, whole, _ in routed:
         methods.setdefault(whole, set()).add(guess.tool.route.partition(" ")[0])
     listed -= _links(steps, methods)
-    entities, aliases = _entities(steps, listed)
+    made = {
+        each for each in steps if "POST" in methods.get(each, ()) and "GET" in methods.get((*each, "{}"), ())
+    }
+    entities, aliases = _entities(steps, listed | made)
     nouns = {entity: entity for entity in entities.values()}
     parents: dict[str, str] = {}
     for guess, whole, path in routed:

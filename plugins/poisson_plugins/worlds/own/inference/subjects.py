@@ -23,7 +23,7 @@ _SAME_THING = "(?:resource|instance|object|record|cluster)"
 _POINTERS = r"(?:specified|specific|given|provided|existing|particular|single) "
 #: What follows the record, and only says in general where such records are.
 _OF_A_PLACE = re.compile(
-    r"^ (?:or .*|(?:in|on|for|of|from|within) (?:an?|your) [\w -]*|(?:with)?in the \w+)$"
+    r"^ (?:(?:or|that (?:is|was|has)) .*|(?:in|on|for|of|from|within) (?:an?|your) [\w -]*|(?:with)?in the \w+)$"
 )
 #: What the record is, or lies in, which need not be said beside it.
 _IN_GENERAL = re.compile(r" (?:for|in|of) (?:an?|your) (?:(?!(?:of|for|to|from) )[\w-]+ ){0,3}[\w-]+$")
@@ -54,7 +54,7 @@ def _as_itself(text: str, noun: str, creates: bool) -> str:
     # It may be in the plural, or follow its maker's name, as in "cancel Acme Sign request".
     if not creates and re.fullmatch(rf"\w+ (?:(?i:{_spelled(noun)})s|[A-Z]\w+ (?i:{_spelled(noun)}))", text):
         return text.partition(" ")[0] + " {it}"
-    alone = rf"(?i){_phrase(noun)}(?: {_SAME_THING})?(?=$| {PREPOSITION}\b| (?:off|out|up)\b)"
+    alone = rf"(?i){_phrase(noun)}(?: {_SAME_THING})?(?=$| {PREPOSITION}\b| (?:off|out|up|that)\b)"
     places = list(re.finditer(alone, text))
     # The record is the last such noun, unless the ask goes on to say what it is to be.
     for found in places if " to be " in text else reversed(places):
@@ -77,10 +77,15 @@ def _as_an_owner(text: str, noun: str, creates: bool) -> str:
     if before.count(" ") != 1 or singular(words(before)[0]) in ("add", "create", "send"):
         return ""
     head, joint, tail = (*re.split(rf"( {PREPOSITION} )", after, maxsplit=1), "", "")[:3]
+    head = re.sub(r"^\w+'s ", "", head)
     return f"{before}the {head} of {{it}}{joint}{tail}"
 
 
 def _added(text: str, subject: str, creates: bool) -> str:
+    # In "add a channel to an IDP group", the group is the usergroup.
+    found = re.search(r"(?:(?<= to )|(?<= from ))(?:an?|the) (?:\w+ )?(\w{4,})(?: specified)?$", text)
+    if found and subject.endswith(found[1].lower()):
+        return text[: found.start()] + "{it}"
     verb, text = text.partition(" ")[0], _IN_GENERAL.sub("", text)
     joint = "in" if creates and subject in _CONTAINERS and verb != "add" else JOINTS.get(verb, "for")
     return f"{text} {'for' if f' {joint} ' in text else joint} {{it}}"
