@@ -23,7 +23,8 @@ _SAME_THING = "(?:resource|instance|object|record|cluster)"
 _POINTERS = r"(?:specified|specific|given|provided|existing|particular|single) "
 #: What follows the record, and only says in general where such records are.
 _OF_A_PLACE = re.compile(
-    r"^ (?:(?:or|that (?:is|was|has)) .*|(?:in|on|for|of|from|within) (?:an?|your) [\w -]*|(?:with)?in the \w+)$"
+    r"^ (?:(?:or|that (?:is|was|has)) .*"
+    r"|(?:in|on|for|of|from|within) (?:an?|your) [\w -]*|(?:with)?in the \w+)$"
 )
 #: What the record is, or lies in, which need not be said beside it.
 _IN_GENERAL = re.compile(r" (?:for|in|of) (?:an?|your) (?:(?!(?:of|for|to|from) )[\w-]+ ){0,3}[\w-]+$")
