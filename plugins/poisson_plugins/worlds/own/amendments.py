@@ -1,5 +1,7 @@
 """A profile with what the settings add to it: effects, intents and flows. Its names are checked here too."""
 
+from unicodedata import normalize
+
 from msgspec.structs import replace
 
 from poisson_plugins.worlds.own.inference import subject_of_a_create
@@ -10,7 +12,6 @@ from poisson_plugins.worlds.own.inference.subjects import with_subject
 from poisson_plugins.worlds.own.profile import Profile, Thing, Use
 from poisson_plugins.worlds.own.slots import Slots
 from poisson_plugins.worlds.own.worldfile import Understanding, refusal
-from poisson_tasks.engine.meaning import plain_text
 from poisson_tasks.errors import suggest
 from poisson_tasks.own import Flow, OwnTool, ToolSet
 from poisson_tasks.schemas import gist
@@ -87,7 +88,8 @@ def _check_spellings(toolset: ToolSet, profile: Profile) -> None:
     named += [(("entity", name, "within"), thing.within) for name, thing in profile.entity.items()]
     spellings: dict[str, str] = {}
     for at, name in named:
-        if (other := spellings.setdefault(plain_text(_noun(name)), _noun(name))) != _noun(name):
+        plain = normalize("NFKC", _noun(name)).casefold().strip(". ")
+        if (other := spellings.setdefault(plain, _noun(name))) != _noun(name):
             raise refusal(toolset, at, f"{name!r} is written {other!r} elsewhere; write both alike")
 
 
