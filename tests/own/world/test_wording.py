@@ -240,3 +240,16 @@ def test_what_the_chosen_use_requires_is_stated():
 def test_a_slip_in_a_description_is_not_copied():
     renew = tool("renew_subscriptions", TICKET, says="Renew all subcriptions of a ticket.")
     says("renew all subscriptions of ticket", renew)
+
+
+def test_a_record_to_go_after_is_named_where_prose_demands_one():
+    place = TEXT | {"description": "Either after_id or before_id should be specified."}
+    move = tool("reorder_ticket", TICKET, {"after_id": place, "before_id": place}, says="Reorder a ticket.")
+    says("it should be after (the )?ticket", move, tool("list_tickets"))
+
+
+def test_a_body_that_repeats_the_parent_names_no_second_one():
+    body = {"post": record({"title": TEXT, "board": record({"id": TEXT})})}
+    tools = tool("create_post", {"board_id": TEXT} | body), tool("list_posts", {"board_id": TEXT})
+    for _, arguments in asked(*tools, tool("list_boards")):
+        assert arguments["post"]["board"]["id"] == arguments["board_id"]

@@ -94,7 +94,11 @@ class Binding:
             *(a for e in self.refers.values() for a in self.catalog.kind(e).ancestors),
         }
         firsts = {entity: slot for slot, entity in reversed(self.refers.items()) if entity in above}
-        return {slot: entity for slot, entity in self.refers.items() if firsts.get(entity) is slot}
+        return {
+            slot: entity
+            for slot, entity in self.refers.items()
+            if firsts.get(entity) is slot or (entity in above and slot.is_the_id_of(entity))
+        }
 
     @cached_property
     def given(self) -> dict[Slot, Any]:
@@ -121,7 +125,7 @@ class Binding:
             s
             for s in copies
             if gist(s.name) == names[0]
-            or s.path[-2:] == (self.kind.key, "id")
+            or (s.name == "id" and s.is_the_id_of(self.kind.noun))
             or (self.use.does == "update" and gist(s.name) in names)
         ]
 

@@ -66,6 +66,13 @@ class Slot:
     def is_flat(self) -> bool:
         return is_flat(self.shape)
 
+    def is_the_id_of(self, entity: str) -> bool:
+        """Whether its name says so and no more, as `post_id` and `post.id` do, unlike `parent_post_id`."""
+        is_within = self.path[1:] and self.path[-2] not in WRAPPERS
+        return (
+            gist(" ".join(self.path[-2:]) if is_within else self.name).removeprefix("body ") == f"{entity} id"
+        )
+
     def only_previews(self) -> bool:
         """Whether a call that leaves it out changes nothing, though the store would count that as the job."""
         return self.shape.note("default") is True and bool(_PREVIEW.fullmatch(gist(self.name)))

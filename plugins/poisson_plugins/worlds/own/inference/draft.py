@@ -9,6 +9,8 @@ from poisson_plugins.worlds.own.slots import Slot, Slots
 from poisson_tasks.own import OwnTool
 from poisson_tasks.schemas import gist
 
+#: With "id", these name another record of the kind that a tool puts in order.
+NEIGHBOURS = ("after", "before")
 _COUNTS = re.compile(r"\b(index|position|(thought|try|step|row|column|attempt|sequence) number)$")
 #: An integer that cannot reach this is a position or a count, and no id.
 _LEAST_ROOM_FOR_IDS = 100_000

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from poisson_plugins.worlds.own.inference.draft import Guess, can_be_a_key
+from poisson_plugins.worlds.own.inference.draft import NEIGHBOURS, Guess, can_be_a_key
 from poisson_plugins.worlds.own.inference.prose import prose_of
 from poisson_plugins.worlds.own.profile import Does
 from poisson_plugins.worlds.own.slots import Slot
@@ -57,9 +57,8 @@ def place_by_names(guesses: Sequence[Guess], known: Iterable[str]) -> None:
 
 def _is_the_key(slot: Slot, guess: Guess) -> bool:
     """Whether an argument is the key that a path gives, or the body's copy of it."""
-    copies = (f"body {gist(guess.key)}", f"{guess.entity} id")
-    is_a_copy = gist(slot.name) == copies[0] or (
-        slot.name == "id" and gist(" ".join(slot.path[-2:])) == copies[1]
+    is_a_copy = gist(slot.name) == f"body {gist(guess.key)}" or (
+        slot.name == "id" and slot.is_the_id_of(guess.entity)
     )
     return bool(guess.key) and (slot.dotted == guess.key or is_a_copy)
 
@@ -83,7 +82,8 @@ def _named_outright(slot: Slot, guess: Guess, nouns: set[str]) -> str:
 def _noun_of(slot: Slot, guess: Guess) -> str:
     """What an id is that of. A bare one goes by the object that holds it, or by the tool's name."""
     holder = gist(slot.path[-2]) if slot.path[1:] and slot.path[-2] not in ("data", "body") else ""
-    return gist(slot.name).rpartition(" ")[0] or holder or guess.name.noun
+    noun = gist(slot.name).rpartition(" ")[0]
+    return (noun not in NEIGHBOURS and noun) or holder or guess.name.noun
 
 
 def _types_beside(slot: Slot, guess: Guess) -> list[str]:

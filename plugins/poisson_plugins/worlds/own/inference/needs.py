@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from poisson_plugins.worlds.own.inference.draft import Guess
+from poisson_plugins.worlds.own.inference.draft import NEIGHBOURS, Guess
 from poisson_plugins.worlds.own.inference.prose import examples_in_prose, prose_of
 from poisson_plugins.worlds.own.inference.verbs import is_verb
 from poisson_plugins.worlds.own.slots import Slot
@@ -15,7 +15,7 @@ _ONE_OF = r"(?:either |(?:at least |exactly )?one of:? )"
 _DEMAND = re.compile(
     rf"(?i)\bmust (?:provide|specify|supply|include|pass|set) {_ONE_OF}?{_NAMES}"
     rf"|\b{_ONE_OF}{_NAMES}(?: parameters?| fields?)? "
-    r"(?:is required|must be (?:provided|specified|set|given))"
+    r"(?:is required|(?:must|should) be (?:provided|specified|set|given))"
 )
 _INDEFINITE = re.compile(r"(?i)(?:add|remove)s? an? (\w+(?: \w+)?) (?:to|from) ")
 
@@ -52,7 +52,7 @@ def alternatives(guess: Guess) -> list[Slot]:
     """The optional arguments of which the prose demands one."""
     slots = guess.slots.all.values()
     for text in (guess.tool.description, *map(prose_of, slots)):
-        if found := re.search(r"(?i)must |is required", text) and _DEMAND.search(text):
+        if found := re.search(r"(?i)must |should |is required", text) and _DEMAND.search(text):
             names = [gist(name) for name in re.findall(r"[\w.]+", found[1] or found[2])]
             named = [slot for name in names for slot in slots if gist(slot.name) == name]
             if named[1:] and not any(slot.is_required or slot.dotted == guess.key for slot in named):
@@ -103,7 +103,7 @@ def needs_of(guess: Guess, can_be_drawn: Callable[[Slot], bool]) -> tuple[str, l
         return "", [], None
     tag, group = payloads(guess)
     group = group or alternatives(guess)
-    if not group or any(slot.dotted in guess.refers for slot in group):
+    if not group or any(s.dotted in guess.refers and _noun(s) not in NEIGHBOURS for s in group):
         spoken = sorted(spoken_of(guess), key=lambda slot: (not can_be_drawn(slot), len(slot.dotted)))
         return spoken[0].dotted if spoken else "", [], None
     needed = min(group, key=lambda slot: ("deprecated" in prose_of(slot).lower(), not can_be_drawn(slot)))

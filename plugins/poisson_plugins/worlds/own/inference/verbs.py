@@ -90,7 +90,7 @@ def switch_kind(label: str) -> Literal["order", "state", "role", "feature"]:
     is_a_verb = is_verb(first) and first not in _ALSO_NOUNS
     if first in _ORDERS or (is_a_verb and rest and not rest.endswith(("ing", "ed"))):
         return "order"
-    if _STATE.fullmatch(label.removeprefix("is ")):
+    if _STATE.fullmatch(label.removeprefix("is ")) or re.match(r"is \w+ed ", label):
         return "state"
     return "role" if first == "is" else "feature"
 
