@@ -18,6 +18,7 @@ from poisson_plugins.worlds.own.profile import Use
 from poisson_plugins.worlds.own.proposing import proposals_for
 from poisson_plugins.worlds.own.saying import told
 from poisson_plugins.worlds.own.slots import Path, Slot, Slots
+from poisson_plugins.worlds.own.states import is_at_rest
 from poisson_plugins.worlds.values import Dice, Drawer, Undrawable
 from poisson_tasks.bundle import Tool
 from poisson_tasks.own import OwnTool
@@ -230,6 +231,10 @@ class Binding:
                 return least
         return None
 
+    def _says_little(self, slot: Slot, value: Any) -> bool:
+        """Whether a value has an empty part, or is the state that the record is most likely in."""
+        return is_hollow(value) or bool(self.key and is_at_rest(slot, value))
+
     def pool(self, slot: Slot) -> dict[str, Any]:
         """Valid values of an argument, by how a request says them. None is what leaving it out would mean."""
         if slot.path not in self._pools:
@@ -241,7 +246,7 @@ class Binding:
             telling = {words: value for words, value in valid.items() if value not in unsaid}
             if state := self.key and self.kind.states.get(self.kind.field_of(slot)):
                 telling = {words: value for words, value in telling.items() if not state.rests_at(value)}
-            telling = {words: value for words, value in telling.items() if not is_hollow(value)} or telling
+            telling = {words: v for words, v in telling.items() if not self._says_little(slot, v)} or telling
             least = (self._least or {}).get(slot.path)
             self._pools[slot.path] = telling or (
                 (valid or {told(least, slot.shape): least}) if slot.is_required else {}

@@ -9,7 +9,7 @@ from poisson_plugins.worlds.own.names import Naming, naming_of
 from poisson_plugins.worlds.own.profile import Thing
 from poisson_plugins.worlds.own.shapes import object_form, record_form
 from poisson_plugins.worlds.own.slots import WRAPPERS, Slot
-from poisson_plugins.worlds.own.states import State, state_of
+from poisson_plugins.worlds.own.states import STATUS_NAMES, State, state_of
 from poisson_plugins.worlds.own.traits import (
     DEALINGS,
     NAMES,
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
 SEARCHING = re.compile(r"q|query|search( term| query| text)?|keyword|term|text|name contain")
 _HOLDERS = ("metadata", "attributes", "user", "profile")
 _MOST_TRAITS = 2
-_STATUS = ("status", "state")
 
 
 class Kind:
@@ -207,7 +206,7 @@ class Kind:
     @cached_property
     def usual(self) -> dict[str, Any]:
         """The constants that every record shows, such as its kind."""
-        slots = [slot for name, slot in (self.declared or {}).items() if name not in _STATUS]
+        slots = [slot for name, slot in (self.declared or {}).items() if name not in STATUS_NAMES]
         return {
             slot.dotted: slot.choices[0] for slot in slots if len(slot.choices) == 1 and slot.kind == "string"
         }
@@ -224,7 +223,7 @@ class Kind:
     def status(self) -> Slot | None:
         """The field that says what state a record is in, as declared or as a write takes it."""
         known = [*(self.declared or {}).items(), *self._written.items()]
-        slots = [slot for name, slot in known if name in _STATUS and slot.kind == "string"]
+        slots = [slot for name, slot in known if name in STATUS_NAMES and slot.kind == "string"]
         return next((slot for slot in slots if slot.choices), next(iter(slots), None))
 
     def can_list(self, binding: "Binding") -> bool:

@@ -109,7 +109,13 @@ _BY_NOUN = {
     "folder|collection|category|knowledge base|store": _naming(
         _AREAS, "docs,archive,reports,guides,contracts,drafts,research,templates,resources,policies,notes"
     ),
-    "tag|label|type": _naming(
+    "field|attribute": _naming(
+        "Customer,Deal,Contract,Release,Account,Risk,Budget,Vendor",
+        "priority,owner,size,stage,region,score,source,deadline,tier,category,code",
+    ),
+    "region|datacenter": _naming("New York,Amsterdam,London,Toronto,Sydney,Singapore", "1,2,3,4,5,6,7,8,9"),
+    "type": _naming(_AREAS, "bug,request,question,complaint,task,change,outage,refund,review,enquiry,claim"),
+    "tag|label": _naming(
         _AREAS, "bug,request,question,urgent,feedback,blocked,idea,follow-up,review,escalated,waiting", "-"
     ),
     "playlist|album|track|song|book|movie|show|episode|video": _naming(

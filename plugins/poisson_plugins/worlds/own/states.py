@@ -11,6 +11,7 @@ from poisson_plugins.worlds.own.slots import Slot
 from poisson_tasks.bundle import EVERY_VALUE
 from poisson_tasks.schemas import gist
 
+STATUS_NAMES = ("status", "state")
 _AT_REST = re.compile(r"(?i)open|active|available|pending|running|enabled|in.?progress|triggered|draft")
 _PUT_ASIDE = re.compile(r"\b(archived|paused|disabled|completed|closed|locked)$")
 
@@ -26,6 +27,11 @@ class State(NamedTuple):
         return str(value).lower() == str(self.resting).lower()
 
 
+def is_at_rest(slot: Slot, value: Any) -> bool:
+    """Whether a value of an argument is the status of a record that nothing has happened to."""
+    return gist(slot.name) in STATUS_NAMES and bool(_AT_REST.fullmatch(str(value)))
+
+
 def state_of(wanted: Slot, *fields: dict[str, Slot]) -> State | None:
     """The state that a listing's argument asks for, given the `fields` of writes and answers by gist."""
     known = [some[gist(wanted.name)] for some in fields if gist(wanted.name) in some]
@@ -37,7 +43,7 @@ def state_of(wanted: Slot, *fields: dict[str, Slot]) -> State | None:
     values = [
         spelled.get(c.lower(), c) for c in choices if isinstance(c, str) and c.lower() not in EVERY_VALUE
     ]
-    if len(values) < 2 or not (known or gist(wanted.name) in ("status", "state")):
+    if len(values) < 2 or not (known or gist(wanted.name) in STATUS_NAMES):
         return None
     defaults = [slot.shape.note("default") for slot in (*known, wanted)]
     resting = next(v for v in (*defaults, *filter(_AT_REST.fullmatch, values), *values) if v in values)

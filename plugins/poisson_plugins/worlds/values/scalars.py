@@ -44,7 +44,7 @@ class Wanted(NamedTuple):
 def texts(form: Form, wanted: Wanted, dice: Dice) -> Iterator[str]:
     """Text of this form."""
     name, secret = wanted.name, wanted.secret
-    examples = [] if _suited(wanted) else _examples(form, name)
+    examples = [] if _suited(wanted) else usable_examples(form, name)
     while examples:
         example = examples.pop(dice.below(len(examples)))
         if _UUID.fullmatch(example):
@@ -85,7 +85,7 @@ def is_filler(form: Form, name: str, about: str = "") -> bool:
     """Whether it is text of which nothing is known, or an id that its name does not own up to."""
     if form.kind != "string" or form.choices or form.said("pattern"):
         return False
-    if examples := _examples(form, name):
+    if examples := usable_examples(form, name):
         return not is_identifier(name) and _are_ids(examples[0], name)
     return _template(_format(form), Wanted(name, about)) == vocabulary.FILLER
 
@@ -104,7 +104,8 @@ def _ending(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{pattern})$")
 
 
-def _examples(form: Form, name: str) -> list[str]:
+def usable_examples(form: Form, name: str) -> list[str]:
+    """The author's examples of a text that a request can state as they are."""
     if ends_with(vocabulary.WELL_KNOWN, name) and not form.said("pattern"):
         return []
     lines = filter(_PLAIN_LINE.fullmatch, form.examples)
@@ -161,7 +162,7 @@ def _slot(slot: str, wanted: Wanted) -> _Piece:
     if slot == "serial":
         return lambda dice: dice.code(12 if wanted.secret else 6)
     if slot == "prefix":
-        return gist(wanted.name).split(" ")[-2:][0] + "_"
+        return "".join(f"{word}_" for word in gist(wanted.name).split(" ")[-2:-1])
     if slot[0] == "%":
         return lambda dice: draw_moment(wanted.name, wanted.about, dice).strftime(slot)
     if slot[0] == "x":

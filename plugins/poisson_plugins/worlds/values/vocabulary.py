@@ -163,7 +163,7 @@ TEXTS = {
     r"(project|section|role|task|template|broadcast|audience|segment|team|group|guild|board|list|goal|campaign"
     r"|topic|portfolio|rule|event|schedule|service|policy|dashboard|report|workspace) name": _TITLE,
     r"user( ?name)?( to \w+)?|login|owner|assignee|reviewer|author|handle|member": _USER,
-    r"nick(name)?": "{First}{secret}",
+    r"nick(name)?|(global|screen|preferred) name": "{First}{secret}",
     r"job title": "{job}",
     r"org|organi[sz]ation|company": "{last}-labs{-secret}",
     r"(dir(ectory)?|folder) name|folder": "{topic}{-secret}",

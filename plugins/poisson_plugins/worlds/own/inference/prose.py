@@ -10,7 +10,14 @@ from poisson_plugins.worlds.own.pools import FIXED
 from poisson_plugins.worlds.own.slots import Slot
 from poisson_plugins.worlds.values import Dice, Drawer, Undrawable, draw, vocabulary
 from poisson_plugins.worlds.values.dates import format_of
-from poisson_plugins.worlds.values.scalars import Wanted, ends_with, filled, is_filler, is_placeholder
+from poisson_plugins.worlds.values.scalars import (
+    Wanted,
+    ends_with,
+    filled,
+    is_filler,
+    is_placeholder,
+    usable_examples,
+)
 from poisson_tasks.schemas import Form, gist, is_identifier
 
 _MOST_EXAMPLES, _DRAWN_EXAMPLES = 6, 3
@@ -213,7 +220,7 @@ def has_a_special_form(slot: Slot) -> bool:
         return False
     if form.kind == "object":
         return _would_hold_filler(slot)
-    if form.examples and not all(is_placeholder(example, name) for example in form.examples):
+    if form.examples and (form.kind != "string" or usable_examples(form, name)):
         return False
     if {"byte", "base64"} & set(form.said("format")):
         return True
