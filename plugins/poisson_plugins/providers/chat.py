@@ -4,6 +4,9 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from functools import cache
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
+
+from msgspec import Raw
 
 from poisson_plugins.providers.needs import (
     RESPONSES,
@@ -27,7 +30,25 @@ if TYPE_CHECKING:
     from poisson_tasks.runs import Conversation
 
 
+class _FittedTools:
+    """The tools of each conversation under way, fitted to the server once and not for every call."""
+
+    def __init__(self) -> None:
+        self._known: WeakKeyDictionary[Conversation, tuple[Subset, bytes]] = WeakKeyDictionary()
+
+    def json(self, conversation: "Conversation", subset: Subset) -> bytes:
+        known = self._known.get(conversation)
+        # A refusal may have shown since that the server takes another subset.
+        if known is None or known[0] != subset:
+            tools = shown(conversation.tools, subset, conversation.tools_json)
+            encoded = conversation.tools_json if tools is conversation.tools else encode(tools)
+            known = self._known[conversation] = subset, encoded
+        return known[1]
+
+
 class Chat(Provider):
+    """Any server that speaks Chat Completions. The subclasses know more of theirs."""
+
     name = "openai-compatible"
     title = "Another endpoint that speaks Chat Completions"
     rank = 60
@@ -63,6 +84,7 @@ class Chat(Provider):
     @asynccontextmanager
     async def connect(self, target: Target) -> AsyncIterator[Client]:
         url, headers = f"{target.base_url}/chat/completions", _headers(target)
+        fitted = _FittedTools()
 
         @cache
         def fields_for(max_tokens: int | None, needs: Needs) -> tuple[dict[str, Any], bytes]:
@@ -77,11 +99,10 @@ class Chat(Provider):
 
                 return await ask(wire, _responses_route(target), target, needs, conversation)
             fields, encoded = fields_for(conversation.max_tokens, needs)
-            tools = shown(conversation.tools, needs.subset, conversation.tools_json)
-            messages = needs.messages(conversation.messages)
-            if tools is conversation.tools and messages is conversation.messages:
-                return await wire.send(url, headers, conversation.request(encoded))
-            return await wire.send(url, headers, encode(fields | {"tools": tools, "messages": messages}))
+            tools, messages = fitted.json(conversation, needs.subset), needs.messages(conversation.messages)
+            if messages is conversation.messages:
+                return await wire.send(url, headers, conversation.request(encoded, tools))
+            return await wire.send(url, headers, encode(fields | {"tools": Raw(tools), "messages": messages}))
 
         async with runs.open_wire() as wire:
             yield learning(send, self.needs(target))
