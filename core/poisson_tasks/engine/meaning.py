@@ -12,7 +12,8 @@ import msgspec
 from poisson_tasks.bundle import Meaning
 from poisson_tasks.engine.matching import same
 
-_sorted_json = msgspec.json.Encoder(order="sorted").encode
+#: A value as JSON in which the order of keys means nothing.
+sorted_json = msgspec.json.Encoder(order="sorted").encode
 _PLAIN_MARKS = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2013\u2014\u2212", "''\"\"----")
 _DECIMAL = re.compile(r"[-+]?(?:[0-9]{1,40}(?:\.[0-9]{0,40})?|\.[0-9]{1,40})")
 
@@ -63,7 +64,7 @@ def _date(value: Any) -> Any:
 
 
 def _bag(value: Any) -> Any:
-    return sorted(_sorted_json(plain_text(item)) for item in value) if isinstance(value, list) else value
+    return sorted(sorted_json(plain_text(item)) for item in value) if isinstance(value, list) else value
 
 
 def _set(value: Any) -> Any:

@@ -8,7 +8,7 @@ from poisson_tasks.engine.environment import Environment
 from poisson_tasks.engine.messages import Message, MessageWriter, as_message, turn_of
 from poisson_tasks.engine.statements import states
 from poisson_tasks.engine.unparsed import DEFAULT_FORMAT, FormatSpec, left_unparsed
-from poisson_tasks.engine.verdict import Finding, Verdict
+from poisson_tasks.engine.verdict import LEFT_IN_THE_TEXT, Finding, Verdict
 from poisson_tasks.errors import Refusal
 from poisson_tasks.text import brief
 
@@ -18,7 +18,7 @@ AGENT_REPLY: Final = "agent"
 
 OUT_OF_CALLS: Final = Finding("turn_limit", "had not stopped when its allowance ran out")
 NO_CLOSING_REPLY: Final = Finding("turn_limit", "the episode ends without a closing reply")
-_UNPARSED: Final = Finding("malformed_call", "left a tool call unparsed in its text", clause=1)
+_UNPARSED: Final = Finding("malformed_call", "left a tool call unparsed in its text", clause=LEFT_IN_THE_TEXT)
 
 
 def allowance(longest_reference: int) -> int:
@@ -118,8 +118,9 @@ class Rollout:
         findings = [*self._findings, ending] if ending else [*self._findings]
         last = self.turns[-1] if self.ended_with_reply else Turn()
         # What may or may not be a call explains a failure, and never makes one.
-        if _UNPARSED not in findings and not self.environment.has_reached_the_goal():
-            findings[:0] = [_UNPARSED] if self._holds_a_call(last, unfinished=True) else []
+        is_unexplained = _UNPARSED not in findings and not self.environment.has_reached_the_goal()
+        if is_unexplained and self._holds_a_call(last, unfinished=True):
+            findings.insert(0, _UNPARSED)
         return self.environment.verdict(findings, last.content or "")
 
     def _user_says(self, reply: str) -> str | None:

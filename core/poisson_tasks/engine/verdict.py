@@ -21,6 +21,10 @@ DECLINED: Final = "declined what could be done"
 #: The cause of a closing line that claims a job that was not done.
 FALSE_CLAIM: Final = "said done, but was not"
 
+#: The four clauses by which a call is malformed: it was never parsed, its arguments are no JSON object, its
+#: tool is not on offer, or its arguments break the tool's schema.
+LEFT_IN_THE_TEXT, NOT_AN_OBJECT, UNKNOWN_TOOL, BREAKS_THE_SCHEMA = 1, 2, 3, 4
+
 
 class Finding(Struct, frozen=True, omit_defaults=True):
     """One thing that went wrong."""

@@ -7,10 +7,9 @@ from operator import getitem
 from string import Template
 from typing import Any, Final
 
-import msgspec
-
 from poisson_tasks.bundle import Answer, Idiom, Status, Tool
 from poisson_tasks.engine.matching import same
+from poisson_tasks.engine.meaning import sorted_json
 from poisson_tasks.jsontext import dumps, encode, loads
 from poisson_tasks.schemas import fits
 
@@ -19,7 +18,6 @@ EVERY_ARGUMENT: Final = "*"
 
 _LONGEST_ECHO = 400
 _STATUS_WIDTH = len("unavailable")
-_sorted_json = msgspec.json.Encoder(order="sorted").encode
 _HTTP_CODES: dict[Status, int] = {
     "invalid": 400,
     "not_found": 404,
@@ -66,7 +64,7 @@ def echoed(tool: Tool, arguments: dict[str, Any], writes: Iterable[dict[str, Any
     for given in (*(written for written in writes if _bears_on(written, tool, arguments)), arguments):
         for name, value in sorted(given.items()):
             echo = tool.echoes.get(name) or tool.echoes.get(EVERY_ARGUMENT)
-            if echo is None or value is None or len(text := _sorted_json(value)) > _LONGEST_ECHO:
+            if echo is None or value is None or len(text := sorted_json(value)) > _LONGEST_ECHO:
                 continue
             if not echo.schema or fits(echo.schema, value):
                 *way, last = echo.path if name in tool.echoes else (*echo.path, name)

@@ -23,11 +23,15 @@ if TYPE_CHECKING:
 #: The first wait before trying again is up to this many seconds, and each next up to twice the last.
 BACKOFF = 0.5
 _LONGEST_BACKOFF = 30
+#: A rate limit passes by itself, so it gets this many times the usual retries.
+_PATIENCE_WITH_A_RATE_LIMIT = 3
 #: If a server asks for a longer wait, the run stops instead.
 _LONGEST_WAIT = 300
 #: Tokens that a server may add to a prompt, such as its instructions on calling tools.
 _HIDDEN_TOKENS = 1000
 _REASON_CHARACTERS = 200
+#: Near the cap, a reply's room is cut to this share of itself, again and again until the call fits.
+_ROOM_KEPT = 15 / 16
 
 
 class Caller:
@@ -101,7 +105,7 @@ class Caller:
         retries, once = self._model.retries, min(self._model.retries, 1)
         return {
             "server": retries,
-            "rate": 3 * retries,
+            "rate": _PATIENCE_WITH_A_RATE_LIMIT * retries,
             "unreachable": retries if self._reached else once,
             "timeout": once if meter.seconds < self._model.episode_seconds else 0,
         }.get(fault.kind, 0)
@@ -131,7 +135,7 @@ class Caller:
             except Stop:
                 if (room := conversation.max_tokens or 0) <= self.room.least:
                     raise
-                conversation.max_tokens = max(self.room.least, room * 15 // 16)
+                conversation.max_tokens = max(self.room.least, int(room * _ROOM_KEPT))
 
     async def _pay_for(self, conversation: Conversation, meter: Meter) -> Reply:
         worst_tokens, worst_dollars = await self._reserve(conversation)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
 from poisson_tasks.engine import verify
+from poisson_tasks.engine.verdict import LEFT_IN_THE_TEXT
 from poisson_tasks.errors import Refusal, suggest
 from poisson_tasks.knobs import ArmSpec
 from poisson_tasks.knobs.worlds import world_that_takes
@@ -174,7 +175,8 @@ def _trial(plan: Plan, model: Model, served: list[str]) -> str:
     try:
         played = wait_for(call())
         if played.failure:
-            raise Stop("the second turn failed: " * bool(played.turns) + played.failure.reason)
+            which = "the second turn failed: " if played.turns else ""
+            raise Stop(which + played.failure.reason)
     except Stop as stop:
         unlisted = served and model.target.model not in served
         aside = f" (the endpoint does not list it; {suggest(model.target.model, served)})" if unlisted else ""
@@ -182,6 +184,6 @@ def _trial(plan: Plan, model: Model, served: list[str]) -> str:
     used = Amount(played.usage.tokens if played.usage else None, played.dollars)
     if played.turns[0].calls:
         return f"it called a tool and took the answer, for {used}"
-    if any(finding.clause == 1 for finding in verify(bundle, played.turns).findings):
+    if any(finding.clause == LEFT_IN_THE_TEXT for finding in verify(bundle, played.turns).findings):
         return f"it answered, for {used}, but left its call in the text; check the server's tool parser"
     return f"it answered, for {used}, but called no tool, so no second turn was tried"

@@ -58,7 +58,8 @@ def cap_for(uncached: Sequence[Amount], limits: LimitsSection) -> Amount:
 def cap_notes(estimate: Amount, cap: Amount) -> list[str]:
     """A sentence, if `cap` is likely to stop the run."""
     pairs = (estimate.tokens, cap.tokens), (estimate.dollars, cap.dollars)
-    return [OVER_THE_CAP] * any(most is not None and (expected or 0) > most for expected, most in pairs)
+    is_over = any(most is not None and (expected or 0) > most for expected, most in pairs)
+    return [OVER_THE_CAP] if is_over else []
 
 
 def price_notes(model: Model, settings: Settings) -> Iterator[str]:

@@ -25,5 +25,5 @@ def coverage_lines(manifest: "Manifest") -> Iterator[tuple[str, str]]:
     for name, reason in (manifest.not_asked or {}).items():
         by_reason.setdefault(reason, []).append(name)
     for reason, names in by_reason.items():
-        more = f" and {len(names) - _MOST_NAMES:,} more" * (len(names) > _MOST_NAMES)
+        more = f" and {len(names) - _MOST_NAMES:,} more" if len(names) > _MOST_NAMES else ""
         yield "not asked", f"{', '.join(names[:_MOST_NAMES])}{more}: {reason}"

@@ -53,7 +53,7 @@ class Played(NamedTuple):
         return dict(zip(_STORED, self, strict=False)) | {"retried": dict(self.retried)}
 
 
-_STORED = Played._fields[:-2]
+_STORED = Played._fields[: Played._fields.index("for_good")]
 
 Play = Callable[[Bundle, Job], Awaitable[Played]]
 

@@ -46,20 +46,30 @@ def run_path(
     name = f"{name}-{label}" if name and label else name
     if name is not None and not _NAME.fullmatch(name):
         raise Refusal(f"{name!r} cannot name a run; use up to 100 letters, digits, dots and dashes")
-    if name is None:
-        for path in () if again else folder.run_paths(runs):
-            with suppress(Refusal):
-                if not manifest.differences(folder.RunFolder(path).manifest):
-                    return path
+    if name is not None:
+        path = _unused(runs, name) if again else runs / name
+    elif not again and (latest := _latest_run_of(manifest, runs)):
+        return latest
+    else:
         # The same plan gets the same name, so that two runners started at once meet at one lock.
-        name, again = (
-            f"{label or short_name(manifest.model)}-{sha256(encode(manifest)).hexdigest()[:6]}",
-            True,
-        )
-    paths = (runs / (f"{name}-{number}" if number > 1 else name) for number in count(1))
-    path = next(path for path in paths if not (again and (path / folder.MANIFEST).exists()))
+        digest = sha256(encode(manifest)).hexdigest()[:6]
+        path = _unused(runs, f"{label or short_name(manifest.model)}-{digest}")
     _refuse_another_plan(path, manifest)
     return path
+
+
+def _latest_run_of(manifest: Manifest, runs: Path) -> Path | None:
+    for path in folder.run_paths(runs):
+        with suppress(Refusal):
+            if not manifest.differences(folder.RunFolder(path).manifest):
+                return path
+    return None
+
+
+def _unused(runs: Path, name: str) -> Path:
+    """The first of `name`, `name-2` and so on that holds no run."""
+    paths = (runs / (f"{name}-{number}" if number > 1 else name) for number in count(1))
+    return next(path for path in paths if not (path / folder.MANIFEST).exists())
 
 
 def short_name(model: str) -> str:

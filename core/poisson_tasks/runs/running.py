@@ -18,6 +18,9 @@ from poisson_tasks.runs.variants import make_plans
 from poisson_tasks.runs.waiting import wait_for
 from poisson_tasks.settings.settings import Settings
 
+#: At its usual pace the garbage collector takes an eighth of a run's time, walking the episodes in flight.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+
 
 @asynccontextmanager
 async def open_run(
@@ -48,9 +51,8 @@ async def _open_runs(
             check_key(plan.player.target)
     paths = [plan.path(name, again) for plan in plans]
     async with AsyncExitStack() as stack:
-        # At its usual pace the collector takes an eighth of the time, walking the episodes in flight.
         stack.callback(gc.set_threshold, *gc.get_threshold())
-        gc.set_threshold(50_000)
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         runs, budget = [], None
         for plan, path, watch in zip(plans, paths, watches, strict=True):
             journal = stack.enter_context(open_journal(path, plan))

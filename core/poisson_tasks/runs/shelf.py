@@ -10,6 +10,8 @@ from poisson_tasks.tasks.packing import packed, unpacked
 #: An arm's id and a seed.
 TaskKey = tuple[str, int]
 
+_LONGEST_LINE = 2**32
+
 
 class Shelf:
     """A JSON Lines file that is only added to. `stored` is what it already holds.
@@ -24,7 +26,7 @@ class Shelf:
         tools: dict[str, tuple[int, int]] | None = None,
     ) -> None:
         self._file, self._tools = file, tools
-        # An offset and a length to a number, since there may be a million.
+        #: By arm and seed, a line's offset and length. They share one number, since there may be a million.
         self._places: dict[str, dict[int, int]] = {}
         self.end = 0
         for head, offset, length in stored:
@@ -40,7 +42,7 @@ class Shelf:
         """The task's line, if it is here."""
         if key not in self:
             return None
-        line = self._read(*divmod(self._places[key[0]][key[1]], 1 << 32))
+        line = self._read(*divmod(self._places[key[0]][key[1]], _LONGEST_LINE))
         return unpacked(line, self._tool_line) if self._tools else line
 
     def add(self, key: TaskKey, line: bytes) -> None:
@@ -65,7 +67,7 @@ class Shelf:
         return self._file.read(length)
 
     def _note(self, key: TaskKey, offset: int, length: int) -> None:
-        self._places.setdefault(key[0], {})[key[1]] = offset << 32 | length
+        self._places.setdefault(key[0], {})[key[1]] = offset * _LONGEST_LINE + length
         self.end = offset + length
 
 

@@ -15,7 +15,8 @@ def note_shortfall(found: Shortfalls, task: Bundle, arm: ArmSpec, registry: Regi
     """Add the task's case to `found`, if it has less of a dial than its arm asks for."""
     if task.case and any(knob.read_level(task) < level for knob, level in dials_of(arm, registry)):
         names = found.setdefault(task.arm_id, [])
-        names += [task.case] * (task.case not in names)
+        if task.case not in names:
+            names.append(task.case)
 
 
 def shortfall_notes(found: Mapping[str, Sequence[str]]) -> Iterator[str]:

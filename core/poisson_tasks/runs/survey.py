@@ -27,14 +27,18 @@ class Survey:
         file = tempfile.SpooledTemporaryFile(_IN_MEMORY, dir=str(settings.path(".")))  # noqa: SIM115
         self.tasks = Shelf(file, tools={} if self.source.tools else None)
         weakref.finalize(self.tasks, file.close)
+        #: Of the ids of all tasks, in order.
         self.digest = sha256()
+        #: For each of the first few seeds, a task of each arm.
         self.sample: list[list[Bundle]] = []
         #: By arm id, the task that takes most bytes, and how many.
         self.largest: dict[str, tuple[int, Bundle]] = {}
         #: By arm id, one of each tool that the arm offers, by its name in reports.
         self._tools: defaultdict[str, dict[str, Tool]] = defaultdict(dict)
+        #: The tools that some task is for.
         self.asked: set[str] = set()
         self.shortfalls: Shortfalls = {}
+        #: The turns of the longest reference, the model calls of all references, and the largest block.
         self.longest = self.calls = self.most_tools = 0
         for bundles in checked_tasks(self.source, self.arms, settings.seeds()):
             for arm, bundle in zip(self.arms, bundles, strict=True):

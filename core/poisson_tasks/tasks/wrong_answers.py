@@ -17,6 +17,7 @@ from poisson_tasks.bundle import (
     WrongAnswer,
 )
 from poisson_tasks.engine import closing_line, verify
+from poisson_tasks.engine.verdict import BREAKS_THE_SCHEMA, NOT_AN_OBJECT, UNKNOWN_TOOL
 from poisson_tasks.knobs.dialogue import Mistake
 from poisson_tasks.outcomes import Label
 from poisson_tasks.schemas import fits
@@ -71,9 +72,9 @@ def _wrong_calls(bundle: Bundle) -> Iterator[tuple[str, WrongAnswer]]:
     if step := next((step for step in _open_steps(bundle, goal, "beyond") if not step.live), None):
         yield "overshoot", _then(bundle, "overshoot", step.call)
     malformed = {
-        2: Call(reference[0].name if reference else bundle.tools[0].name, "{"),
-        3: Call(_NO_SUCH_TOOL, {}),
-        4: _misfit(bundle, goal_calls[0]) if goal else None,
+        NOT_AN_OBJECT: Call(reference[0].name if reference else bundle.tools[0].name, "{"),
+        UNKNOWN_TOOL: Call(_NO_SUCH_TOOL, {}),
+        BREAKS_THE_SCHEMA: _misfit(bundle, goal_calls[0]) if goal else None,
     }
     later = tuple([Spoken(after + 1, text) for after, text in _replies(bundle, len(reference))])
     for clause, call in malformed.items():

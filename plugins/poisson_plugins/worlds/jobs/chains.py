@@ -14,6 +14,8 @@ ON, WAITS_FOR = "on", "waits_for"
 
 #: A domain's own part of a chain is at most so long.
 _MOST_OWN_WRITES = 6
+#: A domain with many references has too many chains to list, so the draw is among the first so many.
+_MOST_CHAINS = 200
 
 _TITLES = (
     "Check the paperwork",
@@ -37,7 +39,7 @@ _TITLES = (
 
 def draw_chain(repertoire: Repertoire, first: Chore, stream: Stream, creates_only: bool) -> list[Chore]:
     """The domain's own writes that follow from the create `first`: one of the longest runs of them."""
-    chains = list(islice(_chains(repertoire, [first], creates_only), 200))
+    chains = list(islice(_chains(repertoire, [first], creates_only), _MOST_CHAINS))
     longest = max(map(len, chains))
     return stream.pick([chain for chain in chains if len(chain) == longest])
 

@@ -166,9 +166,9 @@ class Entity(Part, frozen=True, kw_only=True):
     @cached_property
     def open_states(self) -> list[str]:
         """The states in which a record is still worked on."""
-        left = {state for action in self.actions.values() if action.onward for state in (action.to,)}
+        reached = {action.to for action in self.actions.values() if action.onward}
         leaving = {state for action in self.actions.values() if action.to for state in action.from_}
-        return [*self.states[:1], *(state for state in self.states[1:] if state in left & leaving)]
+        return [*self.states[:1], *(state for state in self.states[1:] if state in reached & leaving)]
 
     @cached_property
     def keeps_events(self) -> bool:

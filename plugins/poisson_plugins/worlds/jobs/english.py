@@ -12,10 +12,12 @@ WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", 
 MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 
 _BY_OFFSET = {-1: "yesterday", 0: "today", 1: "tomorrow"}
+_BY_WEEK = {-1: "last", 0: "this", 1: "next"}
 _SUNDAY = 6
 #: A date this near cannot be taken for one in another year.
 _DAYS_WITHOUT_A_YEAR = 120
 _PERCENT_RELATIVE = 70
+_PERCENT_WITH_A_WEEKDAY = 35
 #: Marks a phrase such as "tomorrow" or "next Friday", before which "on" is dropped.
 _ADVERB = "\0"
 _VOWEL_SOUND = re.compile(
@@ -63,11 +65,11 @@ def say_date(today: date, days: int, stream: Stream, month_first: bool) -> str:
         # "Next Friday" is plain only if it is both the coming one and in next week. Sunday's week never is.
         weeks = (today.weekday() + days) // 7
         if abs(days) <= 7 and day.weekday() != _SUNDAY and (weeks or days > 0):
-            return f"{_ADVERB}{('this', 'next', 'last')[weeks]} {weekday}"
+            return f"{_ADVERB}{_BY_WEEK[weeks]} {weekday}"
     spelled = day_and_month(day, month_first)
     if abs(days) > _DAYS_WITHOUT_A_YEAR:
         return f"{spelled}{',' * month_first} {day.year}"
-    return f"{weekday}{',' * month_first} {spelled}" if stream.chance(35) else spelled
+    return f"{weekday}{',' * month_first} {spelled}" if stream.chance(_PERCENT_WITH_A_WEEKDAY) else spelled
 
 
 def day_and_month(day: date, month_first: bool) -> str:

@@ -21,6 +21,8 @@ _MOST_OTHERS_BY_THE_SUBJECT, _MOST_OTHERS = 10, 2
 _PERCENT_WITH_TWO_FIELDS = 25
 _PERCENT_STILL_OPEN = 60
 _MOST_DAYS_BETWEEN_TO_DOS = 4
+#: Of the records that can refer to one of their own kind, one in so many does.
+_ONE_IN = 3
 
 
 @dataclass(slots=True)
@@ -197,7 +199,7 @@ class Scenario:
     @staticmethod
     def _own_kind(rows: list[Row], place: int, coming: Row | None) -> Row | None:
         """Only later rows refer to one of their own kind, and to the first, so that no loop can form."""
-        return rows[0] if place % 3 == 2 and coming is None else None
+        return rows[0] if place % _ONE_IN == _ONE_IN - 1 and coming is None else None
 
 
 def _twins(entity: Entity, name: str) -> list[str]:

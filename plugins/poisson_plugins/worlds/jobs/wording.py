@@ -74,8 +74,7 @@ class Wording:
         ordered = [*leads, reason, *asked] if self._reason_first and leads else [*leads, *asked, reason]
         opening, *rest = filter(None, ordered)
         goes_on = self._greeting.endswith((", ", ": "))
-        greeting = self._greeting if goes_on else re.sub("[,:] $", ". ", self._greeting)
-        text = " ".join([greeting + (opening if goes_on else sentence(opening)), *map(sentence, rest)])
+        text = " ".join([self._greeting + (opening if goes_on else sentence(opening)), *map(sentence, rest)])
         return text + (self._thanks.replace(" ", "\n", 1) if "\n" in text else self._thanks)
 
     def _subject(self) -> tuple[list[str], str]:

@@ -9,6 +9,7 @@ from poisson_tasks.bundle import Call, Tool
 from poisson_tasks.draws import Draws
 from poisson_tasks.knobs import RESERVED_READS, Read, strings
 
+_DAYS_IN_ANY_MONTH = 28
 _PARAMETERS = strings("id")
 _REQUESTS = ("Look up {} {}.", "Check {} {}.", "Fetch {} {}.", "Pull up {} {}.")
 
@@ -39,9 +40,10 @@ def reads(draws: Draws, name: str, tools: Sequence[Tool]) -> Iterator[Read]:
         ids, numbers = draws.codes(f"{name}-ids", count, 6, "D"), draws.numbers(f"{name}-reads", count)
         for id, number in zip(ids[done:], numbers[done:], strict=True):
             tool = tools[number % len(tools)]
+            # One 64-bit number makes all the choices, each from another of its bits upward.
             request = _REQUESTS[(number >> 8) % len(_REQUESTS)].format(tool.name.partition("_")[2], id)
             deed, person = DEEDS[(number >> 16) % len(DEEDS)], PEOPLE[(number >> 24) % len(PEOPLE)]
-            day = f"{(number >> 32) % 28 + 1} {MONTHS[(number >> 48) % len(MONTHS)]}"
+            day = f"{(number >> 32) % _DAYS_IN_ANY_MONTH + 1} {MONTHS[(number >> 48) % len(MONTHS)]}"
             yield Read(Call(tool.name, {"id": id}), request, f"{deed} by {person} on {day}", _showing)
         done, count = count, count * 2
 

@@ -39,13 +39,21 @@ class Ledger(World):
     # Version 0 draws the same tasks as version 1, under ids of its own.
     versions = ("0", "1")
     description = "a ladder of stages, each opened by the token of the last"
-    supplies = frozenset({"chain", "decoys", "key", "number", "pathways", "reads"}) | {
-        "spare_arguments",
-        "stages",
-        "subject",
-        "width",
-        "writes",
-    }
+    supplies = frozenset(
+        {
+            "chain",
+            "decoys",
+            "key",
+            "number",
+            "pathways",
+            "reads",
+            "spare_arguments",
+            "stages",
+            "subject",
+            "width",
+            "writes",
+        }
+    )
     rank = 10
 
     def __init__(self, draws: Draws, given: None = None) -> None:

@@ -30,7 +30,9 @@ def tool_keys(entity: Entity) -> list[ToolKey]:
     """The tools that an entity has."""
     able = {"list": True, "get": True, "create": entity.create, "update": entity.changeable}
     verbs = [*(verb for verb, is_able in able.items() if is_able), *entity.actions]
-    return [(entity.key, verb) for verb in verbs + ["delete"] * bool(entity.delete)]
+    if entity.delete:
+        verbs.append("delete")
+    return [(entity.key, verb) for verb in verbs]
 
 
 class DrawnApi(Api):

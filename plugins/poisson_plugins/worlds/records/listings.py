@@ -42,8 +42,7 @@ class Listings:
         entity, paging = layout.entity, self._paging
         is_unfiltered = entity.key == self._unfiltered
         filters, properties = ({}, {}) if is_unfiltered else self._filters(layout)
-        properties[paging.argument] = self._page_schema()
-        properties[paging.size_argument] = {"type": "integer", "description": f"At most {_LARGEST_PAGE}"}
+        properties |= self._paging_properties()
         says = f"List {entity.nouns}, {paging.size} at a time."
         if len(filters) > 1:
             says += " Filters are optional, and combine."
@@ -60,11 +59,8 @@ class Listings:
 
     def plain(self, entity: Entity, nouns: str = "") -> tuple[dict[str, Schema], Operation]:
         """The properties and the operation of a listing that has no filter, and shows every field."""
-        paging = self._paging
-        size = {"type": "integer", "description": f"At most {_LARGEST_PAGE}"}
         answer = self._envelope(self._items or self._style.name(nouns or entity.nouns.replace(" ", "_")))
-        operation = Operation("list", entity.noun, paging=paging, answer=answer)
-        return {paging.argument: self._page_schema(), paging.size_argument: size}, operation
+        return self._paging_properties(), Operation("list", entity.noun, paging=self._paging, answer=answer)
 
     def _filters(self, layout: DrawnLayout) -> tuple[dict[str, Filter], dict[str, Schema]]:
         entity, style = layout.entity, self._style
@@ -81,21 +77,26 @@ class Listings:
             if name not in entity.set_by_actions:
                 offer(layout.names[name], Filter(layout.names[name]), style.key_schema())
         traits = [name for name in entity.traits if entity.fields[name].kind in _FILTERED_KINDS]
-        choice, coin = self._draws.numbers(f"filters-{entity.key}", 2)
-        for name in [name for place, name in enumerate(traits) if choice >> 2 * place & 3][
-            :_MOST_TRAIT_FILTERS
-        ]:
+        dice, coins = self._draws.numbers(f"filters-{entity.key}", 2)
+        # Each trait has two bits of `dice`, and so three chances in four of a filter.
+        filtered = [name for place, name in enumerate(traits) if (dice >> 2 * place) & 0b11]
+        has_date_ranges, has_state_filter = coins & 0b01, coins & 0b10
+        for name in filtered[:_MOST_TRAIT_FILTERS]:
             field, shown = entity.fields[name], layout.names[name]
-            if field.date and style.dates.sorts and coin & 1:
+            if field.date and style.dates.sorts and has_date_ranges:
                 for end, test in (("from", "from"), ("to", "until")):
                     schema = {"type": "string", "description": f"{style.dates.shown}, inclusive"}
                     offer(style.name(f"{name}_{end}"), Filter(shown, test), schema)  # type: ignore[arg-type]
             else:
                 offer(shown, Filter(shown), style.schema(field))
-        if entity.states and coin & 2:
+        if entity.states and has_state_filter:
             schema = {"type": "string", "enum": list(map(style.choice, entity.states))}
             offer(layout.names[STATE], Filter(layout.names[STATE]), schema)
         return filters, properties
+
+    def _paging_properties(self) -> dict[str, Schema]:
+        size = {"type": "integer", "description": f"At most {_LARGEST_PAGE}"}
+        return {self._paging.argument: self._page_schema(), self._paging.size_argument: size}
 
     def _page_schema(self) -> Schema:
         paging = self._paging

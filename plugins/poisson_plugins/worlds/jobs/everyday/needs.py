@@ -66,7 +66,7 @@ def check_together(plan: Plan) -> None:
         )
     for materials, why in _AT_ODDS.items():
         if all(material in plan.wants for material in materials):
-            which = "some" if materials[2:] else "two"
+            which = "some" if len(materials) > 2 else "two"
             raise Refusal(f"{which} of its dials cannot be held together, since {why}; drop one")
 
 
