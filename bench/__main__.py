@@ -10,13 +10,13 @@ import time
 from importlib.metadata import version
 from pathlib import Path
 
-from bench import generating, library, running, scale, toolfiles, verbs, worlds
+from bench import generating, library, running, scale, sizing, starting, toolfiles, verbs, worlds
 from bench.report import Report, write_into
 from bench.workbench import ROOT, Workbench
 
 PARTS = {
     part.__name__.removeprefix("bench."): part
-    for part in (running, generating, worlds, toolfiles, verbs, library, scale)
+    for part in (running, worlds, sizing, starting, generating, toolfiles, verbs, library, scale)
 }
 PAGE = ROOT / "docs" / "performance.md"
 
@@ -33,10 +33,13 @@ def _options() -> argparse.Namespace:
     add("corpus", nargs="?", type=path, metavar="FOLDER", help="tool files (default: examples/shop.yaml)")
     add("--original", type=path, metavar="PYTHON", help="an interpreter that has the original")
     add("--inspect", type=path, metavar="PYTHON", help="an interpreter that has inspect-ai and openai")
-    add("--long", action="store_true", help="also play 100,000 episodes and write a million tasks")
+    add("--earlier", type=path, metavar="PYTHON", help="an interpreter that has an earlier version")
+    add("--long", action="store_true", help="also play 100,000 episodes")
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("--only", action="append", choices=PARTS, help="run this part alone; repeatable")
-    choice.add_argument("--write", action="store_true", help="also put the figures in docs/performance.md")
+    choice.add_argument(
+        "--write", action="store_true", help="also put the main figures in docs/performance.md"
+    )
     return parser.parse_args()
 
 
@@ -51,25 +54,33 @@ def _machine() -> str:
     )
 
 
+def _cpu_of_children() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 def main() -> None:
     options, report, preface, failed = _options(), Report(), _machine(), []
     with tempfile.TemporaryDirectory() as folder:
-        bench = Workbench(Path(folder), options.corpus, options.original, options.inspect, options.long)
+        bench = Workbench(
+            Path(folder), options.corpus, options.original, options.inspect, options.earlier, options.long
+        )
         bench.verb("demo")  # Compiles the bytecode.
         for name in options.only or PARTS:
-            began = time.perf_counter()
+            began, cpu_before = time.perf_counter(), _cpu_of_children()
             try:
                 PARTS[name].measure(bench, report)
             except RuntimeError as error:
                 # The other parts may have taken many minutes, so their figures are still printed.
                 failed.append(name)
                 print(error, file=sys.stderr)
-            print(f"{name}: {time.perf_counter() - began:.0f} s", file=sys.stderr)
-    print(markdown := report.markdown(preface))
+            wall, cpu = time.perf_counter() - began, _cpu_of_children() - cpu_before
+            print(f"{name}: {wall:.0f} s, and {cpu:.0f} s of CPU", file=sys.stderr)
+    print(report.markdown(preface))
     if failed:
         raise SystemExit(f"these parts failed, so nothing was written: {', '.join(failed)}")
     if options.write:
-        write_into(PAGE, markdown)
+        write_into(PAGE, report.markdown(preface, for_page=True))
 
 
 main()

@@ -1,7 +1,7 @@
-"""Generating, judging and starting up, beside the original."""
+"""Generating and judging on the ledger, beside the original, and checking the pins of each dial."""
 
 from bench.report import LINEAR, Report, ratio
-from bench.workbench import COMMAND, ROOT, Workbench, fresh_seeds
+from bench.workbench import Workbench, fresh_seeds
 
 #: A middling level of each dial that the original has too.
 ARMS = (
@@ -16,15 +16,11 @@ ARMS = (
     "spread:p4",
 )
 HISTORIES = ("history:t2400", "history:t12800", "history:t128000")
-#: Each command, the most of the original's time that it may take, and how often the original's is timed.
-STARTS = (("--help", 1, 7), ("generate --arm depth:d3 --show", 0.1, 1), ("card --published", 0.2, 1))
-CARDS = "calibration/cards/*/card.json"
 
 
 def measure(bench: Workbench, report: Report) -> None:
     _tasks(bench, report)
     _dials(bench, report)
-    _starts(bench, report)
 
 
 def _tasks(bench: Workbench, report: Report) -> None:
@@ -39,8 +35,9 @@ def _tasks(bench: Workbench, report: Report) -> None:
         {arm: faster[arm] for arm in ARMS},
         "x",
         least=5,
+        on_page=True,
     )
-    report.target("`verify`: speed over the original's", faster["verify"], "x", least=5)
+    report.target("`verify`: speed over the original's", faster["verify"], "x", least=5, on_page=True)
     tokens = {arm: ratio(our_tokens[arm], their_tokens.get(arm)) for arm in ARMS}
     report.target("prompt tokens, over the original's", tokens, "x", most=1)
     rows = [
@@ -76,20 +73,3 @@ def _dials(bench: Workbench, report: Report) -> None:
         ("dial", "generating", "checking pins"),
         rows + [(arm, cpu, "") for arm, cpu in zip(HISTORIES, histories, strict=True)],
     )
-
-
-def _starts(bench: Workbench, report: Report) -> None:
-    def quickest(command: object, words: str, times: int) -> float:
-        return min(bench.time(command, *words.split(), cwd=bench.new_folder()).wall for _ in range(times))
-
-    rows = []
-    for words, share, times in STARTS:
-        ours = (
-            quickest(COMMAND, words, max(times, 3)) if "card" not in words or any(ROOT.glob(CARDS)) else None
-        )
-        theirs = bench.original and quickest(
-            bench.original.with_name(COMMAND.name), words, times + bench.long
-        )
-        report.target(f"`{words}`: time over the original's", ratio(ours, theirs), "x", most=share)
-        rows.append((f"`{words}`", ours, theirs))
-    report.table("Starting up", "Wall seconds, at the quickest.", ("command", "ours", "the original"), rows)

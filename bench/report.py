@@ -8,6 +8,8 @@ from pathlib import Path
 NOT_RUN = "not run"
 #: Ten times the work may take this many times as long, and this many times the memory, given the noise.
 LINEAR, FLAT = 13, 1.25
+#: A command that is no slower than another may be timed at this many times as long, given the noise.
+NO_SLOWER = 1.05
 
 _MARKED = re.compile(r"(?<=<!-- bench -->\n).*?(?=<!-- /bench -->)", re.DOTALL)
 
@@ -25,9 +27,11 @@ def ratio(above: float | None, below: float | None) -> float | None:
 
 
 class Report:
+    """All the figures. Those that a user would act on are marked `on_page`, and also go into the manual."""
+
     def __init__(self) -> None:
-        self._targets: list[Sequence[str]] = []
-        self._tables: list[str] = []
+        self._targets: list[tuple[Sequence[str], bool]] = []
+        self._tables: list[tuple[str, bool]] = []
 
     def target(
         self,
@@ -37,12 +41,13 @@ class Report:
         *,
         most: float = math.inf,
         least: float = -math.inf,
+        on_page: bool = False,
     ) -> None:
         """Judge a figure against one bound. Of several named figures the worst counts."""
         named = measured if isinstance(measured, dict) else {"": measured}
         bound = f"at most {most:,g} {unit}" if most < math.inf else f"at least {least:,g} {unit}"
         if not named or None in named.values():
-            self._targets.append((what, bound, "", NOT_RUN))
+            self._targets.append(((what, bound, "", NOT_RUN), on_page))
             return
         worst = (max if most < math.inf else min)(named, key=named.get)
         missed = [name for name, value in named.items() if not least <= value <= most]
@@ -50,14 +55,24 @@ class Report:
         if missed and len(named) > 1:
             verdict += f" on {len(missed)} of {len(named)}"
         where = f", at worst ({worst})" if len(named) > 1 else ""
-        self._targets.append((what, bound, figure(named[worst], unit) + where, verdict))
+        self._targets.append(((what, bound, figure(named[worst], unit) + where, verdict), on_page))
 
-    def table(self, title: str, about: str, head: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-        self._tables.append(f"## {title}\n\n{about}\n\n{_table(head, rows)}")
+    def table(
+        self,
+        title: str,
+        about: str,
+        head: Sequence[str],
+        rows: Iterable[Sequence[object]],
+        *,
+        on_page: bool = False,
+    ) -> None:
+        self._tables.append((f"## {title}\n\n{about}\n\n{_table(head, rows)}", on_page))
 
-    def markdown(self, preface: str) -> str:
-        targets = _table(("what", "target", "measured", "verdict"), self._targets)
-        return "\n\n".join([preface, f"## Targets\n\n{targets}", *self._tables]) + "\n"
+    def markdown(self, preface: str, *, for_page: bool = False) -> str:
+        rows = [row for row, on_page in self._targets if on_page or not for_page]
+        tables = [table for table, on_page in self._tables if on_page or not for_page]
+        targets = _table(("what", "target", "measured", "verdict"), rows)
+        return "\n\n".join([preface, f"## Targets\n\n{targets}", *tables]) + "\n"
 
 
 def write_into(page: Path, markdown: str) -> None:

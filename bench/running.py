@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
-from bench.report import FLAT, LINEAR, Report, figure, ratio
+from bench.report import FLAT, LINEAR, Report, ratio
 from bench.workbench import COMMAND, Cost, Workbench, fresh_seeds, spelled
 
 #: An episode of it is 4 calls with 16 tools.
@@ -26,14 +26,24 @@ def measure(bench: Workbench, report: Report) -> None:
         _slow_server(bench, report, url)
 
 
-def timed_run(bench: Workbench, url: str, seeds: range, at_once: int = AT_ONCE, attempts: int = 1) -> Cost:
-    """The whole of `poisson-tasks run`, in which every episode must pass."""
-    options = ("--arm", ARM, "--seeds", spelled(seeds), "--attempts", attempts, "--concurrency", at_once)
-    cost = bench.verb("run", "--yes", cwd=(folder := bench.project(*options, url=url)))
-    (episodes,) = folder.glob("runs/*/episodes.jsonl")
-    with episodes.open() as lines:
-        _need_passes(sum('"label":"passed"' in line for line in lines), len(seeds) * attempts, "run")
+def timed_run(bench: Workbench, url: str, seeds: range, at_once: int = AT_ONCE) -> Cost:
+    """The whole of `poisson-tasks run`, with one episode of `ARM` for each seed."""
+    options = ("--arm", ARM, "--seeds", spelled(seeds), "--attempts", 1, "--concurrency", at_once)
+    return passing_run(bench, bench.project(*options, url=url), len(seeds))
+
+
+def passing_run(bench: Workbench, project: Path, episodes: int) -> Cost:
+    """The whole of `poisson-tasks run` in a project, all of whose `episodes` must pass."""
+    cost = bench.verb("run", "--yes", cwd=project)
+    _need_passes(sum(passes_in(project)), episodes, "run")
     return cost
+
+
+def passes_in(project: Path) -> list[bool]:
+    """Whether each episode of the project's one run passed."""
+    (file,) = project.glob("runs/*/episodes.jsonl")
+    with file.open() as lines:
+        return ['"label":"passed"' in line for line in lines]
 
 
 def _beside_peers(bench: Workbench, report: Report, url: str) -> None:
@@ -52,24 +62,26 @@ def _beside_peers(bench: Workbench, report: Report, url: str) -> None:
         "verifiers (`vf-eval`, in-process harness)": vf_eval,
         "Inspect AI": bench.inspect and _each(lambda seeds: _inspect(bench, url, seeds)),
     }
-    report.target("`run`: CPU an episode, over the floor's", ours / floor, "x", most=1.5)
+    report.target(
+        "`run` on the ledger: CPU an episode, over bare aiohttp's", ours / floor, "x", most=1.5, on_page=True
+    )
     report.target(
         "the best other harness's CPU an episode, over ours",
         min(filter(None, peers.values())) / ours,
         "x",
         least=20,
+        on_page=True,
     )
     report.target("`run` at ten times the size: time", large / small, "x", most=LINEAR)
     report.target("`run` at ten times the size: memory", many[0].peak / few[0].peak, "x", most=FLAT)
     report.target("`vf-eval` on our taskset: CPU an episode", 1000 * vf_eval, "ms", most=60)
     rows = {"bare aiohttp: the floor": floor, "`poisson-tasks run`": ours} | peers
     report.table(
-        "An episode",
-        f"CPU for each further episode of {ARM}, which is {CALLS} calls with 16 tools, at {AT_ONCE} at once. "
-        f"In all, `run` took {figure(small, 's')} and {figure(few[0].peak, 'MB')} for {FEW} episodes, and "
-        f"{figure(large, 's')} and {figure(many[0].peak, 'MB')} for {MANY:,}.",
+        "Beside other harnesses",
+        f"CPU for each further episode of {ARM}, which is {CALLS} calls with 16 tools, at {AT_ONCE} at once.",
         ("harness", "ms", "times the floor"),
         [(name, ratio(cpu, 0.001), ratio(cpu, floor)) for name, cpu in rows.items()],
+        on_page=True,
     )
 
 
@@ -82,8 +94,8 @@ def _slow_server(bench: Workbench, report: Report, url: str) -> None:
     over = {name: 100 * (wall / ideal - 1) for name, wall in rows.items()}
     pace = f"{SLOW_CALL * 1000:.0f} ms a call and {SLOW_AT_ONCE} at once"
     what = f"at {pace}, time over the ideal"
-    report.target(f"{what}: playing a plan", over["`run(plan)`"], "%", most=10)
-    report.target(f"{what}: the whole command", over["`poisson-tasks run`"], "%", most=10)
+    report.target(f"{what}: playing a plan", over["`run(plan)`"], "%", most=10, on_page=True)
+    report.target(f"{what}: the whole command", over["`poisson-tasks run`"], "%", most=10, on_page=True)
     report.table(
         "A slow server",
         f"Wall time for {len(seeds):,} episodes, at {pace}. "

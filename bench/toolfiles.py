@@ -30,8 +30,18 @@ def tool_sets(bench: Workbench) -> list[Path]:
     return _sets[bench.corpus]
 
 
+def largest_sets(bench: Workbench) -> list[Path]:
+    """The two files with the most tools, the larger first."""
+    return tool_sets(bench)[::-1][:2]
+
+
+def median_set(bench: Workbench) -> Path:
+    """The file with the median number of tools."""
+    return tool_sets(bench)[len(tool_sets(bench)) // 2]
+
+
 def measure(bench: Workbench, report: Report) -> None:
-    files, rows, seconds = tool_sets(bench)[:-3:-1], [], {}
+    files, rows, seconds = largest_sets(bench), [], {}
     theirs = bench.probe("reading", bench.original, files=files, as_bytes=True) if bench.original else {}
     for file in files:
         ours, other = bench.probe("reading", files=[file])[str(file)], theirs.get(str(file), {})

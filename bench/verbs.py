@@ -1,17 +1,18 @@
-"""Every verb, on the ledger and on own tools, small and at ten times the size."""
+"""Every verb, in each world and on a team's cases, small and at ten times the size."""
 
 import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from bench.report import LINEAR, Report, figure
-from bench.toolfiles import tool_sets
+from bench.toolfiles import SHOP, median_set
 from bench.workbench import Cost, Workbench, fresh_seeds, spelled
 
-SMALL = 20
-#: In order, since `card` needs a run. N is the number of tasks a level. `init` comes before them.
-LINES = (
+SIZES = (20, 200)
+#: In order, since `card` needs a run. N is the size, and DIAL is the plan's. `init` comes before them.
+ON_ANY_PLAN = (
     "doctor",
     "generate",
     "verify --self-check",
@@ -19,47 +20,84 @@ LINES = (
     "run --yes",
     "card",
     "card --out card.html",
-    "export --to sft",
-    "export --to verifiers",
-    "find --knob faults --budget N --yes",
-    "serve --arm faults:f2 --task 1",
+    "run --yes --run of --model noisy-1 --model noisy-2 --model noisy-3",
+    "card of-noisy-1 of-noisy-2 of-noisy-3",
+    "card of-noisy-1 --compare of-noisy-2",
     "serve --yes --agent idle:agent",
-    "cases import log.jsonl",
-    "demo",
-    "plugins",
 )
-#: Nothing in these grows with the plan or depends on the tools.
+ON_A_DIAL = (
+    *(f"export --to {name}" for name in ("sft", "verifiers", "trl", "verl", "inspect")),
+    "find --knob DIAL --budget N --yes",
+    "serve --task 1",
+)
+ON_RECORDS = ("generate --mix recommended --count N --out mixed",)
+ON_CASES = ("cases import log.jsonl",)
+#: Nothing in these grows with the plan or depends on the world.
 FIXED = ("demo", "plugins")
+#: A client that leaves at once has not passed, which `serve` says by exiting 4.
+_EXIT_CODES = {"serve --task 1": (4,)}
+
+
+class Setting(NamedTuple):
+    """Where the tasks are set: the options that say so, the dial that is varied there, and what is timed."""
+
+    name: str
+    options: tuple[object, ...]
+    dial: str
+    lines: tuple[str, ...]
 
 
 def measure(bench: Workbench, report: Report) -> None:
+    file, usual = median_set(bench), ON_ANY_PLAN + ON_A_DIAL
+    settings = (
+        Setting("ledger", (), "faults", usual),
+        Setting("records", ("--world", "records"), "hops", usual + ON_RECORDS),
+        Setting("own tools", ("--own-file", file), "faults", usual),
+        Setting("cases", ("--own-file", SHOP, "--own-cases", "cases.json"), "", ON_ANY_PLAN + ON_CASES),
+    )
+    lines = list(dict.fromkeys(["init", *(line for setting in settings for line in setting.lines)]))
     listed = re.findall(r"^  ([a-z]+)  ", bench.verb("--help").output.partition("Verbs:")[2], re.MULTILINE)
-    assert set(listed) == {"init", *(line.split()[0] for line in LINES)}, f"LINES must time each of {listed}"
-    sets = tool_sets(bench)
-    file = sets[len(sets) // 2]
-    columns = [dict(_session(bench, own, size)) for own in (None, file) for size in (SMALL, 10 * SMALL)]
+    if untimed := set(listed) - {line.split()[0] for line in (*lines, *FIXED)}:
+        raise RuntimeError(f"bench/verbs.py has no line for {', '.join(untimed)}")
+
+    costs = {(each.name, size): dict(_session(bench, each, size)) for each in settings for size in SIZES}
     growth = {
-        f"`{line}` on {world}": large[line].cpu / small[line].cpu
-        for world, small, large in (("the ledger", *columns[:2]), ("own tools", *columns[2:]))
-        for line in large
+        f"`{line}` on {each.name}": large.cpu / costs[each.name, SIZES[0]][line].cpu
+        for each in settings
+        for line, large in costs[each.name, SIZES[1]].items()
     }
-    report.target("each verb at ten times the size: time", growth, "x", most=LINEAR)
-
-    def cell(line: str, cost: Cost | None) -> str:
-        peak = f" ({cost.peak:.0f} MB)" if cost and line in ("generate", "run --yes") else ""
-        return figure(cost.cpu) + peak if cost else ""
-
+    report.target("each verb at ten times the size: time", growth, "x", most=LINEAR, on_page=True)
+    rows = [(f"`{line}`", *(_cell(line, column.get(line)) for column in costs.values())) for line in lines]
+    fixed = ", and ".join(f"`{line}` takes {figure(bench.verb(line).cpu)}" for line in FIXED)
     report.table(
         "Verbs",
-        "Seconds of CPU, start-up included, with the scripted provider on two levels of faults, at N tasks a "
-        f"level. The own tools are {file.name}, the median set.",
-        ("verb", *(f"{world}, N = {size}" for world in ("ledger", "own") for size in (SMALL, 10 * SMALL))),
-        [(f"`{line}`", *(cell(line, column.get(line)) for column in columns)) for line in columns[0]],
+        "Seconds of CPU, start-up included, with the scripted provider: on N cases, or on N tasks at each of "
+        f"two levels of a dial. The own tools are {file.name}, the median set. {fixed}.",
+        ("verb", *(f"{name}, N = {size}" for name, size in costs)),
+        rows,
     )
 
 
-def _write_log(folder: Path, size: int) -> None:
-    """A log of so many conversations, each a request and its reply."""
+def _cell(line: str, cost: Cost | None) -> str:
+    peak = f" ({cost.peak:.0f} MB)" if cost and line in ("generate", "run --yes") else ""
+    return figure(cost.cpu) + peak if cost else ""
+
+
+def _session(bench: Workbench, setting: Setting, size: int) -> Iterator[tuple[str, Cost]]:
+    folder = bench.new_folder()
+    _write_a_teams_files(folder, size)
+    dial = ("--knob", setting.dial, "--levels", "0,2", "--seeds", spelled(fresh_seeds(size)))
+    plan = (*setting.options, *(dial if setting.dial else ()))
+    yield "init", bench.verb("init", "--yes", "--provider", "scripted", *plan, cwd=folder)
+    for line in setting.lines:
+        words = [{"N": size, "DIAL": setting.dial}.get(word, word) for word in line.split()]
+        yield line, bench.verb(*words, cwd=folder, codes=_EXIT_CODES.get(line, (0,)))
+
+
+def _write_a_teams_files(folder: Path, size: int) -> None:
+    """An agent that does nothing, and so many cases and logged conversations."""
+    (folder / "idle.py").write_text("def agent(messages, tools):\n    return 'Done.'\n")
+    (folder / "cases.json").write_text(json.dumps(shop_cases(size)))
     talks = (
         [{"role": "user", "content": f"Is shop {n} open?"}, {"role": "assistant", "content": "Yes."}]
         for n in range(size)
@@ -67,15 +105,15 @@ def _write_log(folder: Path, size: int) -> None:
     (folder / "log.jsonl").write_text("".join(json.dumps({"messages": talk}) + "\n" for talk in talks))
 
 
-def _session(bench: Workbench, own: Path | None, size: int) -> Iterator[tuple[str, Cost]]:
-    folder = bench.new_folder()
-    plan = ("--knob", "faults", "--levels", "0,2", "--seeds", spelled(fresh_seeds(size)))
-    tools = ("--own-file", own) if own else ()
-    yield "init", bench.verb("init", "--yes", "--provider", "scripted", *plan, *tools, cwd=folder)
-    _write_log(folder, size)
-    (folder / "idle.py").write_text("def agent(messages, tools):\n    return 'Done.'\n")
-    for line in LINES:
-        if line not in FIXED or (size == SMALL and not own):
-            # A client that leaves at once has not passed, which `serve` says by exiting 4.
-            codes = (4,) if "--task" in line else (0,)
-            yield line, bench.verb(*line.replace("N", str(size)).split(), cwd=folder, codes=codes)
+def shop_cases(count: int) -> list[dict[str, object]]:
+    """So many cases on the tools of examples/shop.yaml."""
+    return [
+        {
+            "name": f"cancel {order}",
+            "user": [f"Can I still cancel order {order}?", "Yes please, it is too slow."],
+            "answers": {"getOrder": {"id": order, "status": "open"}},
+            "expect": [{"tool": "cancelOrder", "arguments": {"order_id": order, "reason": "too slow"}}],
+            "reply": ["cancelled"],
+        }
+        for order in map(str, range(1000, 1000 + count))
+    ]

@@ -35,25 +35,36 @@ def fresh_seeds(count: int) -> range:
     return range(first, first + count)
 
 
+def disk_of(folder: Path) -> int:
+    """The bytes of all files under `folder`."""
+    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
+
+
 def spelled(seeds: range) -> str:
     return f"{seeds[0]}-{seeds[-1]}"
 
 
 @dataclass
 class Workbench:
-    """`original` and `inspect` are the peers' interpreters, and `corpus` is a folder of tool files."""
+    """`corpus` is a folder of tool files. `original`, `inspect` and `earlier` are the peers' interpreters."""
 
     folder: Path
     corpus: Path | None = None
     original: Path | None = None
     inspect: Path | None = None
+    earlier: Path | None = None
     long: bool = False
 
     def new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.folder))
 
     def time(
-        self, *words: object, cwd: Path | None = None, input: str = "", codes: tuple[int, ...] = (0,)
+        self,
+        *words: object,
+        cwd: Path | None = None,
+        input: str = "",
+        codes: tuple[int, ...] = (0,),
+        **variables: str,
     ) -> Cost:
         """Run a command. It must exit with one of `codes`, so that a failure is never timed as a success."""
         arguments = list(map(str, words))
@@ -66,7 +77,9 @@ class Workbench:
             given.seek(0)
             streams = {"stdin": given, "stdout": output, "stderr": errors}
             began = time.perf_counter()
-            process = subprocess.Popen(arguments, cwd=cwd or self.folder, env=self._variables(), **streams)
+            process = subprocess.Popen(
+                arguments, cwd=cwd or self.folder, env=self._variables() | variables, **streams
+            )
             _, status, usage = os.wait4(process.pid, 0)
             wall = time.perf_counter() - began
             process.returncode = os.waitstatus_to_exitcode(status)
@@ -84,11 +97,9 @@ class Workbench:
     def probe(
         self, name: str, python: Path | str = sys.executable, cwd: Path | None = None, **job: Any
     ) -> Any:
-        """What the script probes/`name`.py makes of `job`."""
-        script = ROOT / "bench" / "probes" / f"{name}.py"
-        cost = self.time(
-            python, "-P", script, cwd=cwd or self.new_folder(), input=json.dumps(job, default=str)
-        )
+        """What the probe `name` makes of `job`."""
+        words, given = (python, "-P", "-m", f"bench.probes.{name}"), json.dumps(job, default=str)
+        cost = self.time(*words, cwd=cwd or self.new_folder(), input=given, PYTHONPATH=str(ROOT))
         return json.loads(cost.output.splitlines()[-1])
 
     def project(self, *options: object, url: str | None = None) -> Path:

@@ -13,7 +13,11 @@ def measure(bench: Workbench, report: Report) -> None:
     seed = fresh_seeds(1)[0]
     cpu = bench.probe("episodes", arms=(LEDGER, RECORDS), seed=seed, count=5 * DOMAINS, rounds=5)
     report.target(
-        f"an episode of {RECORDS}, over the ledger's {LEDGER}", cpu[RECORDS] / cpu[LEDGER], "x", most=12
+        f"generating, playing and judging {RECORDS} on records, over the ledger's {LEDGER}",
+        cpu[RECORDS] / cpu[LEDGER],
+        "x",
+        most=12,
+        on_page=True,
     )
     report.table(
         "An episode with real state",
@@ -23,13 +27,17 @@ def measure(bench: Workbench, report: Report) -> None:
     )
 
     rates = bench.probe("top_levels", seed=seed, count=DOMAINS)
-    report.target("generating each dial's top level on records", rates, "tasks a second", least=100)
+    report.target(
+        "generating each dial's top level on records", rates, "tasks a second", least=100, on_page=True
+    )
     about = "Tasks for a second of CPU at each dial's top standard level, with the proof of each."
     report.table("Generating on records", about, ("arm", "tasks"), rates.items())
 
     calls = bench.probe("store", sizes=STORE_SIZES)
     growth = {call: large / small for call, (small, large) in calls.items()}
-    report.target("a call on a store of ten times the size: time", growth, "x", most=LINEAR)
+    report.target(
+        "a call on a store of 10,000 records, over one of 1,000", growth, "x", most=LINEAR, on_page=True
+    )
     report.table(
         "A large store",
         "Milliseconds of CPU for one call.",

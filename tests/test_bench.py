@@ -21,6 +21,20 @@ def test_the_worst_figure_decides(measured, bound, row):
     assert report.markdown("").splitlines()[-1] == f"| speed {row}"
 
 
+def test_the_page_has_only_what_is_marked_for_it():
+    report = Report()
+    for name, on_page in (("main", True), ("detail", False)):
+        report.target(f"{name} target", 1, "x", most=2, on_page=on_page)
+        report.table(f"{name} table", "", ("a",), [(1,)], on_page=on_page)
+    page, whole = report.markdown("", for_page=True), report.markdown("")
+    assert (page.count("main"), page.count("detail"), whole.count("main"), whole.count("detail")) == (
+        2,
+        0,
+        2,
+        2,
+    )
+
+
 def test_writing_replaces_only_the_figures(tmp_path):
     page = tmp_path / "page.md"
     page.write_text("above\n<!-- bench -->\nold\n<!-- /bench -->\nbelow\n")
