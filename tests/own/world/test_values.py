@@ -141,3 +141,9 @@ def test_no_read_is_offered_that_would_not_find_what_the_request_states():
     offered = {each.name for each in task.tools}
     assert "list_sites" in offered
     assert "list_servers" not in offered or str(server) in str(answer(task, ("list_servers", {})))
+
+
+def test_a_list_of_ids_is_not_taken_for_a_new_records_key():
+    ids = {"ids": {"type": "array", "items": TEXT}}
+    tools = toolset(tool("create_album", ids), tool("get_album", {"id": TEXT}))
+    assert not self_check(task_for(tools, "create_album"))

@@ -116,7 +116,8 @@ class Kind:
         is_the_same = declared and (len(path) == 1 or declared.path[:-1] == path[:-1])
         keys = (gist(self.key_field), f"{self.noun} {gist(self.key_field)}")
         if len(path) == 1 and (gist(path[0]) in keys or path[0] == self._linked_by):
-            return self.key_field
+            # A list of ids is no record's key.
+            return self.key_field if slot.is_scalar else f"{path[0]}_list"
         return declared.dotted if declared and is_the_same else ".".join(path)
 
     @cached_property
