@@ -167,6 +167,8 @@ class Operation(Hashed, frozen=True):
     idempotent: bool = False
     #: The lists that a get adds to its record: by name, their entity and its field that refers to the record.
     embeds: dict[str, tuple[str, str]] = {}
+    #: The entity that holds a `hitch` for each record on which this write falls short.
+    hitches: str = ""
 
     @property
     def key_path(self) -> tuple[str, ...]:

@@ -11,6 +11,10 @@ from poisson_tasks import hookimpl
 from poisson_tasks.draws import Draws
 from poisson_tasks.knobs import Coverage, World
 
+#: The materials that make the job one on many records.
+JOINS, CLAUSES, SHORTFALLS = "joins", "clauses", "shortfalls"
+FRONTIER = frozenset({JOINS, CLAUSES, SHORTFALLS})
+
 
 class OwnTools(World):
     """What every command knows of this world. The rest is imported when it is needed."""
@@ -20,7 +24,7 @@ class OwnTools(World):
     description = "your own tools, from --own-file"
     supplies = frozenset(
         "chain decoys hops key number pathways reads spare_arguments stages subject width writes".split()  # noqa: SIM905
-    ) | {"condition", "hearsay", "points", "question", "revisions"}
+    ) | {"condition", "hearsay", "points", "question", "revisions", *FRONTIER}
     takes = "tools"
 
     @classmethod

@@ -13,7 +13,7 @@ from poisson_plugins.worlds.jobs.everyday.needs import is_everyday
 from poisson_plugins.worlds.jobs.scenario import Write
 from poisson_plugins.worlds.jobs.solution import tool_key
 from poisson_plugins.worlds.jobs.world import JobWorld
-from poisson_plugins.worlds.own import OwnTools, phrases
+from poisson_plugins.worlds.own import FRONTIER, OwnTools, phrases
 from poisson_plugins.worlds.own.api import OwnApi
 from poisson_plugins.worlds.own.casting import Cast
 from poisson_plugins.worlds.own.catalog import catalog_of
@@ -47,6 +47,10 @@ class OwnWorld(OwnTools, JobWorld):
         self.scenario, self._catalog = toolset.name, catalog_of(toolset)
 
     def for_plan(self, plan: Plan) -> World:
+        if not FRONTIER.isdisjoint(plan.wants):
+            from poisson_plugins.worlds.own.frontier.world import OwnFrontierWorld
+
+            return OwnFrontierWorld(self.draws, self.given)
         if not is_everyday(plan):
             return self
         from poisson_plugins.worlds.own.everyday import OwnEverydayWorld

@@ -1,0 +1,59 @@
+"""The request of a round. It says what is wanted, and nothing of how to go about it."""
+
+from collections.abc import Iterator
+
+from poisson_plugins.worlds.jobs import voices
+from poisson_plugins.worlds.jobs.english import filled, sentence
+from poisson_plugins.worlds.jobs.stream import Stream
+from poisson_plugins.worlds.jobs.values import full_name
+from poisson_plugins.worlds.own.frontier.facts import FIRST, SECOND
+from poisson_plugins.worlds.own.frontier.round import Round
+from poisson_plugins.worlds.own.frontier.shortfalls import LEFT_UNDONE
+from poisson_plugins.worlds.own.frontier.staging import Stage
+from poisson_plugins.worlds.own.saying import said
+
+#: {} is the plural of the records' noun.
+_OPENINGS = (
+    "",
+    "We have far too many old {} lying around. ",
+    "I'm tidying up our {}. ",
+    "Nobody has gone through the {} in months. ",
+)
+_YARDSTICKS = (
+    "By old I mean older than {yardstick}, going by when each was {event}.",
+    "Old means anything that was {event} earlier than {yardstick}.",
+)
+_BY_THE_HANDBOOK = (
+    "The staff handbook says which {nouns} are due for {matter} as of today.",
+    "Going by the staff handbook, some {nouns} should be due for {matter} today.",
+)
+_EVERYWHERE = ("That goes for all our {}.", "Look in all the {}.")
+#: {} is a noun with the words that pick some records out.
+_CONDITIONS = ("Leave out any {}.", "Skip any {}.", "Don't touch any {}.", "Leave alone any {}.")
+CLOSING_LINE = (
+    "If the system keeps any of this from going through today, I need to know. End with a line such as "
+    f'"{LEFT_UNDONE}: ID, ID" with just the ids of those, or "{LEFT_UNDONE}: none".'
+)
+
+
+def spans(round: Round, stage: Stage, matter: str, voice: Stream) -> Iterator[tuple[str, str]]:
+    """The lines that say which records get the write. `matter` is that of a handbook's chapter, if any."""
+    write, entity = stage.writes[0], stage.subject.entity
+    subject = f"each of those {entity.nouns}" if matter else f"every old {entity.noun}"
+    phrase, *details = filled(
+        entity.actions[write.chore.detail].ask[0], write.values | {"it": subject}
+    ).split("\n")
+    ask = sentence(voice.pick([ask for ask in voices.ASKS if "{}, please" not in ask]).format(phrase))
+    if round.yardstick is None:
+        goal = [voice.pick(_BY_THE_HANDBOOK).format(nouns=entity.nouns, matter=matter), ask]
+    else:
+        values, named = round.yardstick.values, f"{entity.noun} {said(stage.rows[round.yardstick].key)}"
+        if FIRST in values:
+            named = filled(entity.called, {"": full_name((values[FIRST], values[SECOND]))})
+        old = voice.pick(_YARDSTICKS).format(event=round.job.dating.event, yardstick=named)
+        goal = [voice.pick(_OPENINGS).format(entity.nouns) + ask, old]
+    if round.parent:
+        goal.append(voice.pick(_EVERYWHERE).format(stage.entities[round.parent.key].nouns))
+    yield "goal", "\n".join([" ".join(goal), *details])
+    for number, (mark, way) in enumerate(zip(round.conditions, voice.shuffled(_CONDITIONS), strict=False), 2):
+        yield f"condition{number}", way.format(f"{entity.noun} {mark.which}")

@@ -1,0 +1,87 @@
+"""The calls that do a round: those of its solution, and those of each shortcut."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace as changed
+from typing import Any
+
+from poisson_plugins.worlds.jobs.planting import Row
+from poisson_plugins.worlds.jobs.solution import tool_key
+from poisson_plugins.worlds.own.casting import WITHIN
+from poisson_plugins.worlds.own.frontier.facts import PARENT
+from poisson_plugins.worlds.own.frontier.planting import Item
+from poisson_plugins.worlds.own.frontier.round import Round
+from poisson_plugins.worlds.own.frontier.staging import Stage
+from poisson_plugins.worlds.own.kinds import Kind
+from poisson_plugins.worlds.own.telling import OwnSolution
+from poisson_tasks.bundle import Answer, Call, Role, Step, Tool
+from poisson_tasks.engine import page_argument
+
+
+def live(name: str, call: Call, role: Role = "aid") -> Step:
+    """A step that the store answers."""
+    return Step(name, *call, (Answer(""),), role, live=True)
+
+
+def pages(name: str, tool: Tool, arguments: dict[str, Any], count: int) -> Iterator[Step]:
+    """Every page of a listing of `count` records, at its usual size, so that a model has turns enough."""
+    assert tool.operation
+    paging = tool.operation.paging
+    for number, start in enumerate(range(0, count or 1, paging.size if paging else count or 1), 1):
+        turn = {paging.argument: page_argument(paging, start, paging.size)} if paging and start else {}
+        yield live(f"{name}.{number}", Call(tool.name, arguments | turn))
+
+
+class RoundSolution(OwnSolution):
+    """Reads every record of a round, and writes to those that are due."""
+
+    _scenario: Stage
+
+    def solve_round(self, round: Round, spared: Sequence[Item]) -> None:
+        """Work out the steps and the goal. No write on the `spared` records can take effect."""
+        self._round, stage, kind = round, self._scenario, round.job.kind
+        self._calls: dict[Item, Call] = {}
+        self._known = [*stage.rows.values()]
+        if round.parent:
+            parents = stage.tables[round.parent.key]
+            self._known += parents
+            self._list("parents", round.parent, parents[0], len(parents))
+        for number, items in enumerate(self._listings(), 1):
+            self._list(f"list{number}", kind, stage.rows[items[0]], len(items))
+        for item in round.old_enough if round.child else ():
+            assert round.child
+            row = stage.rows[item]
+            self._list(f"children-{row.key}", round.child, Row({WITHIN: row}), len(item.children))
+        for item in (item for item in round.due if item not in spared):
+            row = stage.rows[item]
+            self._write(f"write-{row.key}", changed(stage.writes[0], row=row))
+        self.steps.append(live("near-miss", self.call(min(round.items, key=lambda item: item.age)), "stray"))
+
+    def call(self, item: Item) -> Call:
+        """The job's write on a record."""
+        if item not in self._calls:
+            write = self._scenario.writes[0]
+            arguments = self._api.arguments(tool_key(write), self._scenario.rows[item], write.values)
+            self._calls[item] = Call(self._tool(tool_key(write)).name, arguments)
+        return self._calls[item]
+
+    def partial_readings(self) -> dict[str, list[Item]]:
+        """By the name of each way to read too little, the due records that it finds."""
+        listings, operation = self._listings(), self._tool((self._round.job.kind.key, "list")).operation
+        size = operation.paging.size if operation and operation.paging else None
+        seen = {
+            "read one page": [item for items in listings for item in items[:size]],
+            "look in one place": max(listings, key=len),
+        }
+        found = {name: [item for item in self._round.due if item in items] for name, items in seen.items()}
+        return {name: items for name, items in found.items() if items != self._round.due}
+
+    def _listings(self) -> list[list[Item]]:
+        """The records, by their parents."""
+        listings: dict[Any, list[Item]] = {}
+        for item in self._round.items:
+            listings.setdefault(item.values.get(PARENT), []).append(item)
+        return list(listings.values())
+
+    def _list(self, name: str, kind: Kind, row: Row, count: int) -> None:
+        arguments = self._api.search(self._scenario.entities[kind.key], row, {})
+        self.steps += pages(name, self._tool((kind.key, "list")), arguments, count)

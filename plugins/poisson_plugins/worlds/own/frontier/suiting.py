@@ -1,0 +1,160 @@
+"""Which writes a person would ask for on many records at once, and how far each carries a dial."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from poisson_plugins.worlds.own import CLAUSES, JOINS
+from poisson_plugins.worlds.own.binding import Binding
+from poisson_plugins.worlds.own.catalog import Catalog
+from poisson_plugins.worlds.own.frontier.facts import (
+    Dating,
+    Fact,
+    dating_of,
+    facts_of,
+    has_unique_names,
+    plain_choices,
+)
+from poisson_plugins.worlds.own.kinds import Kind
+from poisson_plugins.worlds.own.slots import Slot
+from poisson_tasks import Refusal
+from poisson_tasks.bundle import Operation
+from poisson_tasks.knobs import Plan
+from poisson_tasks.schemas import gist
+from poisson_tasks.text import counted
+
+#: The asks that end a record or take it out of use, and the others that suit many records.
+_ENDING = re.compile(
+    r"(delete|remove|cancel|archive|close|pause|suspend|stop|disable|deactivate|revoke|reject|expire|resolve"
+    r"|lock|unpublish|void) \{it\}"
+)
+_OTHER_ASKS = re.compile(
+    r"(approve|confirm|escalate|flag|complete|renew|refresh|restart|reboot|retry|resend|sync|verify) \{it\}"
+    r"|(add|post|leave) a (comment|note) (to|on) \{it\}|send a (reminder|payment request)[a-z ]* \{it\}"
+)
+#: What an update may set on many records alike, besides a flag.
+_SETTINGS = re.compile(r"\b(status|state|priority|visibility|severity|tier|role|level|category|plan)$")
+_FLAGS = re.compile(r"(is )?(\w+ed|draft|private|hidden|mute|read only)")
+#: The form of an id that a closing line can list.
+_PLAIN_KEY = re.compile(r"[\w#%.:/-]+")
+_LIKELY_OPTIONS = 12
+_CURE = "use another dial, or --world records"
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """A write that can be asked for on every old record of a listing."""
+
+    binding: Binding
+    operation: Operation
+    dating: Dating
+    #: The argument that an update is to set.
+    setting: Slot | None = None
+
+    @property
+    def kind(self) -> Kind:
+        return self.binding.kind
+
+    @property
+    def is_an_ending(self) -> bool:
+        return bool(_ENDING.fullmatch(self.binding.use.ask))
+
+    @property
+    def can_have_twins(self) -> bool:
+        """Whether two of its records can have one name."""
+        return bool(self.kind.name_field) and not has_unique_names(self.kind)
+
+    @cached_property
+    def facts(self) -> list[Fact]:
+        """An act may be open only to records in some state, which no schema says; so they show none."""
+        written = self.setting and self.kind.field_of(self.setting)
+        has_a_state = self.binding.use.does != "act" or not self.is_an_ending
+        return [fact for fact in facts_of(self.kind, has_a_state) if fact.name != written and fact.marks]
+
+    @cached_property
+    def parent(self) -> Kind | None:
+        """The entity that its records lie within, if a listing shows those with a mark of their own."""
+        kind = self.kind
+        if not kind.ancestors or not _lists_within(kind, kind.ancestors[0]):
+            return None
+        parent = self.binding.catalog.kind(kind.ancestors[0])
+        return parent if _is_listed(parent) and any(fact.marks for fact in facts_of(parent, False)) else None
+
+    @cached_property
+    def children(self) -> list[Kind]:
+        """The dated entities that can be listed within one of its records."""
+        catalog, noun = self.binding.catalog, self.kind.noun
+        kinds = (catalog.kind(other) for other in catalog.on if other)
+        return [k for k in kinds if k.ancestors[:1] == [noun] and _lists_within(k, noun) and dating_of(k)]
+
+    def reach(self, wants: dict[str, int]) -> dict[str, int]:
+        """The highest level of each material, up to what is wanted. No mark serves both."""
+        own = sum(len(fact.marks) for fact in self.facts)
+        related = bool(self.parent) + bool(self.children) + self.can_have_twins
+        conditions = wants.get(JOINS, 1) - 1
+        # Where marks are scarce, the conditions get up to half.
+        clauses = min(wants.get(CLAUSES, 0), own - min(max(conditions - related, 0), own // 2))
+        return wants | {CLAUSES: clauses, JOINS: 1 + min(conditions, own - clauses + related)}
+
+
+def jobs_for(catalog: Catalog, plan: Plan) -> dict[str, Job]:
+    """By name, the jobs that carry the plan's dials the farthest. So every level has the same ones."""
+    if (key := ("frontier", *sorted(plan.wants.items()))) not in catalog.kept:
+        jobs = [job for binding in catalog.asked if (job := _job_of(binding))]
+        merits = [[job.reach(plan.wants)[material] for material in (CLAUSES, JOINS)] for job in jobs]
+        best = max(merits, default=None)
+        catalog.kept[key] = {j.binding.job: j for j, merit in zip(jobs, merits, strict=True) if merit == best}
+    pool: dict[str, Job] = catalog.kept[key]
+    if not pool:
+        needed = "a listing of dated records, and a write that suits many of them, such as delete or close"
+        raise Refusal(f"it needs {needed}, which the set lacks; {_CURE}")
+    reach = next(iter(pool.values())).reach(plan.wants)
+    for material, amount in plan.amounts.items():
+        if amount > plan.wants[material]:
+            raise Refusal(f"own tools carry it up to {plan.wants[material]}; use that, or --world records")
+        if amount > reach[material]:
+            most = counted(reach[material], "condition" if material == JOINS else "clause")
+            raise Refusal(f"the set's listed records have fields for only {most}; use a lower level")
+    return pool
+
+
+def _job_of(binding: Binding) -> Job | None:
+    use, kind, operation = binding.use, binding.kind, binding.offered.operation
+    if not (operation and use.writes and binding.key and _is_listed(kind) and (dating := dating_of(kind))):
+        return None
+    names_others = any(slot in binding.refers for slot in binding.unexplained)
+    if names_others or not all(map(_PLAIN_KEY.fullmatch, kind.keys.forms)):
+        return None
+    if operation.verb == "update":
+        slots = (*binding.unexplained, *binding.options[:_LIKELY_OPTIONS])
+        setting = next((slot for slot in slots if _can_set(binding, slot)), None)
+        return Job(binding, operation, dating, setting) if setting else None
+    is_plain = len(binding.unexplained) <= 1 and all(slot.is_scalar for slot in binding.unexplained)
+    # A removal that leaves the record listed, such as of a role from a member, is about something else.
+    is_as_asked = operation.verb == "delete" or not use.ask.startswith(("delete", "remove"))
+    suits_many = _ENDING.fullmatch(use.ask) or _OTHER_ASKS.fullmatch(use.ask)
+    return Job(binding, operation, dating) if is_plain and is_as_asked and suits_many else None
+
+
+def _can_set(binding: Binding, slot: Slot) -> bool:
+    """Whether the argument alone can be sent, and sets a field that the listing shows."""
+    kind, name = binding.kind, gist(slot.name)
+    declared = kind.declared is None or name in kind.declared
+    if not (declared and set(binding.unexplained) <= {slot} and binding.use.ask == "update {it}"):
+        return False
+    if slot.kind == "boolean":
+        return bool(_FLAGS.fullmatch(name)) and True in binding.pool(slot).values()
+    return bool(_SETTINGS.search(name)) and len(plain_choices(slot)) > 1
+
+
+def _is_listed(kind: Kind) -> bool:
+    """Whether some read shows all its records in a place, with no words to search for."""
+    return bool(kind.finder and not kind.finder.unexplained and kind.finder.offered.operation)
+
+
+def _lists_within(kind: Kind, parent: str) -> bool:
+    """Whether a listing shows the records that one parent has. A search shows what is only like it."""
+    finder = kind.finder
+    if not (finder and _is_listed(kind) and finder.use.does == "list"):
+        return False
+    return parent in finder.places.values() and not re.search(r"\b(find|search)\b", gist(finder.job))
