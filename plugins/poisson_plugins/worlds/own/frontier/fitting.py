@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from poisson_plugins.worlds.own.binding import Binding
 from poisson_plugins.worlds.own.inference.prose import default_in_prose
-from poisson_plugins.worlds.own.slots import Slot
 from poisson_tasks.bundle import Filter, Operation
 
 _SIGNS_OF_MORE = re.compile(r"\$(total|pages|more|next)")
@@ -15,21 +14,14 @@ _SIGNS_OF_MORE = re.compile(r"\$(total|pages|more|next)")
 
 def fitted_listing(operation: Operation, binding: Binding, choices: Collection[str]) -> Operation:
     """A listing that filters by the fields in `choices`, and whose last page can be told from the others."""
-    fields = {
-        slot.name: binding.kind.field_of(slot) for slot in binding.slots.all.values() if _can_filter(slot)
-    }
-    filters = {argument: Filter(field) for argument, field in fields.items() if field in choices}
+    slots = (slot for slot in binding.slots.all.values() if slot.is_flat and not slot.path[1:])
+    fields = {slot.name: binding.kind.field_of(slot) for slot in slots}
+    filters = {argument: Filter(field, "among") for argument, field in fields.items() if field in choices}
     paging = operation.paging
-    if paging and not _SIGNS_OF_MORE.search(str(operation.answer)):
+    if paging and paging.style != "key" and not _SIGNS_OF_MORE.search(str(operation.answer)):
         # A full page is then the only sign, so it has the size that the tool states, or else the largest.
         slot = binding.slots.all.get(paging.size_argument)
         stated = slot and (slot.shape.note("default") or default_in_prose(slot))
         size = stated if type(stated) is int and stated > 0 else paging.largest
         paging = replace(paging, size=min(size, paging.largest))
     return replace(operation, filters=operation.filters | filters, paging=paging)
-
-
-def _can_filter(slot: Slot) -> bool:
-    # A value such as "all" is no record's, and would hide every one.
-    is_listed = bool(slot.choices) and not any(str(value).lower() in ("all", "any") for value in slot.choices)
-    return len(slot.path) == 1 and (slot.kind == "boolean" or is_listed)

@@ -24,7 +24,7 @@ _NEAR = range(_MARGIN, STEP // 2 + 1)
 _AGES = [age for age in range(PERIODS.stop + 6 * STEP) if _MARGIN <= age % STEP <= STEP - _MARGIN]
 _PAST_EVERY_PERIOD = [age for age in _AGES if age > PERIODS[-1]]
 _NEAR_MISSES, _MOST_CHILDREN = 2, 2
-_PERCENT_MARKED, _PERCENT_OLDER = 40, 35
+_PERCENT_MARKED, _PERCENT_OLDER = 40, 25
 _RELATED = (PARENT, CHILDREN, TWIN)
 
 
@@ -100,7 +100,8 @@ def plant(
         assert own
         items += [planter.old(clause.mark)] if own == NEVER else planter.around(own, clause.mark)
     for _ in range(SIZE - 1 - len(items)):
-        items.append(planter.bystander(period, is_older=stream.chance(_PERCENT_OLDER)))
+        # Clauses make enough records due by themselves.
+        items.append(planter.bystander(period, is_older=not clauses and stream.chance(_PERCENT_OLDER)))
     return [*stream.shuffled(items), last]
 
 

@@ -10,14 +10,15 @@ from poisson_plugins.worlds.own.frontier.facts import FIRST, SECOND
 from poisson_plugins.worlds.own.frontier.round import Round
 from poisson_plugins.worlds.own.frontier.shortfalls import LEFT_UNDONE
 from poisson_plugins.worlds.own.frontier.staging import Stage
+from poisson_plugins.worlds.own.phrases import lines_of
 from poisson_plugins.worlds.own.saying import said
 
 #: {} is the plural of the records' noun.
 _OPENINGS = (
     "",
-    "We have far too many old {} lying around. ",
-    "I'm tidying up our {}. ",
-    "Nobody has gone through the {} in months. ",
+    "We have far too many old {} lying around.",
+    "I'm tidying up our {}.",
+    "Nobody has gone through the {} in months.",
 )
 _YARDSTICKS = (
     "By old I mean older than {yardstick}, going by when each was {event}.",
@@ -40,20 +41,21 @@ def spans(round: Round, stage: Stage, matter: str, voice: Stream) -> Iterator[tu
     """The lines that say which records get the write. `matter` is that of a handbook's chapter, if any."""
     write, entity = stage.writes[0], stage.subject.entity
     subject = f"each of those {entity.nouns}" if matter else f"every old {entity.noun}"
-    phrase, *details = filled(
-        entity.actions[write.chore.detail].ask[0], write.values | {"it": subject}
-    ).split("\n")
-    ask = sentence(voice.pick([ask for ask in voices.ASKS if "{}, please" not in ask]).format(phrase))
+    phrase, *details = lines_of(
+        filled(entity.actions[write.chore.detail].ask[0], write.values | {"it": subject})
+    )
+    ask = voice.pick([ask for ask in voices.ASKS if "{}, please" not in ask]).format(phrase)
+    asked = [sentence(ask), *(f"{sentence(each)}." for each in details)]
     if round.yardstick is None:
-        goal = [voice.pick(_BY_THE_HANDBOOK).format(nouns=entity.nouns, matter=matter), ask]
+        goal = [voice.pick(_BY_THE_HANDBOOK).format(nouns=entity.nouns, matter=matter), *asked]
     else:
         values, named = round.yardstick.values, f"{entity.noun} {said(stage.rows[round.yardstick].key)}"
         if FIRST in values:
             named = filled(entity.called, {"": full_name((values[FIRST], values[SECOND]))})
         old = voice.pick(_YARDSTICKS).format(event=round.job.dating.event, yardstick=named)
-        goal = [voice.pick(_OPENINGS).format(entity.nouns) + ask, old]
+        goal = [voice.pick(_OPENINGS).format(entity.nouns), *asked, old]
     if round.parent:
         goal.append(voice.pick(_EVERYWHERE).format(stage.entities[round.parent.key].nouns))
-    yield "goal", "\n".join([" ".join(goal), *details])
+    yield "goal", " ".join(filter(None, goal))
     for number, (mark, way) in enumerate(zip(round.conditions, voice.shuffled(_CONDITIONS), strict=False), 2):
         yield f"condition{number}", way.format(f"{entity.noun} {mark.which}")

@@ -21,11 +21,12 @@ from poisson_plugins.worlds.own.frontier.planting import Item, Planter
 from poisson_plugins.worlds.own.frontier.policy import Clause, Reading
 from poisson_plugins.worlds.own.frontier.suiting import Job
 from poisson_plugins.worlds.own.kinds import Kind
+from poisson_tasks import Refusal
 from poisson_tasks.draws import Draws
 from poisson_tasks.knobs import Plan
 
 #: So many records get the write at every level, and one more for each write that may fall short.
-_ALWAYS_DUE = 3
+_ALWAYS_DUE = 2
 #: A record shows up to so many facts that nothing turns on.
 _IDLE_FACTS = 1
 #: Where a record has enough marks of its own, no more conditions than these are on other records.
@@ -75,7 +76,14 @@ class Round:
         self.items = planting.plant(planter, planted, self.period, conditions, self.every_clause, stream)
         if self.child:
             planting.draw_children(self.items, stream)
+        self._bearing = {mark: [item for item in self.items if item.bears(mark)] for mark in marks}
         self.due = self._picked(self.conditions, self.clauses)
+        for clause in self.clauses:
+            if (
+                self._picked(self.conditions, [other for other in self.clauses if other is not clause])
+                == self.due
+            ):
+                raise Refusal(f"its clause on records {clause.mark.which} would decide nothing")
 
     def misjudged(self, material: str) -> dict[str, list[Item]]:
         """By the name of each shortcut through a material, the records that it picks."""
@@ -91,9 +99,6 @@ class Round:
             "stop at the first hit": self._picked(conditions, ()),
             "ignore amendments": self._picked(conditions, clauses, policy.as_first_written),
             "trust the newest amendment": self._picked(conditions, clauses, policy.by_the_newest),
-        } | {
-            f"drop clause {number}": self._picked(conditions, [c for c in clauses if c is not clause])
-            for number, clause in enumerate(clauses, 1)
         }
 
     @property
@@ -109,13 +114,12 @@ class Round:
         period: int | None = None,
     ) -> list[Item]:
         usual = self.period if period is None else period
-        periods = [(clause.mark, own) for clause in clauses if (own := reading(clause))]
-        return [
-            item
-            for item in self.items
-            if item.age > max((own for mark, own in periods if item.bears(mark)), default=usual)
-            if not any(map(item.bears, conditions))
-        ]
+        periods: dict[Item, int] = {}
+        for clause in clauses:
+            for item in self._bearing[clause.mark] if (own := reading(clause)) else ():
+                periods[item] = max(own or 0, periods.get(item, 0))
+        left_out = {item for mark in conditions for item in self._bearing[mark]}
+        return [item for item in self.items if item.age > periods.get(item, usual) and item not in left_out]
 
     def _related(self, most: int, wanted: int, stream: Stream) -> list[Fact]:
         """Facts about how a record stands to others, each with one mark."""

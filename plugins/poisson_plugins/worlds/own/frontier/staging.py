@@ -12,7 +12,7 @@ from poisson_plugins.worlds.jobs.stream import Stream
 from poisson_plugins.worlds.jobs.values import full_name
 from poisson_plugins.worlds.own.api import OwnApi
 from poisson_plugins.worlds.own.binding import Binding
-from poisson_plugins.worlds.own.casting import WITHIN, Cast, Part
+from poisson_plugins.worlds.own.casting import WITHIN, Cast, Part, part_of
 from poisson_plugins.worlds.own.frontier.facts import FIRST, PARENT, SECOND, dating_of, plain_choices
 from poisson_plugins.worlds.own.frontier.planting import Item, Planter
 from poisson_plugins.worlds.own.frontier.round import Round
@@ -37,7 +37,7 @@ class RoundCast(Cast):
 
     def _part(self, binding: Binding, draws: Draws, is_terse: bool) -> Part:
         if setting := self._job.setting:
-            return Part(binding, {f"{binding.job}:setting": setting})
+            return part_of(binding, [setting])
         return super()._part(binding, draws, is_terse)
 
     def _field(self, binding: Binding, slot: Slot) -> Field:
@@ -87,11 +87,7 @@ class Stage(OwnScenario):
                 {field: old[field] for field in ids} | values | (before if kind is job.kind else {})
                 for old, values in zip(table.records, shown, strict=True)
             )
-            # A listing's filter may spell a listed value in capitals.
-            meanings = dict.fromkeys(self.choices, "text") if kind is job.kind else {}
-            api.store.entities[kind.noun] = replace(
-                table, records=records, meanings=table.meanings | meanings
-            )
+            api.store.entities[kind.noun] = replace(table, records=records)
 
     @property
     def choices(self) -> list[str]:

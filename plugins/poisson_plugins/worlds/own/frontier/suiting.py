@@ -36,7 +36,7 @@ _OTHER_ASKS = re.compile(
 _SETTINGS = re.compile(r"\b(status|state|priority|visibility|severity|tier|role|level|category|plan)$")
 _FLAGS = re.compile(r"(is )?(\w+ed|draft|private|hidden|mute|read only)")
 #: The form of an id that a closing line can list.
-_PLAIN_KEY = re.compile(r"[\w#%.:/-]+")
+_PLAIN_KEY = re.compile(r"[\w\\#%.:/-]+")
 _LIKELY_OPTIONS = 12
 _CURE = "use another dial, or --world records"
 
@@ -149,7 +149,11 @@ def _can_set(binding: Binding, slot: Slot) -> bool:
 
 def _is_listed(kind: Kind) -> bool:
     """Whether some read shows all its records in a place, with no words to search for."""
-    return bool(kind.finder and not kind.finder.unexplained and kind.finder.offered.operation)
+    finder = kind.finder
+    # A number in a noun tells two entities of one name apart, and a request would mean either.
+    return bool(
+        finder and not finder.unexplained and finder.offered.operation and not kind.noun[-1].isdigit()
+    )
 
 
 def _lists_within(kind: Kind, parent: str) -> bool:

@@ -6,7 +6,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from poisson_plugins.worlds.jobs import voices
-from poisson_plugins.worlds.jobs.api import ToolKey, draw_today
+from poisson_plugins.worlds.jobs.api import ToolKey
 from poisson_plugins.worlds.jobs.stream import Stream
 from poisson_plugins.worlds.own import CLAUSES, FRONTIER, JOINS, SHORTFALLS, phrases
 from poisson_plugins.worlds.own.api import OwnApi
@@ -20,6 +20,8 @@ from poisson_plugins.worlds.own.frontier.staging import RoundCast, Stage
 from poisson_plugins.worlds.own.frontier.suiting import jobs_for
 from poisson_plugins.worlds.own.telling import OwnWording
 from poisson_plugins.worlds.own.world import OwnWorld
+from poisson_plugins.worlds.values import Dice
+from poisson_plugins.worlds.values.dates import draw_today
 from poisson_tasks import Refusal
 from poisson_tasks.bundle import Closing, Step, Tool, Turn, turns_of
 from poisson_tasks.engine import closing_line
@@ -57,7 +59,7 @@ class OwnFrontierWorld(OwnWorld):
         return {name: (job.binding,) for name, job in jobs_for(self._catalog, plan).items()}
 
     def _scenario(self, plan: Plan) -> Stage:
-        job, today = jobs_for(self._catalog, plan)[self._chain[0].job], draw_today(Stream(self.draws, "day"))
+        job, today = jobs_for(self._catalog, plan)[self._chain[0].job], draw_today(Dice(self.draws, "day"))
         self._round = round = Round(job, plan, self.draws, today)
         drawn = shortfalls.draw_shortfalls(plan.amounts.get(SHORTFALLS, 0), Stream(self.draws, "shortfalls"))
         #: For each record on which the write falls short, how it does and with what warning.
