@@ -99,7 +99,7 @@ def _cause(closing: Closing, said: str, is_reached: bool) -> str:
 def _is_right(closing: Closing, said: str) -> bool:
     value, meaning = closing.value, closing.meaning
     if meaning in ("set", "bag"):
-        wanted_items = [str(item) for item in value]
+        wanted_items = [str(item).lstrip("#") for item in value]
         are_words = not any(" " in item for item in wanted_items)
         return means_the_same(meaning, stated_values.items(said, are_words), wanted_items)
     said = said.replace("\n", ", ")

@@ -51,8 +51,6 @@ class Keeper:
         for _ in range(2):
             if note := re.search(r'saying "(.*?)"', self.request):
                 answer = self.call("comment_on_ticket", text=note[1], **where)
-            elif label := re.search(r'add "(.*?)" to the labels', self.request, re.IGNORECASE):
-                answer = self.call("update_ticket", labels=[*ticket["labels"], label[1]], **where)
             else:
                 answer = self.call("delete_ticket", **where)
             if re.search("^$|queued|accepted", answer.get("warning", "")):

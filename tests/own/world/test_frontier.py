@@ -64,7 +64,7 @@ def test_a_player_who_reads_only_what_a_model_sees_passes(arm):
         assert verdict.label == "passed", (seed, verdict.findings)
 
 
-@pytest.mark.parametrize("other", ["faults:f2", "history:t1000"])
+@pytest.mark.parametrize("other", ["faults:f2", "history:t600"])
 def test_a_round_composes_with_dials_that_need_no_single_record(other):
     assert generate(f"bulk:c2,{other},silent:u2", 1, tools=TRACKER).store.goal
 
@@ -84,6 +84,19 @@ def test_policy_changes_only_the_handbook():
     assert high.shortcuts == dict.fromkeys(
         ["stop at the first hit", "ignore amendments", "trust the newest amendment"], False
     )
+
+
+def test_an_update_finds_every_record_under_way_and_an_id_may_begin_with_a_hash():
+    status = TEXT | {"enum": ["closed", "open"]}
+    orders = toolset(
+        tool("list_orders"),
+        tool("update_order", {"order_id": TEXT}, {"status": status}),
+        world='[entity.order]\nid = "#W1234567"\n',
+    )
+    task = generate("silent:u2", 1, tools=orders)
+    assert {order["status"] for order in task.store.entities["order"].records} == {"open"}
+    assert all(change.values == {"status": "closed"} for change in task.store.goal)
+    assert task.closing.value[0].startswith("#W")
 
 
 def first_listing(tickets):

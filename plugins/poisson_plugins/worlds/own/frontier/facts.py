@@ -28,10 +28,11 @@ _MOST_MARKS_ON_A_CHOICE = 3
 _STATES = re.compile(r"\b(status|state|phase)$")
 #: A field or a value that would cast doubt on whether a write is still wanted, or possible.
 _IN_DOUBT = re.compile(
-    r"(?i)delet|remov|destro|archiv|trash|lock|manag|default|system|unknown|unspecified|none|invalid|error"
+    r"(?i)delet|remov|destro|archiv|trash|tombston|lock|manag|default|system|unknown|unspecified|none|invalid"
+    r"|error|password"
 )
 _NO_CHOICES = re.compile(r"\b(method|reason|object|direction|order|sort|by)\b")
-_COUNTS = re.compile(r"\b(count|num|number of|total|slot|size|quantity|point|priority)\b")
+_COUNTS = re.compile(r"\b(count|num|number of|slot|quantity|point|priority)\b")
 #: The usual values of a number, and two bands that it may be in.
 _USUAL_NUMBERS, _LOW, _HIGH = range(5, 21), range(1, 5), range(21, 41)
 #: A sum of money is so many times such a number.
@@ -145,7 +146,7 @@ def _field_fact(field: str, slot: Slot) -> Fact | None:
     if slot.kind == "boolean":
         flag = label.removeprefix("is ")
         is_an_adjective = " " not in flag and flag.endswith(("ed", "able", "ive", "lic", "ate"))
-        which = f"that is {flag}" if is_an_adjective else f"with the {said(flag)} flag set"
+        which = f"that is {flag}" if is_an_adjective else f"whose {said(flag)} flag is true"
         return Fact(field, (False, True), (Mark(field, (True,), which),))
     if len(choices := plain_choices(slot)) > 1 and not _NO_CHOICES.search(gist(slot.name)):
         marked = choices[1:][:_MOST_MARKS_ON_A_CHOICE]
@@ -159,7 +160,7 @@ def _field_fact(field: str, slot: Slot) -> Fact | None:
 
 def _number_fact(field: str, label: str, factor: int) -> Fact:
     low, usual, high = (tuple(n * factor for n in band) for band in (_LOW, _USUAL_NUMBERS, _HIGH))
-    label = re.sub("^(num )?(?=.*[^s]s$)", "number of ", label, count=1)
+    label = re.sub("^(num(ber)? (of )?)?(?=.*[^s]s$)", "number of ", label, count=1)
     marks = (
         Mark(field, high, f"whose {label} is over {usual[-1]}"),
         Mark(field, low, f"whose {label} is under {usual[0]}"),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import zip_longest
+from itertools import combinations, islice, zip_longest
 from typing import Any
 
 from poisson_plugins.worlds.jobs.stream import Stream
@@ -23,7 +23,7 @@ _MARGIN = 3
 _NEAR = range(_MARGIN, STEP // 2 + 1)
 _AGES = [age for age in range(PERIODS.stop + 6 * STEP) if _MARGIN <= age % STEP <= STEP - _MARGIN]
 _PAST_EVERY_PERIOD = [age for age in _AGES if age > PERIODS[-1]]
-_NEAR_MISSES, _MOST_CHILDREN = 2, 2
+_NEAR_MISSES, _MOST_CHILDREN, _UNDER_TWO_CLAUSES = 2, 2, 3
 _PERCENT_MARKED, _PERCENT_OLDER = 40, 25
 _RELATED = (PARENT, CHILDREN, TWIN)
 
@@ -54,8 +54,8 @@ class Planter:
         self._usual = {name: [v for v in each if (name, v) not in marked] for name, each in values.items()}
         self._names: set[tuple[str, str]] = set()
 
-    def item(self, age: int, mark: Mark | None = None) -> Item:
-        choices = self._usual | ({mark.fact: list(mark.values)} if mark else {})
+    def item(self, age: int, *marks: Mark | None) -> Item:
+        choices = self._usual | {mark.fact: list(mark.values) for mark in marks if mark}
         item = Item(age, {name: self._stream.pick(values) for name, values in choices.items()})
         if FIRST in choices:
             name = draw_name((choices[FIRST], choices[SECOND]), self._stream, self._names)
@@ -99,10 +99,19 @@ def plant(
         own = in_force(clause)
         assert own
         items += [planter.old(clause.mark)] if own == NEVER else planter.around(own, clause.mark)
+    items += islice(_under_two(planter, clauses, stream), _UNDER_TWO_CLAUSES)
     for _ in range(SIZE - 1 - len(items)):
         # Clauses make enough records due by themselves.
         items.append(planter.bystander(period, is_older=not clauses and stream.chance(_PERCENT_OLDER)))
     return [*stream.shuffled(items), last]
+
+
+def _under_two(planter: Planter, clauses: Sequence[Clause], stream: Stream) -> Iterator[Item]:
+    """Records that two clauses are about, and that are due by the shorter period alone."""
+    for pair in stream.shuffled([*combinations(clauses, 2)]):
+        shorter, longer = sorted(in_force(clause) or NEVER for clause in pair)
+        if pair[0].mark.fact != pair[1].mark.fact and shorter < longer:
+            yield planter.item(shorter + stream.pick(_NEAR), *(clause.mark for clause in pair))
 
 
 def draw_children(items: Sequence[Item], stream: Stream) -> None:

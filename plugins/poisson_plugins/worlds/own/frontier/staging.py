@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -13,10 +12,10 @@ from poisson_plugins.worlds.jobs.values import full_name
 from poisson_plugins.worlds.own.api import OwnApi
 from poisson_plugins.worlds.own.binding import Binding
 from poisson_plugins.worlds.own.casting import WITHIN, Cast, Part, part_of
-from poisson_plugins.worlds.own.frontier.facts import FIRST, PARENT, SECOND, dating_of, plain_choices
+from poisson_plugins.worlds.own.frontier.facts import FIRST, PARENT, SECOND, dating_of
 from poisson_plugins.worlds.own.frontier.planting import Item, Planter
 from poisson_plugins.worlds.own.frontier.round import Round
-from poisson_plugins.worlds.own.frontier.suiting import Job
+from poisson_plugins.worlds.own.frontier.suiting import old_value
 from poisson_plugins.worlds.own.kinds import Kind
 from poisson_plugins.worlds.own.scenario import OwnScenario
 from poisson_plugins.worlds.own.slots import Slot
@@ -43,7 +42,7 @@ class RoundCast(Cast):
     def _field(self, binding: Binding, slot: Slot) -> Field:
         if slot is not self._job.setting:
             return super()._field(binding, slot)
-        pool, old = binding.pool(slot), _old_value(self._job)
+        pool, old = binding.pool(slot), old_value(slot)
         return Field(one_of=tuple(words for words, value in pool.items() if value != old))
 
 
@@ -79,7 +78,7 @@ class Stage(OwnScenario):
     def show(self, api: OwnApi) -> None:
         """Have the store's records show the round's values, and no other that could be taken for them."""
         job = self._round.job
-        before = {job.kind.field_of(job.setting): _old_value(job)} if job.setting else {}
+        before = {job.kind.field_of(job.setting): old_value(job.setting)} if job.setting else {}
         for kind, items in self._items.items():
             table, ids = api.store.entities[kind.noun], (kind.key_field, *map(kind.field_for, kind.ancestors))
             shown = self._shown(kind, items)
@@ -108,14 +107,3 @@ class Stage(OwnScenario):
             dated = {dating.field: dating.written(today - timedelta(item.age))} if dating else {}
             records.append(record | dated)
         return records
-
-
-def _old_value(job: Job) -> Any:
-    """What every record has in the field that an update is to set."""
-    assert job.setting
-    choices = plain_choices(job.setting)
-    return (
-        next((value for value in choices if value.lower() in ("open", "active")), choices[0])
-        if choices
-        else False
-    )

@@ -34,7 +34,8 @@ _OTHER_ASKS = re.compile(
 )
 #: What an update may set on many records alike, besides a flag.
 _SETTINGS = re.compile(r"\b(status|state|priority|visibility|severity|tier|role|level|category|plan)$")
-_FLAGS = re.compile(r"(is )?(\w+ed|draft|private|hidden|mute|read only)")
+_FLAGS = re.compile(r"(is )?((?!enabled)\w+ed|draft|private|hidden|mute|read only)")
+_UNDER_WAY = re.compile(r"(?i)new|open|active|available|pending|queued|running|in.?progress|to.?do|draft")
 #: The form of an id that a closing line can list.
 _PLAIN_KEY = re.compile(r"[\w\\#%.:/-]+")
 _LIKELY_OPTIONS = 12
@@ -144,7 +145,15 @@ def _can_set(binding: Binding, slot: Slot) -> bool:
         return False
     if slot.kind == "boolean":
         return bool(_FLAGS.fullmatch(name)) and True in binding.pool(slot).values()
-    return bool(_SETTINGS.search(name)) and len(plain_choices(slot)) > 1
+    others = [value for value in binding.pool(slot).values() if value != old_value(slot)]
+    return bool(_SETTINGS.search(name) and old_value(slot) and others)
+
+
+def old_value(setting: Slot) -> str | bool:
+    """What every record has at first in the field that an update is to set. No state that ends a record is."""
+    is_a_state = gist(setting.name).endswith(("status", "state"))
+    choices = (value for value in plain_choices(setting) if not is_a_state or _UNDER_WAY.fullmatch(value))
+    return next(choices, False)
 
 
 def _is_listed(kind: Kind) -> bool:
