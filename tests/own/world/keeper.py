@@ -1,4 +1,4 @@
-"""A player of rounds on the tracker, who knows only the request, the tools' answers and the handbook's prose."""
+"""A player of rounds on the tracker, who reads only the request, the tools' answers and the handbook."""
 
 import json
 import re

@@ -99,6 +99,22 @@ def test_an_update_finds_every_record_under_way_and_an_id_may_begin_with_a_hash(
     assert task.closing.value[0].startswith("#W")
 
 
+def test_a_listing_shows_its_records_though_their_place_has_the_name_of_their_key():
+    world = """[entity.block]
+within = "page"
+[tool.list_children]
+ask = "list the blocks"
+does = "list"
+entity = "block"
+refers.block_id = "page"
+"""
+    blocks = toolset(
+        tool("list_children", {"block_id": TEXT}), tool("delete_block", {"block_id": TEXT}), world=world
+    )
+    task = generate("bulk:c1", 1, tools=blocks)
+    assert all(change.key in task.reference_observations[0] for change in task.store.goal)
+
+
 def first_listing(tickets):
     """The first page of tickets in a task whose listing is the tool `tickets`."""
     task = generate("policy:c1", 1, tools=toolset(tickets, DELETE))
@@ -120,7 +136,7 @@ def test_a_listing_filters_by_a_field_that_a_clause_may_turn_on():
 
 def test_a_queued_comment_must_not_be_sent_again_and_a_lost_one_must():
     task = generate("silent:u4", 1, tools=COMMENTS_ONLY)
-    *calls, last = task.reference_turns
+    *calls, last = (Turn(turn.content, turn.calls) for turn in task.reference_turns)
     told = dict(zip(map(str, task.reference_calls[::-1]), task.reference_observations[::-1], strict=True))
     queued = next(step.call for step in task.steps if step.name == "shortfall-3")
     assert "last_action" not in told[str(queued)]
@@ -134,7 +150,10 @@ def test_a_queued_comment_must_not_be_sent_again_and_a_lost_one_must():
     [
         (toolset(DELETE), "bulk:c1", "it needs a listing of dated records, .* which the set lacks"),
         (
-            toolset(READS[2], tool("delete_attachment", BOTH | {"attachment_id": TEXT})),
+            toolset(
+                tool("list_tickets", output=listing(record(DATED))),
+                tool("delete_ticket", {"ticket_id": TEXT}),
+            ),
             "policy:c1",
             "only 0 clauses",
         ),

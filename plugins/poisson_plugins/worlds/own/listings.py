@@ -39,7 +39,9 @@ def listing_of(binding: "Binding") -> dict[str, Any]:
     paging = _paging([slot for slot in slots if not slot.choices], path is None, str(answer))
     if paging and paging.style == "cursor" and path is None:
         answer["next_cursor"] = "$next"
-    filters = {slot.name: found for slot in slots if (found := _filter(kind, slot))}
+    # An argument that says where to look may have the name of the records' own key.
+    narrowing = (slot for slot in slots if slot not in binding.places)
+    filters = {slot.name: found for slot in narrowing if (found := _filter(kind, slot))}
     return {"filters": filters, "paging": paging, "answer": answer}
 
 

@@ -89,7 +89,10 @@ class Round:
         """By the name of each shortcut through a material, the records that it picks."""
         conditions, clauses = self.conditions, self.clauses
         if material == JOINS:
-            return {"take every age": self._picked(conditions, (), period=0)} | {
+            too_many = (
+                {"count the named record as old": [*self.due, self.yardstick]} if self.yardstick else {}
+            )
+            return too_many | {
                 f"drop condition {number}": self._picked([c for c in conditions if c is not mark], clauses)
                 for number, mark in enumerate(conditions, 2)
             }
@@ -111,15 +114,14 @@ class Round:
         conditions: Sequence[Mark],
         clauses: Sequence[Clause],
         reading: Reading = policy.in_force,
-        period: int | None = None,
     ) -> list[Item]:
-        usual = self.period if period is None else period
         periods: dict[Item, int] = {}
         for clause in clauses:
             for item in self._bearing[clause.mark] if (own := reading(clause)) else ():
                 periods[item] = max(own or 0, periods.get(item, 0))
         left_out = {item for mark in conditions for item in self._bearing[mark]}
-        return [item for item in self.items if item.age > periods.get(item, usual) and item not in left_out]
+        kept = (item for item in self.items if item not in left_out)
+        return [item for item in kept if item.age > periods.get(item, self.period)]
 
     def _related(self, most: int, wanted: int, stream: Stream) -> list[Fact]:
         """Facts about how a record stands to others, each with one mark."""

@@ -13,6 +13,7 @@ from poisson_plugins.worlds.own.frontier.round import Round
 from poisson_plugins.worlds.own.frontier.staging import Stage
 from poisson_plugins.worlds.own.kinds import Kind
 from poisson_plugins.worlds.own.telling import OwnSolution
+from poisson_tasks import Refusal
 from poisson_tasks.bundle import Answer, Call, Role, Step, Tool
 from poisson_tasks.engine import page_argument
 
@@ -47,6 +48,7 @@ class RoundSolution(OwnSolution):
             self._list("parents", round.parent, parents[0], len(parents))
         for number, items in enumerate(self._listings(), 1):
             self._list(f"list{number}", kind, stage.rows[items[0]], len(items))
+        self._check_that_it_shows(self.steps[-1], stage.rows[self._listings()[-1][-1]])
         for item in round.old_enough if round.child else ():
             assert round.child
             row = stage.rows[item]
@@ -74,6 +76,12 @@ class RoundSolution(OwnSolution):
         }
         found = {name: [item for item in self._round.due if item in items] for name, items in seen.items()}
         return {name: items for name, items in found.items() if items != self._round.due}
+
+    def _check_that_it_shows(self, page: Step, row: Row) -> None:
+        operation = self._tool((self._round.job.kind.key, "list")).operation
+        assert operation
+        if str(row.key) not in self._database.run(operation, page.arguments).answer.text:
+            raise Refusal(f"{page.tool} does not show the records; correct its table in world.toml")
 
     def _listings(self) -> list[list[Item]]:
         """The records, by their parents."""

@@ -150,7 +150,7 @@ def _can_set(binding: Binding, slot: Slot) -> bool:
 
 
 def old_value(setting: Slot) -> str | bool:
-    """What every record has at first in the field that an update is to set. No state that ends a record is."""
+    """What every record has at first in the field that an update is to set, or False if nothing suits."""
     is_a_state = gist(setting.name).endswith(("status", "state"))
     choices = (value for value in plain_choices(setting) if not is_a_state or _UNDER_WAY.fullmatch(value))
     return next(choices, False)
