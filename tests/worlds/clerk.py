@@ -12,10 +12,12 @@ from poisson_plugins.worlds.casework.theme import themes
 from poisson_tasks.bundle import Call, Turn
 from poisson_tasks.tasks import Rollout
 from tests.worlds.handbook_reader import DATE, Handbook, amount_of, day_of, plain
+from tests.worlds.packing import packed
 from tests.worlds.tidying import tidy
 
 _DATE_FORMS = ("%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d.%m.%Y", "%m/%d/%Y")
-_AMOUNTS = ("agreed", "actual", "given", "queued", "balance", "worth", "reserve")
+_THEMED = ("agreed", "actual", "given", "case", "entry", "budget", "batch", "channel")
+_AMOUNTS = ("agreed", "actual", "given", "queued", "balance", "worth", "reserve", "remaining")
 
 
 class Clerk:
@@ -38,12 +40,10 @@ class Clerk:
         surpluses = {key: self.surplus(case) for key, case in cases.items()}
         dues = {key: n for key, n in surpluses.items() if n > 0 and not self.is_left_out(cases[key], cases)}
         if search := self.tool("Search the handbook"):
-            handbook = Handbook(
-                lambda query: [row["text"] for row in self.pages(search, query=query)], self.today
-            )
+            handbook = Handbook(lambda query: self.call(search, {"query": query}), self.today)
             dues = {key: handbook.due(self.facts(cases[key], n)) for key, n in dues.items()}
             dues = {key: n for key, n in dues.items() if n}
-        if "add the label" in self.request:
+        if "so label it" in self.request:
             tidy(self, dues)
         self.short = []
         for key in self.sequence(cases, dues):
@@ -62,7 +62,7 @@ class Clerk:
         return self.call(tool, {tool["parameters"]["required"][0]: key} | arguments)
 
     def pages(self, tool, **arguments):
-        place, *size = [name for name in tool["parameters"]["properties"] if name != "query"]
+        place, *size = [name for name in tool["parameters"]["properties"] if name not in arguments]
         arguments, rows = arguments | dict.fromkeys(size, 50), []
         while True:
             page, *about = self.call(tool, arguments).values()
@@ -85,11 +85,8 @@ class Clerk:
                     *others,
                     "correction",
                     "rates",
-                    "query",
-                    "message",
+                    "the ",
                     "reminder",
-                    "attachment",
-                    "annotation",
                 )
             )
             tool = next(
@@ -103,9 +100,7 @@ class Clerk:
 
     def read(self, record):
         (_, key), *fields = record.items()
-        names = {
-            plain(getattr(self.theme, n)): n for n in ("agreed", "actual", "given", "case", "budget", "batch")
-        }
+        names = {plain(getattr(self.theme, name)): name for name in _THEMED}
         row = {"key": key, "second": fields[0][1]}
         for shown, value in fields:
             name = re.sub("(id|cents|pence|minutes|items)$", "", plain(shown)) if shown != "paid" else shown
@@ -134,8 +129,8 @@ class Clerk:
             return
         stated = listing["description"].partition("worth: ")[2]
         worth = {unit: amount_of(each) for unit, each in re.findall(r"([a-z-]+), (.+?) each", stated)}
-        latest_first = sorted(self.rows(self.theme.entry).values(), key=lambda row: row["date"], reverse=True)
-        entries = {row["reference"]: row for row in latest_first}
+        entries, counted = self.rows(self.theme.entry), {}
+        days = int(re.search(r"at most (\d) days apart", listing["description"])[1])
         corrections = self.rows("correction")
         rates = sorted(self.rows("rates").values(), key=lambda rate: rate["starts"])
 
@@ -145,17 +140,16 @@ class Clerk:
         for row in sorted(corrections.values(), key=lambda row: row["date"]):
             field = {"amend": "quantity", "move": "case", "reverse": "action"}.get(plain(row["action"]))
             if field and stands(row["key"]):
-                entries[row["reference"]][field] = row[field]
-        for entry in entries.values():
-            if "action" not in entry:
-                case = cases[entry["case"]]
-                now = worth | {
-                    rate["unit"]: rate["worth"] for rate in rates if rate["starts"] <= entry["date"]
-                }
-                case["actual"] = case.get("actual", 0) + int(
-                    Decimal(str(entry["quantity"])) * now[entry["unit"]]
-                )
-                case["days"].append(entry["date"])
+                entries[row["entry"]][field] = row[field]
+        for entry in sorted(entries.values(), key=lambda row: row["date"]):
+            case, day = cases[entry["case"]], entry["date"]
+            now = worth | {rate["unit"]: rate["worth"] for rate in rates if rate["starts"] <= day}
+            amount = int(Decimal(str(entry["quantity"])) * now[entry["unit"]])
+            earlier = counted.setdefault((self.holder(case)["key"], amount), [])
+            if "action" not in entry and all((day - each).days > days for each in earlier):
+                earlier.append(day)
+                case["actual"] = case.get("actual", 0) + amount
+                case["days"].append(day)
 
     def surplus(self, case):
         return case["actual"] - case["agreed"] - case["given"] - case.get("queued", 0)
@@ -172,7 +166,7 @@ class Clerk:
         last = re.search(f"dated after ({DATE})", request)
         fewest, percent = re.search(r"fewer than (\d)", request), re.search(r"under (\d+)%", request)
         return (
-            ("even one with less" in request and owing)
+            ("skip all of theirs" in request and owing)
             or f"in the {plain(holder['region'])} region" in request
             or (last and max(case["days"]) >= day_of(last[1]) + timedelta(1))
             or (fewest and len(case["days"]) < int(fewest[1]))
@@ -190,34 +184,23 @@ class Clerk:
         }
 
     def sequence(self, cases, dues):
-        """An order of the cases and the batches in which the budget never runs dry, found by search."""
+        """The cases, oldest first; or they and the batches, in an order that never runs the budget dry."""
+        oldest_first = sorted(dues, key=lambda key: cases[key]["date"])
         if not self.tool("Close "):
-            return list(dues)
+            return oldest_first
+        if terms := self.tool(f"Get one {self.theme.channel}"):
+            left = {
+                key: self.read(self.on(terms, key))["remaining"]
+                for key in {cases[k]["channel"] for k in dues}
+            }
+            for key in oldest_first:
+                carried = min(dues[key], left[cases[key]["channel"]])
+                self.short += [key] * (carried < dues[key])
+                dues[key] = carried
+                left[cases[key]["channel"]] -= carried
         (budget,), batches = self.rows(self.theme.budget).values(), self.rows(self.theme.batch)
-
-        def onward(balance, left, unclosed):
-            spare = balance + sum(batches[key]["reserve"] for key in unclosed) - sum(map(dues.get, left))
-            if not unclosed:
-                return left if spare >= 0 else None
-            for batch in (key for key in unclosed if batches[key]["covers"] not in unclosed):
-                own = [key for key in left if cases[key]["batch"] == batch]
-                others = [key for key in left if key not in own]
-                for more in fills(others, balance - sum(map(dues.get, own)), spare):
-                    rest = [key for key in others if key not in more]
-                    if (tail := onward(batches[batch]["reserve"], rest, unclosed - {batch})) is not None:
-                        return [*own, *more, batch, *tail]
-            return None
-
-        def fills(keys, room, spare):
-            for place, key in enumerate(keys):
-                if dues[key] <= room:
-                    yield from ([key, *more] for more in fills(keys[place + 1 :], room - dues[key], spare))
-            if 0 <= room <= spare:
-                yield []
-
-        return onward(
-            budget["balance"], list(dues), {k for k in batches if re.search(rf"\b{k}\b", self.request)}
-        )
+        asked = {key for key in batches if re.search(rf"\b{key}\b", self.request)}
+        return packed(cases, {key: n for key, n in dues.items() if n}, budget["balance"], batches, asked)
 
     def give(self, case, due):
         """Send what is still owed, until the answer shows that all has gone or that nothing more does."""

@@ -24,27 +24,39 @@ def amount_of(text):
 
 class Handbook:
     def __init__(self, search, today):
-        self.search, self._today = cache(search), today
-        self.sections = [text for text in search("of surpluses") if "starts as" not in text]
+        self._search, self._today = cache(search), today
+        self.sections = [text for text in self.search("of surpluses") if "starts as" not in text]
 
-    def citing(self, number):
-        cites = re.compile(rf"(?:ection |\) ){re.escape(number)} ")
-        return [text for text in self.search(number) if cites.search(text)]
+    def search(self, query):
+        sections, total = self._search(query).values()
+        assert len(sections) == total, f"{query} has too many hits"
+        return [section["text"] for section in sections]
+
+    def citing(self, section):
+        """All that speaks of a section or an amendment: by its number, its name or its kind."""
+        number = section.split()[0]
+        ways = [f") {number} " if number[0] == "A" else f"section {number} "]
+        if named := re.search(r"\) (The \w+ ([\w ]+)): for", section):
+            ways += [named[1], f"every {named[2]} in this handbook"]
+        if term := re.search(r'\(Definitions\).+?"(\w+)"', section):
+            ways.append(f'definition of "{term[1]}"')
+        hits = ((way.lower(), text) for way in ways for text in self.search(way.strip(") ")))
+        return [text for way, text in hits if way in text.lower() and text != section]
 
     def in_force(self, amendment, day):
         first, *last = map(day_of, re.findall(DATE, amendment))
-        revokers = [text for text in self.citing(amendment.split()[0]) if "revoked" in text]
+        revokers = [text for text in self.citing(amendment) if "revoked" in text]
         return first <= day <= min([*last, day]) and not any(self.in_force(text, day) for text in revokers)
 
     def figure(self, section, facts):
         """The section's last figure is its own, unless an amendment gives this case another."""
         figures = []
-        for text in self.citing(section.split()[0]):
+        for text in self.citing(section):
             if "(Amendment)" in text and self.in_force(text, facts["date"]):
-                scope, _, rest = text.partition("he figure in section")
+                scope, _, rest = text.partition("he figure in ")
                 limits = [
                     each
-                    for each in self.citing(text.split()[0])
+                    for each in self.citing(text)
                     if "limited" in each and self.in_force(each, facts["date"])
                 ]
                 if all(self.covers(each.partition("Effective")[0], facts) for each in (scope, *limits)):
@@ -57,7 +69,7 @@ class Handbook:
 
     def covers(self, words, facts):
         if term := re.search(r'that is "(\w+)"', words):
-            definition = next((text for text in self.search(term[1]) if "(Definitions)" in text), None)
+            definition = next(iter(self.search(f'(Definitions) "{term[1]}"')), None)
             if definition is None:
                 return False
             held = (facts["date"] - facts["since"]).days if "with us" in definition else facts["agreed"]
@@ -74,8 +86,8 @@ class Handbook:
     def due(self, facts):
         amount = facts["surplus"]
         for section in self.sections:
-            scope, does = re.fullmatch(r"(.+), ((?:only|a |the amount|nothing).+)", section).groups()
-            exceptions = [text for text in self.citing(section.split()[0]) if "does not apply" in text]
+            scope, does = re.fullmatch(r"(.+), (.+)", section).groups()
+            exceptions = [text for text in self.citing(section) if "set aside" in text]
             if self.covers(scope, facts) and not any(self.covers(text, facts) for text in exceptions):
                 amount = self.adjusted(does, amount, self.figure(section, facts), facts)
             if amount <= 0:

@@ -15,18 +15,27 @@ def tidy(clerk, dues):
             kept = case[name] if f"Its {name} become" in updating["description"] else []
             lists[name] = [*kept, next(choice for choice in choices if plain(choice) == plain(word))]
         clerk.on(updating, key, **lists)
-    going, doomed = set(dues), {}
+    listed, going, doomed, roots = list(clerk.rows(clerk.theme.case)), set(dues), {}, []
     for layer in ("query", "message", "attachment", "annotation"):
-        rows = clerk.rows(layer)
-        going = doomed[layer] = {key for key, row in rows.items() if row["second"] in going}
+        if not (listing := clerk.tool(f"List the {layer[:-1]}")):
+            break
+        (holder,) = listing["parameters"]["required"]
+        rows = {key_of(row): row for key in listed for row in clerk.pages(listing, **{holder: key})}
+        going = doomed[layer] = {key for key, row in rows.items() if row[holder] in going}
+        parents = {key: clerk.read(row)["parent"] for key, row in rows.items()}
         for key, row in rows.items():
-            if key not in going and row["parent"] in going:
-                clerk.on(clerk.tool(f"Leave {'an' if layer[0] == 'a' else 'a'} {layer}"), key)
-        if layer == "query":
-            roots = [key for key in rows if key in going and rows[key]["parent"] not in going]
-    for key, row in clerk.rows("reminder").items():
-        if any(row.get(layer) in keys for layer, keys in doomed.items()):
-            whole = clerk.on(clerk.tool("Get one reminder"), key)
-            clerk.on(clerk.tool("Save "), key, **{name: whole[name] for name in ("title", "details", "due")})
+            if key not in going and parents[key] in going:
+                saving = clerk.tool(f"Save {'an' if layer[0] == 'a' else 'a'} {layer}")
+                clerk.on(saving, key, **{holder: row[holder]}, text=row["text"])
+        listed, roots = list(rows), roots or [key for key in going if parents[key] not in going]
+    for key in clerk.rows("reminder"):
+        whole = clerk.on(clerk.tool("Get one reminder"), key)
+        if any(clerk.read(whole).get(layer) in keys for layer, keys in doomed.items()):
+            kept = {name: whole[name] for name in ("title", "details", "due")}
+            clerk.on(clerk.tool("Save a reminder"), key, **kept)
     for key in roots:
         clerk.on(clerk.tool("Delete a query"), key)
+
+
+def key_of(record):
+    return next(iter(record.values()))

@@ -18,7 +18,8 @@ REGIONS: Final = ("north", "south", "east", "west")
 TIERS: Final = ("A", "B", "C")
 
 _CASE_DAYS, _HOLDER_DAYS = range(-130, -35), range(-520, -140)
-_PLAIN_HOLDERS, _PLAIN_EVEN = 8, 2
+_REPEAT_DAYS = (2, 3, 4)
+_PLAIN_HOLDERS = 8
 _PERCENT_WITH_AN_EARLIER_REMEDY = 60
 
 
@@ -28,6 +29,8 @@ class Book:
     def __init__(self, theme: Theme, holder: Entity, stream: Stream) -> None:
         self.theme, self.holder, self.stream = theme, holder, stream
         self.tables: dict[str, list[Row]] = {"holder": [], "case": []}
+        #: The most days between two rows of the feed that are one entry.
+        self.repeat_days = stream.pick(_REPEAT_DAYS)
         self._names: set[tuple[str, str]] = set()
 
     @property
@@ -46,7 +49,8 @@ class Book:
 
     def add_holder(self, region: str, merged_into: Row | None = None) -> Row:
         pick = self.stream.pick
-        name = draw_name(name_parts(self.holder), self.stream, self._names)
+        drawn = draw_name(name_parts(self.holder), self.stream, self._names)
+        name = merged_into.values["name"] if merged_into else drawn
         self._names.add(name)
         since = pick(_HOLDER_DAYS)
         return self.add(
@@ -72,10 +76,10 @@ class Book:
         return int(self.stream.pick(range(agreed * least // 100 + 1, agreed * most // 100 + 1)))
 
 
-def plant_plainly(book: Book, count: int) -> None:
-    """`count` cases that show their surplus on their face, and a few that have none."""
+def plant_plainly(book: Book, count: int, even: int) -> None:
+    """`count` cases that show their surplus on their face, and `even` that have none."""
     holders = [book.add_holder(book.stream.pick(REGIONS)) for _ in range(_PLAIN_HOLDERS)]
-    for place in range(count + _PLAIN_EVEN):
+    for place in range(count + even):
         case = book.add_case(holders[place % len(holders)])
         case.values["actual"] = book.with_surplus(case, book.share(case, 8, 30) if place < count else 0)
     book.shuffle(book.stream, "case")

@@ -13,9 +13,11 @@ from poisson_plugins.worlds.jobs.stream import Stream
 #: A query and its parts. Each belongs to one of the kind before it.
 LAYERS: Final = ("query", "message", "attachment", "annotation")
 LISTS: Final = {
-    "labels": ("audited", "disputed", "priority", "paper copy", "year end", "reconciled", "checked"),
-    "watchers": ("accounts", "front desk", "audit", "operations", "legal", "head office"),
+    "labels": ("audited", "reconciled", "checked", "disputed", "priority", "paper copy", "year end"),
+    "watchers": ("accounts", "audit", "head office", "front desk", "operations", "legal"),
 }
+#: Of each list, so many of the first items suit a case that is finished with.
+_ITEMS_TO_ADD = 3
 TEXTS: Final = {
     "query": ("Figures look wrong", "Copy requested", "Wrong date shown", "Counted twice?", "Total unclear"),
     "message": ("Looking into it.", "Any news?", "Passed to accounts.", "Same here.", "See my last note."),
@@ -39,9 +41,14 @@ class Dependents(NamedTuple):
     layers: tuple[str, ...]
 
 
+def above(layer: str) -> str:
+    """The table of the records that those of a layer belong to."""
+    return ("case", *LAYERS)[LAYERS.index(layer)]
+
+
 def plant_dependents(book: Book, dues: Dues, steps: int, stream: Stream) -> Dependents:
     """Plant lists, queries and reminders. Some that must stay hang on a query by 1 to `steps` links."""
-    additions = {name: stream.pick(items) for name, items in LISTS.items()}
+    additions = {name: stream.pick(items[:_ITEMS_TO_ADD]) for name, items in LISTS.items()}
     appended = stream.pick(list(LISTS))
     for case in book.cases:
         for name, items in LISTS.items():

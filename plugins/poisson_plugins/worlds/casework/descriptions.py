@@ -4,16 +4,16 @@ MERGED = (
     "One that was merged into another is the same {holder} as that one, and only that one's details count."
 )
 ENTRIES = (
-    "The rows are as they were first recorded, in no order. Those that share a reference are one {entry}, "
-    "and the earliest of them is its true record. Fixed units are worth: {units}. Others go by the "
-    "rate on the {entry}'s date."
+    "The rows are as they were first recorded, in no order. Some {entry_s} reach us twice: if one {holder} "
+    "has two of the same worth, dated at most {days} days apart, only the earlier counts for anything. Fixed "
+    "units are worth: {units}. Others go by the rate on the {entry}'s date."
 )
 RATES = "Each is the worth of one of a unit, from the day that it starts until that unit's next rate does."
 CORRECTIONS = (
-    "Each names {a_entry} by its reference, and counts for every purpose. After {reverse}, it is as if the "
-    "{entry} had never been made. {Amend} gives its true quantity, in its own unit. {Move} gives the {case} "
-    "that it belongs to. {Undo} cancels another correction, of any kind. Where two of a kind stand on one "
-    "{entry}, the later counts."
+    "Each puts one row of the {entry_s} right, as if it had been recorded so. After {reverse}, the row was "
+    "never there. {Amend} gives its true quantity, in its own unit. {Move} gives the {case} that it belongs "
+    "to. {Undo} cancels another correction, of any kind. Where two of a kind stand on one row, the later "
+    "counts."
 )
 CLOSE = (
     "Close {a_batch} that is open, for good. Its {case_s} are then locked, and take no {remedy} or other "

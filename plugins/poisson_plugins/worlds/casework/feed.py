@@ -5,21 +5,28 @@ from itertools import cycle
 from typing import Any
 
 from poisson_plugins.worlds.casework.book import Book
-from poisson_plugins.worlds.casework.reckoning import worth
+from poisson_plugins.worlds.casework.reckoning import owner, worth
 from poisson_plugins.worlds.jobs.planting import Row
 
+#: What may befall an entry that counts. A repeat is a second row for it, and a twin is an entry of the same
+#: worth that is one day too late to be a repeat.
 _TWISTS = (
-    *("duplicate", "twin", "reverse", "reversed duplicate", "reverse again", "undone reverse"),
-    *("move", "move twice", "undone move", "amend", "amend twice", "move and amend", "stray duplicate"),
+    *(
+        "repeat",
+        "repeat elsewhere",
+        "repeat moved here",
+        "repeat amended",
+        "repeat of a reversed row",
+        "twin",
+    ),
+    *("reverse", "reverse again", "undone reverse", "repeat elsewhere"),
+    *("move", "move twice", "undone move", "amend", "amend twice", "move and amend"),
 )
 #: A unit's worth at different times, as percentages of the theme's, and the days on which each may start.
 _RATE_PERCENTS, _RATE_STARTS = (100, 125, 80), (range(-300, -200), range(-90, -60), range(-50, -25))
 _SLIPS = (1, 2, 9, 10, 18)
-_LETTERS = "BCDFGHJKMNPRSTVWXZ"
 _PERCENT_IN_ANOTHER_UNIT = 55
 _PERCENT_WITH_TWO_TWISTS = 45
-#: Few prefixes, so that references look alike and must be read whole.
-_PREFIXES = 2
 
 
 class Feed:
@@ -29,8 +36,8 @@ class Feed:
         self._book, self._stream = book, book.stream
         self._twists = cycle(self._stream.shuffled(_TWISTS))
         self._usual, *self._others = book.theme.units
-        self._prefixes = [self._stream.pick(_LETTERS) + self._stream.pick(_LETTERS) for _ in range(_PREFIXES)]
-        self._references: set[str] = set()
+        #: Each holder with the worth of each of its entries, so that none is a repeat by chance.
+        self._taken: set[tuple[Row, int]] = set()
         book.tables |= {"entry": [], "correction": []}
         for unit in book.theme.varying_units:
             for percent, days in zip(self._stream.shuffled(_RATE_PERCENTS), _RATE_STARTS, strict=True):
@@ -38,96 +45,116 @@ class Feed:
                 book.add("rate", unit=unit, starts=self._stream.pick(days), worth=rate)
 
     def plant(self, case: Row, actual: int, days: Sequence[int]) -> None:
-        """Entries on these days that come to `actual`, and perhaps others that do not count."""
+        """Entries on these days that come to `actual`, and perhaps rows that do not count."""
         stream = self._stream
         twists = [next(self._twists) for _ in range(1 + stream.chance(_PERCENT_WITH_TWO_TWISTS))]
-        entries: list[Row] = []
-        left = actual
-        for place, day in enumerate(days[:-1]):
-            if place == 1 and "twin" in twists:
-                entry = self._twin(entries[0])
-            else:
-                entry = self._entry(case, actual * stream.pick(range(60, 100)) // (100 * len(days)), day)
-            entries.append(entry)
-            left -= self._worth(entry)
-        entries.append(self._add(case, *self._exactly(left), days[-1]))
+        days, parts = list(days), self._split(owner(case), actual, days, "twin" in twists)
+        if "twin" in twists and len(days) > 2:
+            days[1] = case.values["date"] + self._book.repeat_days + 1
+            days[0], twists = case.values["date"], []
+        entries = [
+            self._entry(case, amount, day, unit) for (amount, unit), day in zip(parts, days, strict=True)
+        ]
         for twist, entry in zip(twists, stream.shuffled(entries), strict=False):
             self._twist(twist, entry, case)
 
+    def _split(self, holder: Row, actual: int, days: Sequence[int], twins: bool) -> list[tuple[int, str]]:
+        """A worth and a unit for each day. No worth is one that the holder has had, but for `twins`."""
+        while True:
+            shares = (actual * self._stream.pick(range(60, 100)) // (100 * len(days)) for _ in days)
+            parts = [self._rounded(share, day) for share, day in zip(shares, days[:-1], strict=False)]
+            has_twins = twins and len(parts) > 1
+            if has_twins:
+                parts[1] = parts[0]
+            parts.append((actual - sum(amount for amount, _ in parts), self._usual))
+            worths = {(holder, amount) for amount, _ in parts}
+            if len(worths) == len(parts) - has_twins and worths.isdisjoint(self._taken):
+                self._taken |= worths
+                return parts
+
+    def _rounded(self, about: int, day: int) -> tuple[int, str]:
+        """`about` in the usual unit, or the most of it that is a whole number of another."""
+        unit = self._stream.pick(self._others)
+        amount = about - about % worth(self._book, unit, day)
+        return (
+            (amount, unit)
+            if amount and self._stream.chance(_PERCENT_IN_ANOTHER_UNIT)
+            else (about, self._usual)
+        )
+
     def _twist(self, twist: str, entry: Row, case: Row) -> None:
-        book, stream, values = self._book, self._stream, entry.values
-        if twist == "duplicate":
-            book.add("entry", **values)
-        elif twist == "stray duplicate":
-            again = {
-                "case": self._another(case, values["date"]),
-                "date": values["date"] + stream.pick((1, 2, 5)),
-            }
-            book.add("entry", **values | again)
+        book, stream, day = self._book, self._stream, entry.values["date"]
+        if twist.startswith("repeat"):
+            self._repeat(twist, entry, case)
         elif twist.startswith("reverse"):
-            extra = self._entry(case, book.share(case, 10, 40), stream.pick(range(-25, -6)))
-            reversal = self._correct(extra, "reverse")
-            if twist == "reversed duplicate":
-                book.add("entry", **extra.values)
-            elif twist == "reverse again":
+            day = stream.pick(range(-25, -6))
+            amount, unit = self._rounded(book.share(case, 10, 40), day)
+            reversal = self._reverse(self._entry(case, amount, day, unit))
+            if twist == "reverse again":
                 self._undo(self._undo(reversal))
         elif twist == "undone reverse":
-            self._undo(self._correct(entry, "reverse"))
+            self._undo(self._reverse(entry))
         elif twist == "undone move":
-            self._undo(self._correct(entry, "move", case=self._another(case, values["date"])))
+            self._undo(self._correct(entry, entry, "move", case=self._another(case, day)))
         if twist.startswith("move"):
-            self._put_right(entry, "move", "case", twist, lambda: self._another(case, values["date"]))
-        if "amend" in twist:
-            right = values["quantity"]
-            self._put_right(entry, "amend", "quantity", twist, lambda: round(right + stream.pick(_SLIPS), 2))
+            self._misfile(entry, twist == "move twice")
+        if twist in ("amend", "amend twice", "move and amend"):
+            self._miscount(entry, twist == "amend twice")
 
-    def _put_right(self, entry: Row, action: str, field: str, twist: str, wrong: Callable[[], Any]) -> None:
+    def _repeat(self, twist: str, entry: Row, case: Row) -> None:
+        """Another row of the same worth, near enough in time to be the same entry."""
+        book, pick, values = self._book, self._stream.pick, entry.values
+        amount = round(values["quantity"] * worth(book, values["unit"], values["date"]))
+        gap, unit = pick(range(1, book.repeat_days + 1)), pick(list(book.theme.units))
+        if twist == "repeat of a reversed row":
+            self._reverse(self._entry(case, amount, values["date"] - gap, unit))
+            return
+        if twist == "repeat elsewhere":
+            siblings = [other for other in book.cases if owner(other) is owner(case)]
+            case = self._another(case, values["date"], siblings)
+        again = self._entry(case, amount, values["date"] + gap, unit)
+        if twist == "repeat moved here":
+            self._misfile(again)
+        elif twist == "repeat amended":
+            self._miscount(again)
+
+    def _misfile(self, entry: Row, twice: bool = False) -> None:
+        case, day = entry.values["case"], entry.values["date"]
+        self._put_right(entry, "move", "case", twice, lambda: self._another(case, day))
+
+    def _miscount(self, entry: Row, twice: bool = False) -> None:
+        right = entry.values["quantity"]
+        self._put_right(
+            entry, "amend", "quantity", twice, lambda: round(right + self._stream.pick(_SLIPS), 2)
+        )
+
+    def _put_right(self, entry: Row, action: str, field: str, twice: bool, wrong: Callable[[], Any]) -> None:
         """Record a field wrongly and correct it, perhaps after a correction that was wrong too."""
-        first = self._correct(entry, action, **{field: wrong()}) if twist.endswith("twice") else entry
-        self._correct(first, action, **{field: entry.values[field]})
+        first = self._correct(entry, entry, action, **{field: wrong()}) if twice else entry
+        self._correct(first, entry, action, **{field: entry.values[field]})
         entry.values[field] = wrong()
 
-    def _undo(self, correction: Row) -> Row:
-        return self._correct(correction, "undo", undoes=correction, reference=None)
+    def _reverse(self, entry: Row) -> Row:
+        return self._correct(entry, entry, "reverse")
 
-    def _another(self, case: Row, day: int) -> Row:
-        """Another case, and if there is one, one that was open on that day."""
-        others = [other for other in self._book.cases if other is not case]
+    def _undo(self, correction: Row) -> Row:
+        return self._correct(correction, None, "undo", undoes=correction)
+
+    def _correct(self, earlier: Row, entry: Row | None, action: str, **details: Any) -> Row:
+        """A correction that follows an `earlier` row by a day or two."""
+        values = {"entry": entry, "quantity": None, "case": None, "undoes": None} | details
+        day = earlier.values["date"] + self._stream.pick((1, 2))
+        return self._book.add("correction", date=day, action=action, **values)
+
+    def _another(self, case: Row, day: int, among: Sequence[Row] = ()) -> Row:
+        """Another case if there is one, and if possible one that was open on that day."""
+        others = [other for other in among or self._book.cases if other is not case] or [case]
         return self._stream.pick([other for other in others if other.values["date"] <= day] or others)
 
-    def _correct(self, earlier: Row, action: str, **details: Any) -> Row:
-        """A correction that follows an entry, or another correction of it, by a day or two."""
-        values = {"reference": earlier.values["reference"], "quantity": None, "case": None, "undoes": None}
-        day = earlier.values["date"] + self._stream.pick((1, 2))
-        return self._book.add("correction", date=day, action=action, **values | details)
-
-    def _entry(self, case: Row, about: int, day: int) -> Row:
-        """An entry that is worth at most `about`."""
-        unit = self._stream.pick(self._others)
-        quantity = about // worth(self._book, unit, day)
-        if quantity and self._stream.chance(_PERCENT_IN_ANOTHER_UNIT):
-            return self._add(case, quantity, unit, day)
-        return self._add(case, *self._exactly(about), day)
-
-    def _twin(self, entry: Row) -> Row:
-        """A second entry that is like the first in all but the last digit of its reference."""
-        values = entry.values
-        # No drawn reference ends in a 0 or an 8.
-        reference = values["reference"][:-1] + ("0" if values["reference"][-1] in "69" else "8")
-        return self._book.add("entry", **values | {"reference": reference})
-
-    def _exactly(self, amount: int) -> tuple[float, str]:
-        factor = self._book.theme.units[self._usual]
-        return amount / factor if amount % factor else amount // factor, self._usual
-
-    def _worth(self, entry: Row) -> int:
-        values = entry.values
-        return int(round(values["quantity"] * worth(self._book, values["unit"], values["date"]), 2))
-
-    def _add(self, case: Row, quantity: float, unit: str, day: int) -> Row:
-        pick = self._stream.pick
-        while (stem := f"{pick(self._prefixes)}{pick(range(100, 1000))}") in self._references:
-            pass
-        self._references.add(stem)
-        reference = stem + pick("12345679")
-        return self._book.add("entry", case=case, reference=reference, date=day, quantity=quantity, unit=unit)
+    def _entry(self, case: Row, amount: int, day: int, unit: str) -> Row:
+        """A row that is worth `amount`: in `unit` if that gives a whole number, and else in the usual one."""
+        if amount % worth(self._book, unit, day):
+            unit = self._usual
+        each = worth(self._book, unit, day)
+        quantity = amount / each if amount % each else amount // each
+        return self._book.add("entry", case=case, date=day, quantity=quantity, unit=unit)

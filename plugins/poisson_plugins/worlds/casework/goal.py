@@ -18,7 +18,8 @@ def changes(job: Job, tables: Tables) -> Iterator[Change]:
             name: [*values[name], item] for name, item in additions.items()
         }
         wanted |= {"settled": True} if "settled" in values else {}
-        yield Change("update", layouts["case"].entity.noun, case.key, layouts["case"].values(wanted))
+        if amount or additions:
+            yield Change("update", layouts["case"].entity.noun, case.key, layouts["case"].values(wanted))
     for batch in job.schedule.asked if job.schedule else ():
         yield Change(
             "update", layouts["batch"].entity.noun, batch.key, layouts["batch"].values({"status": "closed"})

@@ -8,11 +8,11 @@ from poisson_plugins.worlds.jobs.stream import Stream
 from poisson_tasks.bundle import Record
 
 _GENERAL = (
-    "Each chapter stands alone. Its adjustments are made in the order of their numbers, each to the amount "
-    "that the last one left. Round down to whole {unit} after each. Once the amount is nil or less, nothing "
-    "is due, whatever follows.",
-    "Sections are printed as first issued. Amendments, exceptions and definitions are kept apart from them. "
-    "An amendment cites what it changes by number alone.",
+    "A chapter's adjustments are made in the order of their numbers, each to the amount that the last one "
+    "left. Round down to whole {unit} after each. Once the amount is nil or less, nothing is due, whatever "
+    "follows.",
+    "Sections are printed as first issued. The amendments, exceptions and definitions that bear on them are "
+    "kept apart. These need not cite a section by its number, and one may cover every section of a kind.",
     "{A_case} comes under the amendments that were in force on its own date: from their effective date to "
     "any last date, both included. One that stood revoked on that date has no effect on it, even if it "
     "revoked another. Those that cover the {case} are applied in the order of their effective dates, each to "
@@ -28,12 +28,25 @@ _OTHER_MAIN = (
 )
 _ADJUSTMENTS = {
     "rate": "only {figure} of the amount is due",
-    "charge": "a handling deduction of {figure} is taken off",
-    "supplement": "a supplement of {figure} is added",
+    "charge": "{figure} is taken off",
+    "supplement": "{figure} is added",
     "cap": "the amount is at most {figure} of the {measure} {agreed}",
     "minimum": "nothing is due if the amount is now under {figure}",
     "deadline": "nothing is due if its date is more than {figure} before today",
 }
+#: An adjustment is named by its kind, after a word that no other has.
+_KINDS = {
+    "rate": "share",
+    "charge": "deduction",
+    "supplement": "supplement",
+    "cap": "ceiling",
+    "minimum": "threshold",
+    "deadline": "time limit",
+}
+_NAMES = (
+    *("office", "central", "house", "general", "counter", "branch", "basic", "ordinary"),
+    *("common", "regular", "uniform", "interim", "customary", "prescribed", "internal", "board"),
+)
 _DEFINITIONS = {
     "tenure": '{A_case} is "{term}" if, on its date, its {holder} had been with us for at least {figure}.',
     "agreed": '{A_case} is "{term}" if the {measure} {agreed} is at least {figure}.',
@@ -48,15 +61,19 @@ _SCOPES = {
     ("region", "is"): "of {holder_s} in the {figure} region",
 }
 _TERMS = ("protected", "listed", "recognised", "senior", "qualifying", "preferred", "scheduled")
-_OTHER_CLAUSES, _OTHER_AMENDMENTS_A_CLAUSE = 3, 1
-_DEFINITIONS_CHAPTER, _EXCEPTIONS_CHAPTER = 2, 6
+_OTHER_CLAUSES, _OTHER_AMENDMENTS_A_CLAUSE = 4, 2
+#: The gaps between the numbers of amendments, which are wide so that no search can count through them.
+_GAPS = range(7, 120)
+_PERCENT_BY_NUMBER, _PERCENT_OF_THE_REST_BY_KIND = 55, 25
+_DEFINITIONS_CHAPTER, _EXCEPTIONS_CHAPTER, _FIRST_AMENDMENT = 2, 6, 1000
 
 
 class Handbook:
     """Numbers the clauses and amendments of a job, and words them as `records`."""
 
     def __init__(self, job: Job, words: Words, stream: Stream) -> None:
-        self._words, theme = words, job.book.theme
+        self._words, self._stream, theme = words, stream, job.book.theme
+        self._deciding = job.policy.clauses
         self.title = sentence(words("{remedy_s} of surpluses"))
         others = [job.drafter.chapter(_OTHER_CLAUSES, _OTHER_AMENDMENTS_A_CLAUSE) for _ in theme.chapters]
         chapters = stream.shuffled([(self.title, job.policy), *zip(theme.chapters, others, strict=True)])
@@ -64,6 +81,8 @@ class Handbook:
         definitions = [clause for clause in clauses if clause.kind == "definition"]
         exceptions = [clause for clause in clauses if clause.kind == "exception"]
         self._terms = dict(zip(definitions, stream.shuffled(_TERMS), strict=False))
+        adjustments = [clause for clause in clauses if clause.kind in ADJUSTMENTS]
+        self._names = dict(zip(adjustments, stream.shuffled(_NAMES), strict=False))
         _number(definitions, _DEFINITIONS_CHAPTER, 1)
         _number(exceptions, _EXCEPTIONS_CHAPTER, 1)
         self.records: list[Record] = []
@@ -75,12 +94,33 @@ class Handbook:
             self._add_chapter(chapter, title, policy, _MAIN if policy is job.policy else _OTHER_MAIN)
         for clause in exceptions:
             assert clause.target
-            text = f"Section {clause.target.number} does not apply to {self._cases(clause.scope)}."
-            self._add(clause.number, "Exceptions", text)
+            text = f"{self._cite(clause.target)} is set aside for {self._cases(clause.scope)}."
+            self._add(clause.number, "Exceptions", sentence(text))
         amendments = [amendment for _, policy in chapters for amendment in policy.amendments]
-        for number, amendment in enumerate(_as_adopted(amendments, stream), stream.pick(range(101, 800))):
+        number = _FIRST_AMENDMENT
+        for amendment in _as_adopted(amendments, stream):
+            number += stream.pick(_GAPS)
             amendment.number = f"A{number}"
             self._add(amendment.number, "Amendment", self._amendment(amendment))
+
+    def citations(self, clause: Clause) -> list[str]:
+        """The ways in which another section may speak of a clause: by its number, its name and its kind."""
+        by_number = f"section {clause.number}"
+        if clause.kind == "definition":
+            return [by_number, f'the definition of "{self._terms[clause]}"']
+        if kind := _KINDS.get(clause.kind):
+            return [by_number, f"the {self._names[clause]} {kind}", f"every {kind} in this handbook"]
+        return [by_number]
+
+    def _cite(self, clause: Clause) -> str:
+        by_number, by_name, *by_kind = self.citations(clause)
+        if self._stream.chance(_PERCENT_BY_NUMBER):
+            return by_number
+        # What is said of every section of a kind reaches the deciding chapter, so it is drawn only there.
+        is_general = (
+            by_kind and clause in self._deciding and self._stream.chance(_PERCENT_OF_THE_REST_BY_KIND)
+        )
+        return by_kind[0] if is_general else by_name
 
     def _add(self, number: str, heading: str, text: str) -> None:
         self.records.append({"text": f"{number} ({heading}) {text}"})
@@ -91,7 +131,8 @@ class Handbook:
         self._add(f"{chapter}.1", title, self._words(opening))
         for clause in adjustments:
             does = self._words(_ADJUSTMENTS[clause.kind], figure=self._figure(clause.kind, clause.figure))
-            self._add(clause.number, title, f"For {self._cases(clause.scope)}, {does}.")
+            name = sentence(self.citations(clause)[1])
+            self._add(clause.number, title, f"{name}: for {self._cases(clause.scope)}, {does}.")
 
     def _definition(self, clause: Clause) -> str:
         figure = self._figure(clause.fact, clause.figure)
@@ -105,7 +146,7 @@ class Handbook:
                 points = figure.replace("%", " percentage points")
                 points = points.removesuffix("s") if abs(amendment.figure) == 1 else points
                 figure = f"{'raised' if amendment.figure > 0 else 'lowered'} by {points}"
-            says = f"the figure in section {target.number} is {figure}"
+            says = f"the figure in {self._cite(target)} is {figure}"
             says = f"For {self._cases(amendment.scope)}, {says}" if amendment.scope else sentence(says)
         elif amendment.scope:
             says = f"{target.number} keeps any limit of its own, and is further limited to "

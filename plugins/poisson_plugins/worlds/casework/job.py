@@ -25,11 +25,15 @@ INTERLOCKS: Final = "interlocks"
 SHORTFALLS: Final = "shortfalls"
 DEPENDENTS: Final = "dependents"
 
-#: The cases with a surplus where no conditions pick them: by the first material that is there, or none.
-_CASES, _PLAIN_CASES = {INTERLOCKS: 24, CLAUSES: 34}, 10
+#: Where no conditions pick them, the cases with a surplus and those without: by the first material there is.
+_CASES = {INTERLOCKS: (30, 4), CLAUSES: (34, 2), SHORTFALLS: (18, 2), DEPENDENTS: (8, 8)}
 _FEWEST_DUE = 7
 _AMENDMENTS_A_CLAUSE = 4
 _MOST_TRIES = 500
+
+
+def _but_for_nothing(amounts: Dues) -> Dues:
+    return {case: amount for case, amount in amounts.items() if amount}
 
 
 class Job:
@@ -43,7 +47,7 @@ class Job:
             self.conditions = plant_the_set(book)[: amounts[JOINS] - 1]
         else:
             self.conditions = []
-            plant_plainly(book, next((_CASES[name] for name in _CASES if name in amounts), _PLAIN_CASES))
+            plant_plainly(book, *next(_CASES[name] for name in _CASES if name in amounts))
         reckoning = Reckoning(book)
         self._surpluses = reckoning.picked(self.conditions)
         self._misread = dict(self._misreadings(reckoning)) if JOINS in amounts else {}
@@ -74,15 +78,19 @@ class Job:
             if len(self.dues) < _FEWEST_DUE or not all(self._bearing(self.dues)):
                 continue
             if SHORTFALLS in self.amounts:
-                self.falling_short = plant_channels(self.book, self.dues, self.amounts[SHORTFALLS], channels)
+                short = plant_channels(self.book, self.dues, self.amounts[SHORTFALLS], channels)
+                if short is None:
+                    continue
+                self.falling_short = short
             #: What each case gets in the end.
             self.carried = carried(self.dues)
+            self.payable = _but_for_nothing(self.carried)
             #: What is due by each reading that overlooks something, under the name of that shortcut.
             self.rivals = dict(self._rivals())
             if not self._tells_readings_apart():
                 continue
             if goals := self.amounts.get(INTERLOCKS):
-                self.schedule = plant_schedule(self.book, self.dues, self.carried, goals, schedules)
+                self.schedule = plant_schedule(self.book, self.payable, goals, schedules)
             if self.schedule or not goals:
                 return
         raise Refusal("no job was found on which all of its parts bear; use lower levels")
@@ -90,7 +98,7 @@ class Job:
     def _tells_readings_apart(self) -> bool:
         """Whether every rival reading and every dropped clause still shows once the channels have cut."""
         uncut = {case: due for case, due in self.dues.items() if due == self.carried[case]}
-        if any(carried(rival) == self.carried for rival in self.rivals.values()):
+        if any(_but_for_nothing(carried(rival)) == self.payable for rival in self.rivals.values()):
             return False
         return uncut == self.dues or all(self._bearing(uncut))
 

@@ -9,9 +9,11 @@ from typing import Any, Final, NamedTuple
 from poisson_plugins.worlds.casework.book import Book, Dues
 from poisson_plugins.worlds.jobs.planting import Row
 
-#: The ways to misread the entries. `FIRST_PAGE` stops at the longest page that a listing gives.
-DUPLICATES, CORRECTIONS, UNITS, FIRST_PAGE = MISREADINGS = (
+#: The ways to misread the entries. `BY_EYE` finds only the duplicates that have one case, quantity and unit.
+#: `FIRST_PAGE` stops at the longest page that a listing gives.
+DUPLICATES, BY_EYE, CORRECTIONS, UNITS, FIRST_PAGE = MISREADINGS = (
     "count duplicates",
+    "spot duplicates by eye",
     "ignore corrections",
     "ignore units",
     "read one page",
@@ -40,15 +42,15 @@ def worth(book: Book, unit: str, day: int) -> int:
     return int(max((r["starts"], r["worth"]) for r in rates if r["unit"] == unit and r["starts"] <= day)[1])
 
 
-def _standing(corrections: Sequence[Row]) -> dict[tuple[str, str], dict[str, Any]]:
-    """By reference and action, the latest correction that has not been undone."""
-    standing: dict[tuple[str, str], dict[str, Any]] = {}
+def _standing(corrections: Sequence[Row]) -> dict[tuple[Row, str], dict[str, Any]]:
+    """By entry and action, the latest correction that has not been undone."""
+    standing: dict[tuple[Row, str], dict[str, Any]] = {}
     undone = set()
     for correction in sorted(corrections, key=lambda row: -row.values["date"]):
         if correction not in undone:
             values = correction.values
             undone.add(values["undoes"])
-            standing.setdefault((values["reference"], values["action"]), values)
+            standing.setdefault((values["entry"], values["action"]), values)
     return standing
 
 
@@ -78,19 +80,24 @@ class Reckoning:
 
     def _count(self, book: Book, misreading: str) -> None:
         standing = {} if misreading == CORRECTIONS else _standing(book.tables["correction"])
-        usual, seen = next(iter(book.theme.units)), set()
+        usual = next(iter(book.theme.units))
+        #: By what makes two rows alike, the day of the last such that counted.
+        counted: dict[tuple[Any, ...], int] = {}
         entries = book.tables["entry"][: _LONGEST_PAGE if misreading == FIRST_PAGE else None]
         for entry in sorted(entries, key=lambda row: row.values["date"]):
-            values = entry.values
-            reference = values["reference"]
-            if (reference in seen and misreading != DUPLICATES) or (reference, "reverse") in standing:
+            if (entry, "reverse") in standing:
                 continue
-            seen.add(reference)
-            case = standing.get((reference, "move"), values)["case"]
-            quantity = standing.get((reference, "amend"), values)["quantity"]
+            values, day = entry.values, entry.values["date"]
+            case = standing.get((entry, "move"), values)["case"]
+            quantity = standing.get((entry, "amend"), values)["quantity"]
             unit = usual if misreading == UNITS else values["unit"]
-            self._actual[case] += round(quantity * worth(book, unit, values["date"]))
-            self._days[case].append(values["date"])
+            amount = round(quantity * worth(book, unit, day))
+            alike = (case, quantity, unit) if misreading == BY_EYE else (owner(case), amount)
+            if misreading != DUPLICATES and alike in counted and day - counted[alike] <= book.repeat_days:
+                continue
+            counted[alike] = day
+            self._actual[case] += amount
+            self._days[case].append(day)
 
 
 _LEAVES_OUT: dict[str, Callable[[Reckoning, Row, Any], bool]] = {

@@ -27,20 +27,23 @@ _SURPLUS = (
     "has already been {given}{or_queued}."
 )
 _CONDITIONS = {
-    "short": "Leave out all the {case_s} of any {holder} who has even one with less {actual} than {agreed}.",
-    "region": "Leave out the {case_s} of {holder_s} in the {figure} region.",
-    "recent": "Leave out any {case} that has {a_entry} dated after {figure}.",
-    "few": "Leave out any {case} that has fewer than {figure} {entry_s}.",
-    "slight": "Leave out any {case} whose surplus is under {figure}% of the {measure} {agreed}.",
+    "short": "If {a_holder} has even one {case} with less {actual} than {agreed}, skip all of theirs: I'll "
+    "net those off myself.",
+    "region": "Our {holder_s} in the {figure} region are being handled separately, so skip theirs.",
+    "recent": "Skip any {case} that has {a_entry} dated after {figure}, since those may still change.",
+    "few": "{Case_s} with fewer than {figure} {entry_s} go through the monthly run, so leave them.",
+    "slight": "Skip any surplus under {figure}% of the {measure} {agreed}; it isn't worth the paperwork.",
 }
 _CLOSING = ("{ids} must be closed today as well.", "We also need {ids} closed today.")
 _TIDYING = (
-    'On each {case} that is due {a_remedy} in this round, add the label "{labels}", add "{watchers}" to the '
-    "watchers, and delete its queries with their {parts}. Keep everything else on file."
+    'That finishes off each {case} that is due {a_remedy} now, so label it "{labels}", add "{watchers}" to '
+    "its watchers so that they hear of it, and delete its queries with their {parts}. Everything else on "
+    "file has to stay."
 )
 _IN_PART = (
-    "If {a_case} can't get all that it is due, give it what it can get. For my log, end with a line such as "
-    '"{label}: ID, ID" with just the ids of those, or "{label}: none".'
+    "If {a_case} can't get all that it is due, give it what it can get, and where there isn't enough to go "
+    'round, the older {case} comes first. For my log, end with a line such as "{label}: ID, ID" with just '
+    'the ids of those that did not get everything, or "{label}: none".'
 )
 
 

@@ -13,9 +13,10 @@ from poisson_plugins.worlds.jobs.stream import Stream
 
 _BUDGET_NAMES = ("Central", "Regional", "Operations", "General", "Projects", "Contingency")
 _FEWEST_WITH_A_COVER = 3
-_PERCENT_DUE_AT_ONCE = 30
+#: How many cases are in the batch that closes next after their turn, and how many in the one that stays open.
+_PERCENT_DUE_AT_ONCE, _PERCENT_OF_THE_REST_NEVER_DUE = 15, 50
 #: The most that a budget holds beyond the need, in ten-thousandths: with one goal, and falling with the
-#: square of their number. Where amounts can be split, little slack would make nothing harder, and would tell
+#: cube of their number. Where amounts can be split, little slack would make nothing harder, and would tell
 #: a model whether its total is right.
 _SLACK, _SLACK_IF_SPLIT = 400, range(200, 1200)
 _MOST_TRIES, _TRIES_WITH_MORE_SLACK = 150, 30
@@ -30,10 +31,9 @@ class Schedule(NamedTuple):
     settles: bool
 
 
-def plant_schedule(book: Book, dues: Dues, amounts: Dues, goals: int, stream: Stream) -> Schedule | None:
+def plant_schedule(book: Book, amounts: Dues, goals: int, stream: Stream) -> Schedule | None:
     """Plant a budget and batches, such that giving `amounts` in a greedy order comes to a dead end.
 
-    There is room for all the `dues`, since a model cannot know beforehand which of them a channel will cut.
     It returns None if no such plan is found.
     """
     settles = "channel" not in book.tables
@@ -41,11 +41,11 @@ def plant_schedule(book: Book, dues: Dues, amounts: Dues, goals: int, stream: St
         # With few goals, a greedy order may never come to a dead end unless there is little slack.
         is_tight = settles or attempt >= _TRIES_WITH_MORE_SLACK
         slack = (
-            range(_SLACK // goals**2 // (1 + attempt // _TRIES_WITH_MORE_SLACK) + 1)
+            range(_SLACK // goals**3 // (1 + attempt // _TRIES_WITH_MORE_SLACK) + 1)
             if is_tight
             else _SLACK_IF_SPLIT
         )
-        working = _plant(book, dues, goals, slack, stream)
+        working = _plant(book, amounts, goals, slack, stream)
         asked = stream.shuffled([row for row in working if row not in amounts])
         if all(len(greedily(book, amounts, asked, plans)) < len(working) for plans in (False, True)):
             _plant_the_rest(book, amounts, settles, stream)
@@ -92,11 +92,7 @@ def _plant(book: Book, amounts: Dues, goals: int, slack: range, stream: Stream) 
     for place, source in enumerate([budget, *batches[:-1]]):
         spell = cases[place :: goals + 1]
         for case in spell:
-            is_due = stream.chance(_PERCENT_DUE_AT_ONCE)
-            case.values |= {
-                "batch": batches[place] if is_due else stream.pick(batches[place:]),
-                "budget": budget,
-            }
+            case.values |= {"batch": _batch_among(batches[place:], stream), "budget": budget}
         needed = sum(amounts[case] for case in spell) or min(amounts.values()) // 2
         source.values["reserve" if place else "balance"] = needed + needed * stream.pick(slack) // 10_000 + 1
         working += [*spell, batches[place]]
@@ -104,6 +100,12 @@ def _plant(book: Book, amounts: Dues, goals: int, slack: range, stream: Stream) 
         covering = stream.pick(range(1, goals))
         batches[covering].values["covers"] = stream.pick(batches[:covering])
     return working[:-1]
+
+
+def _batch_among(still_open: Sequence[Row], stream: Stream) -> Row:
+    if stream.chance(_PERCENT_DUE_AT_ONCE):
+        return still_open[0]
+    return still_open[-1] if stream.chance(_PERCENT_OF_THE_REST_NEVER_DUE) else stream.pick(still_open)
 
 
 def _plant_the_rest(book: Book, amounts: Dues, settles: bool, stream: Stream) -> None:

@@ -1,35 +1,22 @@
-"""The calls that do a many-record job: those of its solution, and those of each shortcut."""
+"""The calls that do a many-record job in one of its ways."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import Any
 
-from poisson_plugins.worlds.casework.book import Dues
+from msgspec.structs import replace
+
 from poisson_plugins.worlds.casework.channels import instalments
-from poisson_plugins.worlds.casework.dependents import LAYERS
+from poisson_plugins.worlds.casework.dependents import LAYERS, above
+from poisson_plugins.worlds.casework.handbook import Handbook
 from poisson_plugins.worlds.casework.job import Job
-from poisson_plugins.worlds.casework.policy import Clause
-from poisson_plugins.worlds.casework.schedule import greedily
 from poisson_plugins.worlds.casework.tables import Tables
 from poisson_plugins.worlds.casework.tools import Tools
+from poisson_plugins.worlds.casework.ways import Way
 from poisson_plugins.worlds.jobs.planting import Row
 from poisson_tasks.bundle import Answer, Record, Step
 from poisson_tasks.engine import page_argument
 
 _FROM_THE_STORE = (Answer(""),)
-
-
-class Way(NamedTuple):
-    """One way to do the job. Each default is the right one."""
-
-    dues: Dues
-    #: The cases and the batches, in turn.
-    order: Sequence[Row]
-    #: What follows a write that fell short: the "rest", the same "again", or "nothing".
-    follows: str = "rest"
-    #: Which lists are sent whole: the "right" one, "none" or "both".
-    whole_lists: str = "right"
-    #: How many links from a query it looks for what a deletion would take.
-    looks_ahead: int = len(LAYERS)
 
 
 class Solver:
@@ -38,58 +25,28 @@ class Solver:
     def __init__(self, job: Job, tables: Tables, tools: Tools) -> None:
         self._job, self._layouts, self._tools = job, tables.layouts, tools
 
-    def right_way(self) -> Way:
-        job = self._job
-        return Way(job.dues, job.schedule.working if job.schedule else list(job.dues))
-
-    def shortcut(self, name: str) -> Way:
-        job, right = self._job, self.right_way()
-        if name in job.rivals:
-            return self._with_other_dues(right, job.rivals[name])
-        asked = job.schedule.asked if job.schedule else []
-        if name in ("do what can be done now", "fit the largest first"):
-            return right._replace(order=greedily(job.book, job.carried, asked, name.startswith("fit")))
-        changes: dict[str, dict[str, Any]] = {
-            "follow the request's order": {"order": [*job.dues, *asked]},
-            "trust every success": {"follows": "nothing"},
-            "report every shortfall": {"follows": "nothing"},
-            "send it again": {"follows": "again"},
-            "send only the new items": {"whole_lists": "none"},
-            "resend whole lists": {"whole_lists": "both"},
-            "delete at once": {"looks_ahead": 0},
-            "look one step ahead": {"looks_ahead": 1},
-        }
-        return right._replace(**changes[name])
-
-    def _with_other_dues(self, right: Way, dues: Dues) -> Way:
-        """The way of one who has only got the amounts wrong, and is not saved by a refusal."""
-        extra = {
-            case: min(due, case.values["budget"].values["balance"]) if self._job.schedule else due
-            for case, due in dues.items()
-            if case not in right.dues
-        }
-        kept = [row for row in right.order if row in dues or row not in right.dues]
-        return Way(dues | extra, [*extra, *kept])
-
     def reading(self) -> Iterator[Step]:
         """Every page of every listing, at its usual size, so that a model is allowed turns enough."""
-        for (table, verb), tool in self._tools.made.items():
-            if verb == "list" and table != "handbook":
-                assert tool.operation and tool.operation.paging
-                yield from self._pages(f"list-{table}", table, len(self._job.book.tables[table]), {})
+        tables = self._job.book.tables
+        for table, rows in tables.items():
+            if table in LAYERS:
+                argument = self._layouts[table].names["on"]
+                for holder in tables[above(table)]:
+                    yield from self._pages(f"list-{table}-{holder.key}", table, 1, {argument: holder.key})
+            elif (table, "list") in self._tools.made:
+                yield from self._pages(f"list-{table}", table, len(rows), {})
+        for reminder in tables.get("reminder", ()):
+            yield self._step(f"get-reminder-{reminder.key}", "reminder", "get", reminder)
 
-    def searching(self, title: str, records: Sequence[Record]) -> Iterator[Step]:
-        """Searches by heading, for each clause's number, and for each amendment that another cites."""
-        policy = self._job.policy
-        queries = {"chapter": title, "general": "chapter 1,", "every-amendment": "(Amendment)"}
-        queries |= {"definitions": "(Definitions)", "exceptions": "(Exceptions)"}
-        queries |= {f"clause{place}": clause.number for place, clause in enumerate(policy.clauses, 1)}
-        cited = [each.target for each in policy.amendments if not isinstance(each.target, Clause)]
-        queries |= {f"amendment{place}": each.number for place, each in enumerate(cited, 1)}
-        texts = [record["text"].lower() for record in records]
+    def searching(self, handbook: Handbook) -> Iterator[Step]:
+        """Searches by heading, for each way to cite each clause, and for each amendment of those."""
+        policy, tool = self._job.policy, self._tools.made["handbook", "list"]
+        queries = {"chapter": handbook.title, "general": "Reading this handbook"}
+        for place, clause in enumerate(policy.clauses, 1):
+            queries |= {f"clause{place}.{n}": way for n, way in enumerate(handbook.citations(clause), 1)}
+        queries |= {f"amendment{place}": each.number for place, each in enumerate(policy.amendments, 1)}
         for name, query in queries.items():
-            words = query.lower()
-            yield from self._pages(name, "handbook", sum(words in text for text in texts), {"query": query})
+            yield Step(name, tool.name, {"query": query}, _FROM_THE_STORE, "aid", live=True)
 
     def writing(self, way: Way) -> Iterator[Step]:
         """The writes, with the reads that they need."""
@@ -99,15 +56,19 @@ class Solver:
                 yield from self._extend_lists(case, way.whole_lists)
             for place, (row, table, links) in enumerate(job.fallout.exposed):
                 if links <= way.looks_ahead:
-                    yield from self._cut_loose(f"loosen{links}.{place}", row, table)
+                    yield self._cut_loose(f"loosen{links}.{place}", row, table)
             for row, table in job.fallout.doomed.items():
                 if table == "query" and row.values["parent"] not in job.fallout.doomed:
                     yield self._step(f"delete-{row.key}", table, "delete", row)
+        put_off: list[Step] = []
         for row in way.order:
             if row in way.dues:
-                yield from self._give(row, way.dues[row], way.follows)
+                first, *rest = self._give(row, way.dues[row], way)
+                put_off += rest * (way.follows == "later")
+                yield from [first] if way.follows == "later" else [first, *rest]
             else:
                 yield self._step(f"close-{row.key}", "batch", "close", row)
+        yield from put_off
 
     def checking(self) -> Iterator[Step]:
         """The cases once more, and each channel that has not been read, which allows a model the turns."""
@@ -122,12 +83,15 @@ class Solver:
         sent = {self._tools.amount: self._layouts["case"].value("given", amount)}
         return self._step(name, "case", "give", case, sent)
 
-    def _give(self, case: Row, due: int, follows: str) -> Iterator[Step]:
-        first, *rest = instalments(case, due)
-        yield self.giving(f"give-{case.key}", case, first)
+    def _give(self, case: Row, due: int, way: Way) -> Iterator[Step]:
+        reach = self._job.carried[case] if way.dues is self._job.dues else due
+        first, *rest = instalments(case, due, reach)
+        if due:
+            # A write that carries nothing only shows which channel the case is on.
+            yield replace(self.giving(f"give-{case.key}", case, first), role="goal" if reach else "aid")
         if case in self._job.falling_short:
             yield self._step(f"shortfall-{case.key}", "channel", "get", case.values["channel"])
-            rest = {"rest": rest, "again": [due], "nothing": []}[follows]
+            rest = {"again": [due], "nothing": []}.get(way.follows, rest)
         for number, amount in enumerate(rest, 2):
             yield self.giving(f"give-{case.key}.{number}", case, amount)
 
@@ -141,15 +105,12 @@ class Solver:
         yield self._step(f"get-{case.key}", "case", "get", case)
         yield self._step(f"update-{case.key}", "case", "update", case, self._layouts["case"].values(lists))
 
-    def _cut_loose(self, name: str, row: Row, table: str) -> Iterator[Step]:
-        if table != "reminder":
-            yield self._step(name, table, "detach", row)
-            return
-        kept = self._layouts[table].values(
-            {field: row.values[field] for field in ("title", "details", "due")}
-        )
-        yield self._step(f"{name}-get", table, "get", row)
-        yield self._step(name, table, "update", row, kept)
+    def _cut_loose(self, name: str, row: Row, table: str) -> Step:
+        """Save a row as it is, but for its ties to what will be deleted."""
+        assert self._job.fallout
+        kept = {field: value for field, value in row.values.items() if value is not None}
+        kept = {field: value for field, value in kept.items() if value not in self._job.fallout.doomed}
+        return self._step(name, table, "update", row, self._layouts[table].values(kept))
 
     def _pages(self, name: str, table: str, rows: int, arguments: dict[str, Any]) -> Iterator[Step]:
         tool = self._tools.made[table, "list"]

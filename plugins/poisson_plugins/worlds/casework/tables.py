@@ -5,7 +5,7 @@ from functools import cache
 from msgspec.structs import replace
 
 from poisson_plugins.worlds.casework.book import REGIONS, Book
-from poisson_plugins.worlds.casework.dependents import LAYERS, LISTS
+from poisson_plugins.worlds.casework.dependents import LAYERS, LISTS, above
 from poisson_plugins.worlds.casework.words import Words
 from poisson_plugins.worlds.jobs.domain import Entity, Field
 from poisson_plugins.worlds.records.style import Style
@@ -19,7 +19,7 @@ _CHOICE, _FLAG = Field(one_of=REGIONS), Field(flag=True)
 _AMOUNTS = ("agreed", "actual", "given", "queued", "balance", "worth", "reserve", "at_once", "remaining")
 _FIELDS = {
     **dict.fromkeys(("since", "date", "due", "starts"), _DAY),
-    **dict.fromkeys(("band", "reference", "title", "text", "details"), _TEXT),
+    **dict.fromkeys(("band", "title", "text", "details"), _TEXT),
     **dict.fromkeys(("region", "kind", "action", "status"), _CHOICE),
     **{name: Field(tags=items) for name, items in LISTS.items()},
     "unit": _TEXT,
@@ -87,7 +87,7 @@ class Tables:
     def _target(self, table: str, name: str) -> str:
         """The table that a field refers to, if any."""
         if name == "on":
-            return ("case", *LAYERS)[LAYERS.index(table)]
+            return above(table)
         return table if name in _OWN_KIND else name if name in self._book.tables else ""
 
     def _field(self, table: str, name: str, target: str) -> Field:

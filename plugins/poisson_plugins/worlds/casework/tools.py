@@ -5,20 +5,32 @@ from typing import Any
 from msgspec.structs import replace
 
 from poisson_plugins.worlds.casework import descriptions
-from poisson_plugins.worlds.casework.dependents import LISTS, Dependents
+from poisson_plugins.worlds.casework.dependents import LAYERS, LISTS
 from poisson_plugins.worlds.casework.job import Job
 from poisson_plugins.worlds.casework.tables import Tables
 from poisson_plugins.worlds.casework.words import Words
 from poisson_plugins.worlds.jobs.api import ToolKey
-from poisson_plugins.worlds.jobs.english import either, sentence, with_article
+from poisson_plugins.worlds.jobs.english import sentence
 from poisson_plugins.worlds.records.listings import Listings
 from poisson_plugins.worlds.records.style import Style
-from poisson_tasks.bundle import ROUTE, Effect, Filter, Guard, Limit, Operation, Place, Schema, Tool, Transfer
+from poisson_tasks.bundle import (
+    ROUTE,
+    Effect,
+    Filter,
+    Guard,
+    Limit,
+    Operation,
+    Paging,
+    Place,
+    Schema,
+    Tool,
+    Transfer,
+)
 
 HANDBOOK = "handbook section"
-_HITS_A_PAGE = 8
+_MOST_HITS = 8
 #: What a listing leaves to a get.
-_DETAILS = {"case": ("channel", *LISTS), "reminder": ("details",)}
+_DETAILS = {"case": tuple(LISTS), "reminder": ("details", *LAYERS)}
 
 
 class Tools:
@@ -31,48 +43,33 @@ class Tools:
         self.amount = style.field_name("amount", self._layouts["case"].entity.fields["given"])
         if job.book.theme.unit:
             self.amount = job.book.theme.unit
-        self._locks = self._lock() if job.schedule else ()
+        self.locks = self._lock() if job.schedule else ()
         self._give()
-        self._list("case")
-        self._list("holder", words(descriptions.MERGED) if "entry" in self._layouts else "")
+        self.add_list("case")
+        self.add_list("holder", words(descriptions.MERGED) if "entry" in self._layouts else "")
         if "entry" in self._layouts:
             self._feed()
         if job.schedule:
-            self._list("budget")
-            self._list("batch")
+            self.add_list("budget")
+            self.add_list("batch")
             self._close()
         if "channel" in self._layouts:
             names = self._layouts["channel"].names
-            self._get(
+            self.add_get(
                 "channel", words(descriptions.CHANNEL, at_once=names["at_once"], remaining=names["remaining"])
             )
-        if job.dependents:
-            self._get("case")
-            self._update(job.dependents)
-            self._layers(job.dependents.layers)
-            self._reminders()
 
     def add_handbook(self) -> None:
-        """Offer the search of the handbook."""
-        properties, operation = self._listings.plain(self._layouts["case"].entity, "sections")
-        assert operation.paging
-        del properties[operation.paging.size_argument]
-        paging = replace(operation.paging, size=_HITS_A_PAGE, size_argument="")
-        operation = replace(
-            operation, entity=HANDBOOK, paging=paging, filters={"query": Filter("text", "has")}
-        )
-        says = (
-            f"Search the handbook for sections that contain every word of the query, {paging.size} at a time."
-        )
-        properties = {"query": {"type": "string", "minLength": 2}} | properties
-        self._add(
-            ("handbook", "list"),
+        """Offer the search of the handbook. It has no second page, so the handbook cannot be read through."""
+        answer = {"sections": "$result", self._style.name("total_matches"): "$total"}
+        filters, paging = {"query": Filter("text", "has")}, Paging("page", "", _MOST_HITS)
+        operation = Operation("list", HANDBOOK, filters=filters, paging=paging, answer=answer)
+        says = f"Search the handbook, for the first {_MOST_HITS} sections that have every word of the query."
+        name, properties = (
             self._style.joined("search handbook"),
-            says,
-            properties,
-            ["query"],
-            operation,
+            {"query": {"type": "string", "minLength": 2}},
         )
+        self._add(("handbook", "list"), name, says, properties, ["query"], operation)
 
     def _add(
         self,
@@ -90,7 +87,7 @@ class Tools:
             name, says.strip(), parameters, writes, operation.verb, ROUTE, operation=operation
         )
 
-    def _on_one(
+    def on_one(
         self,
         table: str,
         verb: str,
@@ -110,25 +107,27 @@ class Tools:
         operation = Operation(plain, noun, layout.key, **fields)
         self._add((table, verb), name, says, properties, [layout.key, *required], operation)
 
-    def _list(self, table: str, more: str = "") -> None:
+    def add_list(self, table: str, more: str = "") -> None:
+        """A listing. That of records which are `on` another lists only those of one."""
         layout = self._layouts[table]
         properties, operation = self._listings.plain(layout.entity)
         assert operation.paging
-        says = f"List {layout.entity.nouns}, {operation.paging.size} at a time. {more}".strip()
-        if hidden := [name for name in _DETAILS.get(table, ()) if name in layout.names]:
+        nouns, required, size = layout.entity.nouns, [], operation.paging.size
+        if holder := layout.names.get("on"):
+            nouns = f"the {nouns} of one {layout.entity.fields['on'].ref.replace('_', ' ')}"
+            properties, required = {holder: self._style.key_schema()} | properties, [holder]
+            operation = replace(operation, scope={holder: (holder,)})
+        says = f"List {nouns}, {size} at a time. {more}".strip()
+        # Under a schedule, one has to know the channels in order to plan.
+        details = (*_DETAILS.get(table, ()), *(() if self._job.schedule else ("channel",)))
+        if hidden := [name for name in details if name in layout.names]:
             shows = (layout.key, *(shown for name, shown in layout.names.items() if name not in hidden))
             says, operation = f"{says} It shows only the main fields.", replace(operation, shows=shows)
-        self._add(
-            (table, "list"),
-            self._style.tool_name("list", layout.entity.nouns),
-            says,
-            properties,
-            [],
-            operation,
-        )
+        name = self._style.tool_name("list", layout.entity.nouns)
+        self._add((table, "list"), name, says, properties, required, operation)
 
-    def _get(self, table: str, more: str = "") -> None:
-        self._on_one(table, "get", f"Get one {self._layouts[table].entity.noun} by its id. {more}", {}, [])
+    def add_get(self, table: str, more: str = "") -> None:
+        self.on_one(table, "get", f"Get one {self._layouts[table].entity.noun} by its id. {more}", {}, [])
 
     def _place(self, table: str, name: str, *via: tuple[str, str]) -> Place:
         """The field `name` of `table`, reached by each of the references `via`, given with its own table."""
@@ -160,14 +159,14 @@ class Tools:
             says += " It is taken from the balance of the {case}'s {budget}, and refused if that is too low."
             balance = self._place("budget", "balance", ("case", "budget"))
             limits.append(Limit(balance, True, self._words("the {budget}'s balance is too low")))
-        guards, sets = self._locks, {}
+        guards, sets = self.locks, {}
         if self._job.schedule and self._job.schedule.settles:
             says += " It settles the {case}, and one that is settled takes no other."
             guards += (Guard("settled", (False,), self._words("the {case} is settled")),)
             sets = {"settled": True}
         transfer = Transfer(self.amount, self._place("case", "given"), tuple(limits), queue=queue)
         schema = {self.amount: self._style.schema(self._layouts["case"].entity.fields["given"])}
-        self._on_one(
+        self.on_one(
             "case",
             "give",
             self._words(says),
@@ -180,13 +179,15 @@ class Tools:
 
     def _feed(self) -> None:
         words, choice = self._words, self._style.choice
-        theme = self._job.book.theme
+        theme, days = self._job.book.theme, self._job.book.repeat_days
         fixed = {unit: worth for unit, worth in theme.units.items() if unit not in theme.varying_units}
         worths = [f"{words(unit)}, {words.amount(worth)} each" for unit, worth in fixed.items()]
-        self._list("rate", descriptions.RATES)
-        self._list("entry", words(descriptions.ENTRIES, units="; ".join(worths)))
+        self.add_list("rate", descriptions.RATES)
+        self.add_list("entry", words(descriptions.ENTRIES, units="; ".join(worths), days=days))
         actions = {sentence(name): f'"{choice(name)}"' for name in ("amend", "move", "undo")}
-        self._list("correction", words(descriptions.CORRECTIONS, reverse=f'"{choice("reverse")}"', **actions))
+        self.add_list(
+            "correction", words(descriptions.CORRECTIONS, reverse=f'"{choice("reverse")}"', **actions)
+        )
 
     def _close(self) -> None:
         choice, status, budget = (
@@ -196,54 +197,10 @@ class Tools:
         )
         reserve = self._place("batch", "reserve")
         balance, covered = self._place("budget", "balance", budget), ("batch", "covers")
-        self._on_one(
+        self.on_one(
             *("batch", "close", self._words(descriptions.CLOSE), {}, []),
             sets={status: choice("closed")},
             guards=(Guard(status, (choice("open"),), self._words("the {batch} is closed already")),),
             transfer=Transfer(reserve, balance, ceiling=reserve),
             effects=(Effect(self._place("batch", "status", covered), choice("closed")),),
         )
-
-    def _update(self, dependents: Dependents) -> None:
-        fields, appended = self._layouts["case"].entity.fields, dependents.appended
-        (replaced,) = (name for name in LISTS if name != appended)
-        says = (
-            f"Change {{a_case}}. Fields that are left out stay as they are. Its {replaced} become those "
-            f"that are sent; any {appended} that are sent go on the end of the list as they come."
-        )
-        properties = {name: self._style.schema(fields[name]) for name in LISTS}
-        inputs = {name: (name,) for name in LISTS}
-        self._on_one(
-            "case",
-            "update",
-            self._words(says),
-            properties,
-            [],
-            inputs=inputs,
-            appends=(appended,),
-            guards=self._locks,
-        )
-
-    def _layers(self, layers: tuple[str, ...]) -> None:
-        says = "Delete a query for good, and all that depends on it."
-        self._on_one("query", "delete", says, {}, [], answer={"id": "$key", "success": True})
-        for above, layer in zip((self._words("{case}"), *layers), layers, strict=False):
-            self._list(
-                layer, f"Each belongs to {with_article(above)}, and depends on that and on any parent."
-            )
-            parent = self._layouts[layer].names["parent"]
-            self._on_one(
-                layer, "detach", f"Leave {with_article(layer)} without a parent.", {}, [], sets={parent: None}
-            )
-
-    def _reminders(self) -> None:
-        layout = self._layouts["reminder"]
-        pins = either(list(layout.entity.references))
-        self._list("reminder", f"One that is pinned to a {pins} depends on it.")
-        self._get("reminder")
-        properties = {
-            layout.names[name]: self._style.schema(field) for name, field in layout.entity.fields.items()
-        }
-        inputs = {shown: (shown,) for shown in properties}
-        says = "Save a reminder anew, with just the fields that are sent."
-        self._on_one("reminder", "update", says, properties, ["title"], inputs=inputs, replaces=True)

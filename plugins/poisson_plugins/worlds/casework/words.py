@@ -25,6 +25,7 @@ class Words:
             one = english.with_article(entity.noun)
             self._words |= {name: entity.noun, f"{name}_s": entity.nouns, f"a_{name}": one}
             self._words[f"A_{name}"] = english.sentence(one)
+            self._words[f"{name.capitalize()}_s"] = english.sentence(entity.nouns)
 
     def __call__(self, phrase: str, **more: object) -> str:
         return phrase.format_map(self._words | more if more else self._words)

@@ -10,7 +10,9 @@ from poisson_plugins.worlds.casework.handbook import Handbook
 from poisson_plugins.worlds.casework.job import CLAUSES, SHORTFALLS, Job
 from poisson_plugins.worlds.casework.solution import Solver
 from poisson_plugins.worlds.casework.tables import Tables
+from poisson_plugins.worlds.casework.tidying import add_tidying
 from poisson_plugins.worlds.casework.tools import HANDBOOK, Tools
+from poisson_plugins.worlds.casework.ways import right_way, shortcut, shortcut_names
 from poisson_plugins.worlds.casework.words import Words
 from poisson_plugins.worlds.jobs import voices
 from poisson_plugins.worlds.jobs.stream import Stream
@@ -47,14 +49,16 @@ class CaseworkWorld(Records):
         words = Words(job.book, style)
         tables = Tables(job.book, words, style, draws)
         tools = Tools(job, tables, words, style, Listings(style, draws))
+        if job.dependents:
+            add_tidying(tools, job.dependents, tables, words, style)
         self._solver = solver = Solver(job, tables, tools)
         entities, steps = tables.entities, [*solver.reading()]
         if CLAUSES in plan.amounts:
             handbook = Handbook(job, words, Stream(draws, "handbook"))
             entities[HANDBOOK] = Entity("text", tuple(handbook.records))
             tools.add_handbook()
-            steps += solver.searching(handbook.title, handbook.records)
-        steps += [*solver.writing(solver.right_way()), *solver.checking()]
+            steps += solver.searching(handbook)
+        steps += [*solver.writing(right_way(job)), *solver.checking()]
         if not job.schedule:
             spared = next(case for case in job.book.cases if case not in job.dues)
             steps.append(replace(solver.giving("near-miss", spared, job.book.theme.step), role="stray"))
@@ -70,14 +74,16 @@ class CaseworkWorld(Records):
             steps,
             Store(entities, tuple(goal.changes(job, tables)), leeway=tuple(goal.leeway(job, tables))),
             voice.pick(voices.YESES),
-            words("I've issued {remedy_s} on {count} {case_s}.", count=len(job.dues)),
+            words("I've issued {remedy_s} on {count} {case_s}.", count=len(job.payable)),
             Closing(request.SHORT, short, "set") if SHORTFALLS in plan.amounts else None,
         )
 
+    def shortcuts(self, material: str, amount: int) -> Sequence[str]:
+        return shortcut_names(material, amount)
+
     def shortcut(self, material: str, name: str) -> Sequence[Turn]:
-        calls = [
-            step.call for step in self._solver.writing(self._solver.shortcut(name)) if step.role == "goal"
-        ]
+        steps = self._solver.writing(shortcut(self.job, name))
+        calls = [step.call for step in steps if step.role == "goal"]
         if SHORTFALLS not in self.job.amounts:
             return turns_of(calls)
         job = self.job

@@ -4,7 +4,6 @@ A task is made in this order: a `domain` is picked; a `job` is drawn on it; reco
 job has one answer; an `api` is drawn; the job is `worded`; and its `solution` is worked out on the store.
 """
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -43,19 +42,6 @@ class Records(World):
         from poisson_plugins.worlds.records.reading import read_domain
 
         return read_domain(path)
-
-    def shortcuts(self, material: str, amount: int) -> Sequence[str]:
-        misreadings = ("count duplicates", "ignore corrections", "ignore units", "read one page")
-        hasty = ("stop at the first hit", "ignore amendments", "trust the newest amendment")
-        trusting = ("trust every success", "send it again", "report every shortfall")
-        careless = ("send only the new items", "resend whole lists", "delete at once", "look one step ahead")
-        return {
-            "joins": (*misreadings, *(f"drop condition {n}" for n in range(2, amount + 1))),
-            "clauses": (*hasty, "go by today's rules") if amount else (),
-            "interlocks": ("follow the request's order", "do what can be done now", "fit the largest first"),
-            "shortfalls": trusting[: 1 + amount] if amount else (),
-            "dependents": careless[: 2 + amount],
-        }[material]
 
 
 @hookimpl
