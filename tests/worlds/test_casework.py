@@ -1,12 +1,13 @@
 """The five dials that shape a job on many records."""
 
+import re
 from itertools import pairwise
 
 import pytest
 from msgspec.structs import replace
 
 from poisson_tasks import Refusal
-from poisson_tasks.bundle import Turn
+from poisson_tasks.bundle import Call, Turn
 from poisson_tasks.engine import verify
 from poisson_tasks.knobs import ArmSpec, check_pins
 from poisson_tasks.registry import installed
@@ -20,9 +21,12 @@ KNOBS = [installed().knobs[name] for name in DIALS]
 TOPS = {knob.name: knob.levels[-1] for knob in KNOBS}
 ALL_FIVE = "bulk:c4,order:g5,policy:c6,ripple:e2,silent:u4"
 ARMS = [
-    *(f"{k.name}:{k.prefix}{level}" for k in KNOBS for level in (*k.levels, k.allowed_levels[-1])),
+    *(f"{knob.name}:{knob.prefix}{level}" for knob in KNOBS for level in knob.levels),
+    # The highest levels, but for that of order, whose packing takes the clerk many seconds.
+    *("bulk:c6", "policy:c8", "silent:u7", "ripple:e4"),
     "bulk:c2,policy:c2",
-    "order:g3,silent:u2",
+    "order:g3,silent:u4",
+    "bulk:c4,policy:c6,silent:u4",
     "bulk:c4,order:g1,silent:u1",
     ALL_FIVE,
 ]
@@ -67,6 +71,29 @@ def test_no_write_of_the_solution_can_be_left_out_and_no_amount_given_twice():
         assert not verify(task, unplayed[:place] + unplayed[place + 1 :]).strict_pass
     first = next(p for p in writes if "issue" in turns[p].calls[0].name.lower())
     assert not verify(task, [unplayed[first], *unplayed]).strict_pass
+
+
+def test_a_trial_payment_of_one_unit_on_a_case_that_must_get_nothing_fails():
+    task = generate("silent:u3", 2)
+    (unpaid,) = set(task.closing.value) - {change.key for change in task.store.goal}
+    turns = [replace(turn, answers=()) for turn in task.reference_turns]
+    paying = next(call for call in task.reference_calls if unpaid in call.arguments.values())
+    key, amount = paying.arguments
+    trial = Call(paying.name, {key: unpaid, amount: type(paying.arguments[amount])(1)})
+    assert verify(task, turns).strict_pass
+    assert verify(task, [Turn(calls=(trial,)), *turns]).label == "collateral_mutation"
+
+
+def test_a_reader_who_searches_only_for_the_numbers_of_sections_mostly_fails():
+    passes = 0
+    for seed in range(6):
+        task = generate("policy:c6", seed)
+        handbook = task.store.entities["handbook section"]
+        unseen = re.compile(r"the figure in (?!section)", re.IGNORECASE)
+        seen = replace(handbook, records=tuple(r for r in handbook.records if not unseen.search(r["text"])))
+        store = replace(task.store, entities=task.store.entities | {"handbook section": seen})
+        passes += Clerk(replace(task, store=store)).play().strict_pass
+    assert passes <= 1
 
 
 def test_the_closing_line_must_name_exactly_what_was_left_short():

@@ -1,7 +1,7 @@
 """Policy: the clauses of a searchable handbook that bear on the job. At 0 the main rule stands alone.
 
-They are adjustments, exceptions and definitions. Each figure has dated amendments, which cite it by number,
-and which later ones narrow, revoke or restore.
+They are adjustments, exceptions and definitions. Each figure has dated amendments, which cite it, and which
+later ones narrow, revoke or restore.
 """
 
 from poisson_plugins.knobs.casework import JOB_MOVES, CaseworkKnob

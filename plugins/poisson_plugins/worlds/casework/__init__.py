@@ -5,4 +5,5 @@ surplus. A `theme` says what these are in a business, and the `book` holds the r
 part that has a neutral setting: the `feed` of entries and the `conditions` (bulk), the `policy` and its
 `handbook` (policy), the `schedule` (order), the `channels` (silent) and the `dependents` (ripple).
 `reckoning` works out what is due from the records alone, and `job` proves that every part bears on it.
+`ways` has the right way to do the job and its shortcuts, which `solution` turns into calls.
 """
