@@ -81,7 +81,7 @@ def test_a_trial_payment_of_one_unit_on_a_case_that_must_get_nothing_fails():
     key, amount = paying.arguments
     trial = Call(paying.name, {key: unpaid, amount: type(paying.arguments[amount])(1)})
     assert verify(task, turns).strict_pass
-    assert verify(task, [Turn(calls=(trial,)), *turns]).label == "collateral_mutation"
+    assert verify(task, [Turn(calls=(trial,)), *turns]).label == "wrong_state"
 
 
 def test_a_reader_who_searches_only_for_the_numbers_of_sections_mostly_fails():

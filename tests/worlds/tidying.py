@@ -22,12 +22,12 @@ def tidy(clerk, dues):
         (holder,) = listing["parameters"]["required"]
         rows = {key_of(row): row for key in listed for row in clerk.pages(listing, **{holder: key})}
         going = doomed[layer] = {key for key, row in rows.items() if row[holder] in going}
-        parents = {key: clerk.read(row)["parent"] for key, row in rows.items()}
+        parents = {key: [*row.values()][-1] for key, row in rows.items()}
         for key, row in rows.items():
             if key not in going and parents[key] in going:
                 saving = clerk.tool(f"Save {'an' if layer[0] == 'a' else 'a'} {layer}")
                 clerk.on(saving, key, **{holder: row[holder]}, text=row["text"])
-        listed, roots = list(rows), roots or [key for key in going if parents[key] not in going]
+        listed, roots = list(rows), roots or list(going)
     for key in clerk.rows("reminder"):
         whole = clerk.on(clerk.tool("Get one reminder"), key)
         if any(clerk.read(whole).get(layer) in keys for layer, keys in doomed.items()):

@@ -1,6 +1,6 @@
 """Planting channels: the terms on which a remedy goes out. Some make a write do less than it asks."""
 
-from collections.abc import Sequence
+from itertools import pairwise
 
 from poisson_plugins.worlds.casework.book import Book, Dues
 from poisson_plugins.worlds.jobs.planting import Row
@@ -12,6 +12,7 @@ _TROUBLES = (("capped",), ("exhausted",), ("queued", "capped"), ("capped", "exha
 _OPEN_CHANNELS = 3
 #: The cases that share a channel: the oldest is capped, the next gets what is left, and a third gets nothing.
 _MOST_SHARING = 3
+_PERCENT_THAT_GO_WELL = 50
 _PERCENT_SHORT = range(2, 12)
 
 
@@ -23,38 +24,47 @@ def plant_channels(book: Book, dues: Dues, count: int, stream: Stream) -> list[R
     ordinary = [book.add("channel", at_once=ample, remaining=quota, queues=False) for quota in quotas]
     for case in book.cases:
         case.values["channel"] = stream.pick(ordinary)
-    # Where the shortfall is what was given before, the new total reads like the amount that was sent.
-    cases = sorted(stream.shuffled(list(dues)), key=lambda case: not _disguised_shortfall(case, dues[case]))
-    sharing = _share_a_channel(book, dues, cases, min(count, _MOST_SHARING), stream) if count > 1 else []
+    sharing = _share_a_channel(book, dues, min(count, _MOST_SHARING), stream) if count > 1 else []
     if sharing is None:
         return None
-    alone = [case for case in cases if case not in sharing][: count - len(sharing)]
+    # Trouble comes late, once many writes have gone well, and by choice where it is disguised.
+    others = stream.shuffled([case for case in dues if case not in sharing])
+    late = _day(sharing[0]) if sharing else _day(oldest_first(dues)[len(dues) // 2])
+    others.sort(key=lambda case: (_day(case) <= late, not _disguised_shortfall(case, dues[case])))
+    alone = others[: count - len(sharing)]
     for place, case in enumerate(alone):
-        # A write that is only queued needs nothing done, so it never comes first.
-        _trouble(book, case, dues[case], stream.pick(_TROUBLES if place else _TROUBLES[:-1]), stream)
+        # A write that is only queued needs nothing done, so it is never the only one.
+        _trouble(
+            book, case, dues[case], stream.pick(_TROUBLES if sharing or place else _TROUBLES[:-1]), stream
+        )
     return [*sharing, *alone]
 
 
-def _share_a_channel(
-    book: Book, dues: Dues, cases: Sequence[Row], count: int, stream: Stream
-) -> list[Row] | None:
+def _share_a_channel(book: Book, dues: Dues, count: int, stream: Stream) -> list[Row] | None:
     """Put `count` cases on a channel that runs dry, oldest first. It returns None if no cases suit that.
 
     Whoever pays the second before topping up the first has given away what the first was due.
     """
-    for oldest in cases:
-        at_once = dues[oldest] - _shortfall(oldest, dues[oldest], stream)
-        later = {_day(case): case for case in cases if _day(case) > _day(oldest) and dues[case] <= at_once}
-        # The listing has the second before the oldest, so that its order is no guide.
-        seconds = [case for case in later.values() if book.cases.index(case) < book.cases.index(oldest)]
-        for second in seconds:
-            sharing = [oldest, second, *(case for day, case in later.items() if day > _day(second))][:count]
-            if len(sharing) == count:
-                remaining = dues[oldest] + dues[second] - _shortfall(second, dues[second], stream)
-                channel = book.add("channel", at_once=at_once, remaining=remaining, queues=False)
-                for case in sharing:
-                    case.values["channel"] = channel
-                return sharing
+    by_age = oldest_first(dues)
+    pairs = stream.shuffled(list(pairwise(by_age)))
+    late = _day(by_age[len(by_age) * _PERCENT_THAT_GO_WELL // 100])
+    pairs.sort(key=lambda pair: (_day(pair[0]) < late, not _disguised_shortfall(pair[0], dues[pair[0]])))
+    for first, second in pairs:
+        at_once = dues[first] - _shortfall(first, dues[first], stream)
+        left = dues[second] - _shortfall(second, dues[second], stream)
+        sharing = [first, second, *(case for case in by_age if _day(case) > _day(second))][:count]
+        # The listing has the second before the first, so that its order is no guide.
+        is_misleading = book.cases.index(second) < book.cases.index(first)
+        if (
+            is_misleading
+            and len(sharing) == count
+            and _day(first) < _day(second)
+            and 0 < left < dues[second] <= at_once
+        ):
+            channel = book.add("channel", at_once=at_once, remaining=dues[first] + left, queues=False)
+            for case in sharing:
+                case.values["channel"] = channel
+            return sharing
     return None
 
 
@@ -79,7 +89,7 @@ def _day(case: Row) -> int:
 
 
 def _disguised_shortfall(case: Row, due: int) -> int:
-    """What the case was given before, if that is little beside what is due, and else 0."""
+    """A shortfall after which the new total reads like the amount that was sent, or 0 for none."""
     earlier: int = case.values["given"] + case.values["queued"]
     return earlier if earlier * 4 < due else 0
 

@@ -18,6 +18,13 @@ LISTS: Final = {
 }
 #: Of each list, so many of the first items suit a case that is finished with.
 _ITEMS_TO_ADD = 3
+#: What each layer calls its parent, which is a record of its own kind on any case.
+PARENTS: Final = {
+    "query": "follows up",
+    "message": "forwarded from",
+    "attachment": "copy of",
+    "annotation": "copy of",
+}
 TEXTS: Final = {
     "query": ("Figures look wrong", "Copy requested", "Wrong date shown", "Counted twice?", "Total unclear"),
     "message": ("Looking into it.", "Any news?", "Passed to accounts.", "Same here.", "See my last note."),
@@ -26,9 +33,9 @@ TEXTS: Final = {
 }
 _TITLES = ("Ring back", "Check contact details", "Annual review", "Send the new terms", "Ask for feedback")
 _DETAILS = ("Mornings only", "Use the mobile number", "Copy in the manager", "Second attempt", "In writing")
-_DOOMED_QUERIES, _OTHER_QUERIES = range(3, 6), range(6, 10)
+_DOOMED_QUERIES, _OTHER_QUERIES = range(3, 6), range(8, 12)
 _FEWEST_LAYERS = 2
-_PERCENT_WITH_A_PARENT, _PERCENT_PINNED = 45, 35
+_UNPINNED_REMINDERS = 8
 
 
 class Dependents(NamedTuple):
@@ -67,34 +74,31 @@ def plant_dependents(book: Book, dues: Dues, steps: int, stream: Stream) -> Depe
             ]
             for owners in (doomed, safe)
         )
-        _tie(book, layers, layer, doomed, safe, depth < steps, stream)
+        _tie(book, layers, layer, doomed if depth < steps else [], safe, stream)
+    for _ in range(_UNPINNED_REMINDERS):
+        _remind(book, layers, {}, stream)
     book.shuffle(stream, *layers, "reminder")
     return Dependents(additions, appended, layers)
 
 
 def _tie(
-    book: Book,
-    layers: tuple[str, ...],
-    layer: str,
-    doomed: list[Row],
-    safe: list[Row],
-    harms: bool,
-    stream: Stream,
+    book: Book, layers: tuple[str, ...], layer: str, doomed: list[Row], safe: list[Row], stream: Stream
 ) -> None:
-    """Give a layer parents and reminders. Only if it `harms` does a row that stays hang on one that goes."""
-    earlier: list[Row] = []
-    first, *others = stream.shuffled([*doomed[1:], *safe[1:]])
-    # A parent is always an earlier row, so that no loop can form.
-    for row in (doomed[0], safe[0], first, *others):
-        parents = earlier if harms or row in doomed else [each for each in earlier if each in safe]
-        if parents and (row is safe[0] or stream.chance(_PERCENT_WITH_A_PARENT)):
-            row.values["parent"] = stream.pick(parents)
-        earlier.append(row)
-    pinned = [row for row in (earlier if harms else safe) if stream.chance(_PERCENT_PINNED)]
-    for row in (doomed[-1] if harms else safe[-1], *pinned):
-        links = {each: row if each == layer else None for each in layers}
-        texts = {"title": stream.pick(_TITLES), "details": stream.pick(_DETAILS)}
-        book.add("reminder", **texts, due=stream.pick(range(2, 40)), **links)
+    """Hang a row and a reminder on some row that stays, and likewise on one of any that are `doomed`.
+
+    No row that goes has a parent, so reading those alone shows no tie.
+    """
+    parent, child, *others = safe
+    child.values["parent"] = parent
+    _remind(book, layers, {layer: stream.pick(safe)}, stream)
+    if doomed:
+        stream.pick(others).values["parent"] = stream.pick(doomed)
+        _remind(book, layers, {layer: stream.pick(doomed)}, stream)
+
+
+def _remind(book: Book, layers: tuple[str, ...], pins: dict[str, Row], stream: Stream) -> None:
+    texts = {"title": stream.pick(_TITLES), "details": stream.pick(_DETAILS)}
+    book.add("reminder", **texts, due=stream.pick(range(2, 40)), **dict.fromkeys(layers) | pins)
 
 
 class Fallout:

@@ -26,7 +26,7 @@ SHORTFALLS: Final = "shortfalls"
 DEPENDENTS: Final = "dependents"
 
 #: Where no conditions pick them, the cases with a surplus and those without: by the first material there is.
-_CASES = {INTERLOCKS: (30, 4), CLAUSES: (34, 2), SHORTFALLS: (18, 2), DEPENDENTS: (8, 8)}
+_CASES = {INTERLOCKS: (30, 4), CLAUSES: (34, 2), SHORTFALLS: (24, 2), DEPENDENTS: (7, 12)}
 _FEWEST_DUE = 7
 _AMENDMENTS_A_CLAUSE = 4
 _MOST_TRIES = 500

@@ -58,7 +58,7 @@ class Solver:
                 if links <= way.looks_ahead:
                     yield self._cut_loose(f"loosen{links}.{place}", row, table)
             for row, table in job.fallout.doomed.items():
-                if table == "query" and row.values["parent"] not in job.fallout.doomed:
+                if table == "query":
                     yield self._step(f"delete-{row.key}", table, "delete", row)
         put_off: list[Step] = []
         for row in way.order:

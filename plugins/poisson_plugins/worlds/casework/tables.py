@@ -5,7 +5,7 @@ from functools import cache
 from msgspec.structs import replace
 
 from poisson_plugins.worlds.casework.book import REGIONS, Book
-from poisson_plugins.worlds.casework.dependents import LAYERS, LISTS, above
+from poisson_plugins.worlds.casework.dependents import LAYERS, LISTS, PARENTS, above
 from poisson_plugins.worlds.casework.words import Words
 from poisson_plugins.worlds.jobs.domain import Entity, Field
 from poisson_plugins.worlds.records.style import Style
@@ -71,10 +71,10 @@ class Tables:
             if table == "holder"
             else Entity(key=self._keys[table], fields=fields)
         )
-        layout = DrawnLayout(entity, style)
+        layout, spellings = DrawnLayout(entity, style), _SPELLINGS | {"parent": PARENTS.get(table, "")}
         for name, field in fields.items():
             is_plain_reference = targets[name] and name not in _OWN_KIND
-            word = field.ref if is_plain_reference else self._words(_SPELLINGS.get(name, name))
+            word = field.ref if is_plain_reference else self._words(spellings.get(name, name))
             unit = f"_{book.theme.unit}" if name in _AMOUNTS and book.theme.unit else ""
             layout.names[name] = style.field_name(word.replace(" ", "_") + unit, field)
         return layout

@@ -51,6 +51,7 @@ class CaseworkWorld(Records):
         tools = Tools(job, tables, words, style, Listings(style, draws))
         if job.dependents:
             add_tidying(tools, job.dependents, tables, words, style)
+        self._writers = {tool.name for tool in tools.made.values() if tool.writes}
         self._solver = solver = Solver(job, tables, tools)
         entities, steps = tables.entities, [*solver.reading()]
         if CLAUSES in plan.amounts:
@@ -83,7 +84,7 @@ class CaseworkWorld(Records):
 
     def shortcut(self, material: str, name: str) -> Sequence[Turn]:
         steps = self._solver.writing(shortcut(self.job, name))
-        calls = [step.call for step in steps if step.role == "goal"]
+        calls = [step.call for step in steps if step.tool in self._writers]
         if SHORTFALLS not in self.job.amounts:
             return turns_of(calls)
         job = self.job
