@@ -11,7 +11,7 @@ from bench.toolfiles import SHOP, median_set
 from bench.workbench import Cost, Workbench, fresh_seeds, spelled
 
 SIZES = (20, 200)
-#: In order, since `card` needs a run. N is the size, and DIAL is the plan's. `init` comes before them.
+#: In order, after `init`, since `card` needs a run. N is the size, and DIAL and ARM are the plan's.
 ON_ANY_PLAN = (
     "doctor",
     "generate",
@@ -28,31 +28,31 @@ ON_ANY_PLAN = (
 ON_A_DIAL = (
     *(f"export --to {name}" for name in ("sft", "verifiers", "trl", "verl", "inspect")),
     "find --knob DIAL --budget N --yes",
-    "serve --task 1",
+    "serve --arm ARM --task 1",
 )
 ON_RECORDS = ("generate --mix recommended --count N --out mixed",)
 ON_CASES = ("cases import log.jsonl",)
 #: Nothing in these grows with the plan or depends on the world.
 FIXED = ("demo", "plugins")
 #: A client that leaves at once has not passed, which `serve` says by exiting 4.
-_EXIT_CODES = {"serve --task 1": (4,)}
+_EXIT_CODES = {"serve --arm ARM --task 1": (4,)}
 
 
 class Setting(NamedTuple):
-    """Where the tasks are set: the options that say so, the dial that is varied there, and what is timed."""
+    """Where the tasks are set: the options that say so, an arm whose dial is varied, and what is timed."""
 
     name: str
     options: tuple[object, ...]
-    dial: str
+    arm: str
     lines: tuple[str, ...]
 
 
 def measure(bench: Workbench, report: Report) -> None:
     file, usual = median_set(bench), ON_ANY_PLAN + ON_A_DIAL
     settings = (
-        Setting("ledger", (), "faults", usual),
-        Setting("records", ("--world", "records"), "hops", usual + ON_RECORDS),
-        Setting("own tools", ("--own-file", file), "faults", usual),
+        Setting("ledger", (), "faults:f2", usual),
+        Setting("records", ("--world", "records"), "hops:h2", usual + ON_RECORDS),
+        Setting("own tools", ("--own-file", file), "faults:f2", usual),
         Setting("cases", ("--own-file", SHOP, "--own-cases", "cases.json"), "", ON_ANY_PLAN + ON_CASES),
     )
     lines = list(dict.fromkeys(["init", *(line for setting in settings for line in setting.lines)]))
@@ -86,11 +86,12 @@ def _cell(line: str, cost: Cost | None) -> str:
 def _session(bench: Workbench, setting: Setting, size: int) -> Iterator[tuple[str, Cost]]:
     folder = bench.new_folder()
     _write_a_teams_files(folder, size)
-    dial = ("--knob", setting.dial, "--levels", "0,2", "--seeds", spelled(fresh_seeds(size)))
-    plan = (*setting.options, *(dial if setting.dial else ()))
+    dial = setting.arm.partition(":")[0]
+    varied = ("--knob", dial, "--levels", "0,2", "--seeds", spelled(fresh_seeds(size)))
+    plan = (*setting.options, *(varied if dial else ()))
     yield "init", bench.verb("init", "--yes", "--provider", "scripted", *plan, cwd=folder)
     for line in setting.lines:
-        words = [{"N": size, "DIAL": setting.dial}.get(word, word) for word in line.split()]
+        words = [{"N": size, "DIAL": dial, "ARM": setting.arm}.get(word, word) for word in line.split()]
         yield line, bench.verb(*words, cwd=folder, codes=_EXIT_CODES.get(line, (0,)))
 
 
