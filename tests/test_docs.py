@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 import pytest
-from generate import regenerated
 
+from docs.generate import regenerated
 from poisson_tasks.cli import main
 from poisson_tasks.runs import load_settings
 
