@@ -40,6 +40,7 @@ _HANDLES = re.compile(r"(email( address)?|phone( number)?|domain|file ?name|path
 _DETAILS = re.compile(r"city|recipient|(first|last|caller|customer|user|file) name")
 #: What a listing takes to narrow its range, and no record has.
 _BOUNDS = re.compile("since|until|after|before")
+_NUMBERS = re.compile(r"\b(zip|postcode|code|phone|number|year|pin)$")
 _NO_TRAITS = re.compile(
     r"\b(status|state|error|url|uri|link|href|token|secret|password|key|version|cursor|hash|type|object|kind|code"
     r"|reason|method|format|icon|avatar|sid|ref|self|fingerprint)$|\b(delet|cancel|expir|fail|end|complet|archiv|clos|revok|next)"
@@ -104,7 +105,9 @@ def listed_trait(slot: Slot, fewest: int = _ENOUGH_VALUES) -> Trait | None:
         for v in drawn
         if type(v) in (str, int) and 0 < len(str(v)) <= _LONGEST_TRAIT and not _VOID.search(str(v))
     }
-    if len(values) < fewest:
+    # A long number is some other record's id, which says nothing of this one.
+    are_ids = all(re.fullmatch(r'"\d{4,}"', each) for each in values) and not _NUMBERS.search(gist(slot.name))
+    if len(values) < fewest or are_ids:
         return None
     label = spoken(slot.name)
     field = Field(

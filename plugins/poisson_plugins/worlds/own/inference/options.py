@@ -173,6 +173,9 @@ def _can_be_stated(slot: Slot, guess: Guess) -> bool:
 
 
 def _rank(slot: Slot) -> tuple[bool, int, bool, int]:
-    last = gist(slot.name).rpartition(" ")[2]
-    telling = _TELLING.index(last) + len(gist(slot.name).split()) if last in _TELLING else 2 * len(_TELLING)
+    # A record's own text says more than the name of something else, such as a sticker's.
+    *qualifiers, last = re.sub("^(display|friendly|full) ", "", gist(slot.name)).split(" ")
+    telling = (
+        _TELLING.index(last) + len(_TELLING) * bool(qualifiers) if last in _TELLING else 2 * len(_TELLING)
+    )
     return not slot.is_flat, telling, not slot.is_scalar or slot.kind == "boolean", len(slot.path)
