@@ -1,4 +1,5 @@
-"""Fills in the parts of the manual that come from the code, each marked `<!-- generated: NAME -->`."""
+"""Fills in the parts of the manual that come from the code: those marked `<!-- generated: NAME -->`, and the
+output of commands."""
 
 import argparse
 import copy
@@ -12,6 +13,7 @@ from typing import get_origin
 import click
 from pydantic import BaseModel
 
+from gallery import first_task, gallery, hops_levels
 from poisson_tasks import bundle
 from poisson_tasks.arms import knob_status
 from poisson_tasks.cli import main
@@ -24,6 +26,7 @@ from poisson_tasks.registry import installed
 from poisson_tasks.runs import Settings, recipes
 from poisson_tasks.serving import LiveEpisode
 from poisson_tasks.tasks import contrasts, control_arms
+from sessions import with_output
 
 DOCS = Path(__file__).parent
 CORE = DOCS.parent / "core"
@@ -33,6 +36,7 @@ PLUGIN_MODULES = (
     ". knobs bundle engine draws schemas registry cards.tables text jsontext tomltext files errors"
 )
 STORE_PARTS = "Store Entity Reference Operation Filter Paging Guard Place Limit Transfer Effect Change Leeway"
+GENERATED = re.compile(r"<!-- generated: (\w+) -->.*?<!-- end -->", re.DOTALL)
 #: A comment that describes the constant or the field below it.
 DESCRIBED = re.compile(r"((?:^ *#: .*\n)+) *(?:self\.)?(\w+)(?=[:=]| =)", re.MULTILINE)
 
@@ -61,10 +65,8 @@ def dials():
 
 
 def measured():
-    return table(
-        ["dial", "published cards"],
-        [(name, status["says"]) for name, status in knob_status()["knobs"].items()],
-    )
+    rows = [(name, status["says"]) for name, status in knob_status()["knobs"].items()]
+    return table(["dial", "published cards"], [row for row in rows if row[1] != "not measured"])
 
 
 def recipe_table():
@@ -205,6 +207,9 @@ def materials():
 
 
 SECTIONS = {
+    "first_task": first_task,
+    "gallery": gallery,
+    "hops_levels": hops_levels,
     "dials": dials,
     "measured": measured,
     "recipes": recipe_table,
@@ -229,10 +234,10 @@ def regenerated(page):
     def fill(found):
         return f"<!-- generated: {found[1]} -->\n{SECTIONS[found[1]]()}\n<!-- end -->"
 
-    return re.sub(r"<!-- generated: (\w+) -->.*?<!-- end -->", fill, page.read_text(), flags=re.DOTALL)
+    return with_output(re.sub(GENERATED, fill, page.read_text()))
 
 
 if __name__ == "__main__":
     argparse.ArgumentParser(description=__doc__).parse_args()
-    for page in sorted(DOCS.glob("*.md")):
+    for page in [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]:
         page.write_text(regenerated(page))

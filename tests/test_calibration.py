@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from poisson_tasks.runs import load_settings
+from poisson_tasks.runs import load_settings, make_plan
 from tests.standin import StandIn
 
 ROOT = Path(__file__).parents[1]
@@ -13,6 +13,14 @@ ROOT = Path(__file__).parents[1]
 def test_the_settings_plan_the_full_card(name):
     settings = load_settings(ROOT / "calibration" / name / "tasks.toml")
     assert len(settings.arms()) * len(settings.seeds()) * settings.attempts() == 4200
+
+
+@pytest.mark.parametrize("recipe", ["everyday", "frontier"])
+def test_the_settings_for_a_hosted_model_plan_their_recipe_under_a_cap_in_dollars(recipe):
+    settings = load_settings(ROOT / "calibration" / recipe / "tasks.toml")
+    plan = make_plan(settings.changed(measure={"tasks_per_level": 1}))
+    assert settings.measure.recipe == recipe
+    assert plan.episodes == len(settings.arms()) and plan.cap.dollars
 
 
 def test_the_notebooks_run_and_card_cells_work(tmp_path, monkeypatch, capsys):

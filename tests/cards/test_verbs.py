@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 from pathlib import Path
 
@@ -18,10 +19,11 @@ def test_demo_needs_nothing_ignores_settings_and_its_suggestions_work(cli, tmp_p
     result = cli("demo")
     assert result.exit_code == 0 and "no model ran" in result.stdout.splitlines()[0]
     assert [path.name for path in tmp_path.iterdir()] == ["runs"]
-    for line in result.stdout.splitlines()[-3:-1]:
-        assert cli(*shlex.split(line.partition("poisson-tasks")[2])).exit_code == 0
+    assert "in records:" in result.stdout
+    read, page = re.findall("poisson-tasks (card .*)", result.stdout)
+    assert [cli(*shlex.split(line)).exit_code for line in (read, page)] == [0, 0]
     (tmp_path / "tasks.toml").write_text("not settings")
-    assert [arm["scored"] for arm in json.loads(cli("demo", "--json").stdout)["arms"]] == [10, 10, 10]
+    assert [arm["scored"] for arm in json.loads(cli("demo", "--json").stdout)["arms"]] == [10, 10]
 
 
 def test_json_has_the_promised_fields(cli, runs):

@@ -1,6 +1,7 @@
 """SFT and GRPO in TRL itself."""
 
 import json
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -143,6 +144,16 @@ def test_the_exported_script_trains():
     options += " --use_cpu true --bf16 false --report_to none --output_dir checkpoints"
     subprocess.run([sys.executable, "exports/trl/train.py", "--model", "model", *options.split()], check=True)
     assert Path("checkpoints/model.safetensors").exists()
+
+
+def test_the_tutorial_takes_a_step_of_sft_and_then_one_of_grpo():
+    page = "tutorial-training.md"
+    script = recipe(page, "SFTTrainer").replace("HuggingFaceTB/SmolLM2-135M-Instruct", "model")
+    exec(script, {})
+    _, *words = shlex.split(recipe(page, "train.py").replace("\\\n", " "))
+    subprocess.run([sys.executable, *words], check=True)
+    saved = [Path(folder, "model.safetensors").read_bytes() for folder in ("model", "tuned", "reinforced")]
+    assert saved[0] != saved[1] and saved[2]
 
 
 def test_the_curriculum_recipe_is_fed_saved_and_restored(monkeypatch):
