@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 import pytest
 
-from docs.generate import regenerated
+from generate import regenerated
 from poisson_tasks.cli import main
 from poisson_tasks.runs import load_settings
 

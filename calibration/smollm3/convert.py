@@ -50,7 +50,7 @@ def add_tokenizer(writer: gguf.GGUFWriter, weights: Path, config: dict[str, Any]
 
 
 def interleave_halves(matrix: np.ndarray, heads: int) -> np.ndarray:
-    """Reorder each head's rows: transformers rotates a row with one half a head away, and GGUF with its neighbour."""
+    """Reorder each head's rows: transformers pairs rows half a head apart, and GGUF pairs neighbours."""
     return matrix.reshape(heads, 2, -1, matrix.shape[1]).swapaxes(1, 2).reshape(matrix.shape)
 
 
