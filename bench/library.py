@@ -32,8 +32,8 @@ def measure(bench: Workbench, report: Report) -> None:
     report.table(
         "Python calls",
         "Milliseconds of CPU, on the verbs' plan. A call on one task or value is made N times, one on "
-        "a plan or a run gets N tasks a level, and one on a tool set gets N tools or N cases."
-        + (f" Not timed here: {', '.join(untimed)}." if untimed else ""),
+        "a plan or a run gets N tasks a level, and one on a tool set gets N tools or N cases. "
+        "`check_world` gets N / 10 seeds." + (f" Not timed here: {', '.join(untimed)}." if untimed else ""),
         ("call", *(f"{world}, N = {size}" for world in worlds for size in SIZES)),
         [
             (f"`{name}`", *(ms for calls in timed.values() for ms in calls.get(name, ("", ""))))

@@ -47,7 +47,8 @@ def on_tasks(settings):
         "mcp_call": each(serve, made),
         "mcp_tools": each(serving.mcp_tools, made),
         "mcp_server": each(lambda task: serving.mcp_server(served(task)), made),
-        "check_world": lambda: testing.check_world(world, seeds=seeds, **where),
+        # It checks every dial on each seed, so it gets a tenth of them.
+        "check_world": lambda: testing.check_world(world, seeds=seeds[::10], **where),
         "verify": each(lambda task: tasks.verify(task, task.reference_turns), made),
         "reward": each(tasks.reward, verdicts),
         "cause_of": each(cards.cause_of, verdicts),
