@@ -11,7 +11,7 @@ SHOP = ROOT / "examples" / "shop.yaml"
 READ_WITHIN = {"openai.yaml": 3, "DigitalOcean-public.v2.yaml": 3}
 #: The standard arms that draw the most values.
 HEAVIEST = ("history:t2400", "haystack:n1000")
-TASKS = 1000
+TASKS = 500
 
 _sets: dict[Path | None, list[Path]] = {}
 
