@@ -1,6 +1,6 @@
 """The store: the records behind a task's tools, what each tool does to them, and how they must end."""
 
-from typing import Any, Final, Literal
+from typing import Any, Final, Literal, TypedDict
 
 from poisson_tasks.bundle.parts import Hashed, Meaning
 
@@ -113,6 +113,22 @@ class Effect(Hashed, frozen=True):
     value: Any
 
 
+class Hitch(TypedDict):
+    """What has a write on one record answer with success, and show the record as it was before.
+
+    It is itself a record of the store, since a write can end it.
+    """
+
+    #: That of the record.
+    key: Any
+    #: What the answer has besides, such as a warning.
+    shows: Record
+    #: Whether the write is made all the same, and whether later writes meet the hitch too.
+    takes_effect: bool
+    lasts: bool
+    is_over: bool
+
+
 class Rest(Hashed, frozen=True):
     """How a write keeps the arguments that are none of its `inputs`: each in a field named after its path."""
 
@@ -167,7 +183,7 @@ class Operation(Hashed, frozen=True):
     idempotent: bool = False
     #: The lists that a get adds to its record: by name, their entity and its field that refers to the record.
     embeds: dict[str, tuple[str, str]] = {}
-    #: The entity that holds a `hitch` for each record on which this write falls short.
+    #: The entity that holds a `Hitch` for each record on which this write falls short.
     hitches: str = ""
 
     @property

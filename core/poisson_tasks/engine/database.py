@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from hashlib import shake_128
 from typing import Any, NamedTuple
 
-from poisson_tasks.bundle import EVENTS, Answer, Entity, Operation, Record, Store, hitch
+from poisson_tasks.bundle import EVENTS, Answer, Entity, Operation, Record, Store
 from poisson_tasks.engine.effects import Address, Declined, Reach, Writes
 from poisson_tasks.engine.inputs import given_values, value_at
 from poisson_tasks.engine.listing import BadPage, listed
@@ -110,15 +110,15 @@ class Database:
 
     def _with_a_hitch(self, operation: Operation, key: str, writes: Writes) -> Result | None:
         """What becomes of a write on a record that has a hitch, or None if it has none."""
-        met = self.table(operation.hitches).get(key)
-        if met is None or met[hitch.IS_OVER]:
+        hitch = self.table(operation.hitches).get(key)
+        if hitch is None or hitch["is_over"]:
             return None
         entity, before = self.store.entity(operation.entity), self.table(operation.entity)[key]
         answer = filled(operation.answer, {"$result": as_shown(entity, before), "$key": before[entity.key]})
         answer = answer if isinstance(answer, dict) else {"result": answer}
-        ended: Writes = {} if met[hitch.LASTS] else {(operation.hitches, key): met | {hitch.IS_OVER: True}}
+        ended: Writes = {} if hitch["lasts"] else {(operation.hitches, key): hitch | {"is_over": True}}
         return Result(
-            Answer(dumps(answer | met[hitch.SHOWS])), (writes if met[hitch.TAKES_EFFECT] else {}) | ended
+            Answer(dumps(answer | hitch["shows"])), (writes if hitch["takes_effect"] else {}) | ended
         )
 
     def _found(self, name: str, key: Any) -> Record:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from poisson_plugins.worlds.jobs.stream import Stream
-from poisson_tasks.bundle import Entity, Leeway, Operation, hitch
+from poisson_tasks.bundle import Entity, Hitch, Leeway, Operation
 
 #: The store's name for them, which no team's entity has.
 HITCHES = "@hitch"
@@ -44,8 +44,15 @@ def hitches(
 ) -> tuple[Entity, list[Leeway]]:
     """The table that has `operation` fall short on the records with these keys, and its leeway."""
     outcome = {"deleted": False} if operation.verb == "delete" else {}
-    records = tuple(
-        hitch.record(key, outcome | {"warning": warning}, takes_effect=kind == "queued", lasts=kind == "held")
+    records = (
+        Hitch(
+            key=key,
+            shows=outcome | {"warning": warning},
+            takes_effect=kind == "queued",
+            lasts=kind == "held",
+            is_over=False,
+        )
         for key, kind, warning in falling
     )
-    return Entity(hitch.KEY, records), [Leeway(HITCHES, key, (hitch.IS_OVER,)) for key, _, _ in falling]
+    leeway = [Leeway(HITCHES, key, ("is_over",)) for key, _, _ in falling]
+    return Entity("key", tuple(map(dict, records))), leeway
