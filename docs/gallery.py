@@ -10,8 +10,8 @@ from poisson_tasks.tasks import Call, Rollout, Turn, generate, verify
 from poisson_tasks.text import brief, counted
 
 WIDTH, MARGIN = 110, 8
-#: Of a longer solution, so many turns are shown from its start, and so many from its end.
-FIRST_TURNS, LAST_TURNS = 6, 3
+#: A solution of more than MOST_TURNS is cut down to its first turns and its last.
+MOST_TURNS, FIRST_TURNS, LAST_TURNS = 12, 5, 3
 #: The most that is shown of an answer, and of one that the dial itself added.
 ANSWER_LENGTH, DIALS_ANSWER_LENGTH = 100, 1200
 MOST_TOOL_NAMES = 16
@@ -62,7 +62,8 @@ def hops_levels():
 def solution_lines(task, dial):
     added = [step.call for step in task.steps if step.part == dial and step.role == "aid"][:1]
     turns = [turn_lines(turn, added) for turn in map(Rollout(task).play, task.reference_turns)]
-    if (left_out := len(turns) - FIRST_TURNS - LAST_TURNS) > 1:
+    if len(turns) > MOST_TURNS:
+        left_out = len(turns) - FIRST_TURNS - LAST_TURNS
         turns[FIRST_TURNS:-LAST_TURNS] = [[said("", f"... {left_out} more turns ...")]]
     return [line for lines in turns for line in lines]
 
