@@ -70,18 +70,18 @@ __all__ = [
     "wait_for",
 ]
 
-#: Where the names are, the lightest first: pydantic comes with the settings, asyncio with `waiting`, and
-#: aiohttp with `wire`.
+#: Where the names are, in the order in which commands come to need them. They are imported in turn until
+#: one has the name: pydantic comes with the settings, asyncio with `waiting`, and aiohttp with `wire`.
 _MODULES = (
     "runs.records",
     "runs.folder",
     "models.keys",
-    "models.faults",
-    "models.prices",
     "settings.cookbook",
     "runs.jobs",
-    "runs.estimate",
     "settings.reading",
+    "models.faults",
+    "models.prices",
+    "runs.estimate",
     "runs.plan",
     "runs.variants",
     "runs.waiting",
