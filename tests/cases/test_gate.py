@@ -1,11 +1,13 @@
 """Cases on a card and in a gate, by name."""
 
 import json
+from contextlib import nullcontext
 
 import pytest
 import tomlkit
 
-from poisson_tasks.runs import load_settings, make_plan, run
+from poisson_tasks.engine import Finding
+from poisson_tasks.runs import Played, Player, load_settings, make_plan, run
 from tests.cases.support import HELLO, LATE, LOOK, TOTAL, forgetting, init, label
 
 MANY = "".join(f"- {{name: greeting {n}, user: Hello, reply: hello}}\n" for n in range(30))
@@ -50,6 +52,18 @@ def test_one_broken_case_among_many_fails_the_gate_by_name(cli, played, attempts
     failures, _ = gate(cli)
     assert list(failures) == ["case late order"]
     assert ("too few episodes to tell" not in failures["case late order"]) == is_sure
+
+
+def test_a_case_that_was_never_scored_fails_a_gate_however_many_others_pass(cli, tmp_path):
+    async def play(task, job):
+        outage = Finding("api_error", "the server was down")
+        return Played((), failure=outage) if task.case == "late order" else Played(task.reference_turns)
+
+    init(cli, tmp_path, MANY + MANY.replace("greeting", "welcome") + LATE, "--attempts", 1)
+    player = Player("test", "unlucky", lambda plan: nullcontext(play))
+    run(make_plan(load_settings(tmp_path / "tasks.toml"), player=player), "new")
+    result = cli("card", "--fail-under", 0.5)
+    assert result.exit_code == 4 and "1 case with no scored episode" in result.stderr
 
 
 def test_added_and_reordered_cases_pass_and_so_does_one_that_always_failed(cli, played):

@@ -102,6 +102,8 @@ WRONG = {
         "Answer: three hundred",
         "Answer: three or four",
         "Answer: 3 or more",
+        "Answer: >3",
+        "Answer: <= 3",
         "Answer: 3+",
         "Answer: over 3",
         "Answer: 3, maybe 4",

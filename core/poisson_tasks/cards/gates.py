@@ -29,6 +29,7 @@ def gated(card: Card, *, fail_under: float | None = None, fail_on_regression: bo
     unmeasured = {
         level.arm: f"{level.arm} is withheld: {level.unmeasured}" for level in card.arms if level.unmeasured
     }
+    unmeasured = dict(_lost_cases(card)) | unmeasured
     gates = []
     for name, found in checks.items():
         failures = {} if card.complete else {WHOLE_RUN: "the run is incomplete"}
@@ -41,6 +42,13 @@ def gated(card: Card, *, fail_under: float | None = None, fail_on_regression: bo
 def tool_subject(tool: str, noun: str = "tool") -> str:
     """What a gate's `failures` call a tool or a case, which may have any arm's name."""
     return f"{noun} {tool}"
+
+
+def _lost_cases(card: Card) -> Failures:
+    """Cases are not a sample, so the others cannot stand in for one that was never scored."""
+    for level in card.arms if card.row_noun == "case" and card.complete else ():
+        if lost := level.planned // card.run.attempts - len(level.tasks):
+            yield level.arm, f"{level.arm} has {counted(lost, 'case')} with no scored episode; run it again"
 
 
 def _under(card: Card, least: float) -> Failures:

@@ -26,6 +26,8 @@ _MARKUP = re.compile(
     | \\(?:boxed|text(?:bf)?) | \\[()\[\]] | [\\{}]        # LaTeX""",
     re.VERBOSE,
 )
+#: A sign that makes a bound of the number after it, unlike the brackets of "<3>".
+_BOUND = re.compile(r"^(?:>|<(?!.*>))=?(?=\W{0,3}[0-9])")
 _BULLET = re.compile(r"\s*(?:[-*+\u2022]|(?P<number>[0-9]{1,2})[.)])\s+(?=\S)")
 
 
@@ -49,7 +51,8 @@ def stated(label: str, reply: str) -> str | None:
     for place in reversed(range(len(lines))):
         line = _plain(lines[place])
         if found := [*labelled.finditer(line)]:
-            return (line[found[-1].end() :] or _below(lines[place + 1 :])).strip(stated_values.WRAPPING)
+            said = _BOUND.sub("more or less than ", line[found[-1].end() :])
+            return (said or _below(lines[place + 1 :])).strip(stated_values.WRAPPING)
     return None
 
 

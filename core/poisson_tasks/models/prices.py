@@ -54,6 +54,10 @@ class Price:
             + usage.reasoning_tokens * rates.reasoning
         )
 
+    def dearest(self, tokens: int) -> float:
+        """The most that so many tokens can have cost, of whichever kind they were."""
+        return max(self.at_most(tokens, 0), self.at_most(0, tokens))
+
     def at_most(self, prompt_tokens: int, completion_tokens: int) -> float:
         """The most that a call of at most so many tokens can cost."""
         return max(

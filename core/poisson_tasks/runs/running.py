@@ -74,7 +74,7 @@ def _budget(plan: Plan, journal: Journal, beside: Budget | None) -> Budget:
         dollars = None
     elif dollars is None:
         # What was spent while the price was unknown counts at its dearest.
-        dollars = max(price.at_most(tokens, 0), price.at_most(0, tokens))
+        dollars = price.dearest(tokens)
     episode = Amount(
         (plan.estimate.tokens or 0) // plan.episodes, (plan.estimate.dollars or 0) / plan.episodes
     )

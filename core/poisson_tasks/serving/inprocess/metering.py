@@ -71,8 +71,7 @@ class Account:
         """Go on from what the run has `spent`."""
         tokens, dollars = spent.tokens or 0, None
         if price := self.price:
-            dearest = max(price.at_most(tokens, 0), price.at_most(0, tokens))
-            dollars = dearest if spent.dollars is None else spent.dollars
+            dollars = price.dearest(tokens) if spent.dollars is None else spent.dollars
         self.budget = Budget(self._cap, Amount(tokens, dollars), self._usual, note)
 
     def worst_case(self, prompt_bytes: int, model: str = "", max_tokens: int | None = None) -> ModelCall:

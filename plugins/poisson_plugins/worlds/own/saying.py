@@ -44,7 +44,9 @@ def as_a_moment(words: str) -> str:
 
 def spoken(name: str) -> str:
     """An argument's name in a person's words."""
-    return _SPELLED_OUT.get(name.lower()) or " ".join(_SPELLED_OUT.get(word, word) for word in words(name))
+    plain = " ".join(_SPELLED_OUT.get(word, word) for word in words(name))
+    # A time is said with its zone, so its label needs none.
+    return _SPELLED_OUT.get(name.lower()) or plain.removesuffix(" utc")
 
 
 def told(value: Any, shape: Shape) -> str:

@@ -1,6 +1,7 @@
 """Where a tool's declared answer holds its records, and the template of such an answer."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from poisson_plugins.worlds.jobs.domain import Entity
@@ -51,14 +52,38 @@ def list_path(output: Schema, noun: str) -> Path | None:
         return None
     names = [name for name, member in form.properties.items() if not _ASIDES.search(name) and _rows(member)]
     names.sort(key=lambda name: (gist(name) != noun, gist(name) not in _ROW_HOLDERS))
-    return (names[0],) if names else None
+    if names:
+        return (names[0],)
+    # The envelope may have two layers, as in {"data": {"accounts": [...]}}.
+    for holder, inner in _holders(form):
+        if rows := [
+            name for name, member in inner.properties.items() if gist(name) == noun and _rows(member)
+        ]:
+            return holder, rows[0]
+    return None
+
+
+def _holders(form: Form) -> Iterator[tuple[str, Form]]:
+    """The members of an envelope that only hold what was asked for, each with its form."""
+    for name, member in form.properties.items():
+        if gist(name) in _ROW_HOLDERS and (inner := object_form(member)) and not _has_a_key(inner):
+            yield name, inner
+
+
+def _has_a_key(form: Form) -> bool:
+    return any(is_identifier(name) and " " not in gist(name) for name in form.properties)
 
 
 def record_path(output: Schema, noun: str) -> Path:
     """Where an answer has its one record."""
     form = object_form(Shape(output))
-    if form is None or any(is_identifier(name) and " " not in gist(name) for name in form.properties):
+    if form is None or _has_a_key(form):
         return ()
+    for holder, inner in _holders(form):
+        if own := [
+            name for name, member in inner.properties.items() if gist(name) == noun and object_form(member)
+        ]:
+            return holder, own[0]
     holders = (name for name in form.properties if gist(name) in _ROW_HOLDERS or noun.endswith(gist(name)))
     return next(((name,) for name in holders if object_form(form.properties[name])), ())
 
@@ -78,7 +103,7 @@ def template(output: Schema, path: Path, is_a_list: bool) -> Any:
     form = object_form(Shape(output))
     if not path:
         return "$result"
-    answer: dict[str, Any] = {path[0]: "$result"}
+    answer: dict[str, Any] = {path[0]: {path[1]: "$result"} if path[1:] else "$result"}
     for name, member in form.properties.items() if form else ():
         for pattern, kind, value in _ENVELOPE if is_a_list else _ENVELOPE[-1:]:
             if re.fullmatch(pattern, gist(name)) and any(each.kind == kind for each in member.forms):

@@ -21,6 +21,8 @@ NAMES = (
 #: Records that have a date and a sum, and no name.
 DEALINGS = re.compile(r"\b(order|reservation|booking|invoice|bill|payment|transaction|refund|charge|loan)$")
 _EVENTS = {
+    "date": "dated",
+    "time": "dated",
     "creation": "created",
     "create": "created",
     "start": "started",
@@ -75,9 +77,10 @@ def called(noun: str, field: str) -> str:
 
 
 def date_trait(name: str, has_a_time: bool) -> Trait:
-    label = re.sub(r"^date | (?:at|on|when|date|time|timestamp)$", "", " ".join(words(name)))
+    label = re.sub(r"^date | (?:at|on|when|date|time|timestamp)$", "", spoken(name))
     label = _EVENTS.get(label, label)
     which = f"{label} on {{}}" if label.endswith(("ed", "sent")) else f"whose {label} date is {{}}"
+    which = which.replace("dated on", "dated") if label == "dated" else which
     time = "T12:00:00Z" * has_a_time
     return Trait(Field(date=_PAST, which=which), lambda days, today: f"{today + timedelta(days)}{time}")
 

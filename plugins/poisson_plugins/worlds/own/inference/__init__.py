@@ -12,16 +12,14 @@ from poisson_plugins.worlds.own.inference.options import arguments_of
 from poisson_plugins.worlds.own.inference.prose import examples_in_prose
 from poisson_plugins.worlds.own.inference.routes import place_by_routes
 from poisson_plugins.worlds.own.inference.sentences import sentences
+from poisson_plugins.worlds.own.inference.supplied import supplied_arguments
 from poisson_plugins.worlds.own.names import PEOPLE
 from poisson_plugins.worlds.own.profile import Profile, Thing, Use
 from poisson_plugins.worlds.own.slots import Slots
 from poisson_tasks.own import OwnTool
-from poisson_tasks.schemas import gist
 
-_CREDENTIAL = re.compile(r"(access |auth |api )?token|api key")
 #: An id that spells a name, which the other records cannot share.
 _SOMEONES_ID = re.compile(r"[a-z]+[_.][a-z]+_?\d+")
-_MADE_UP_CREDENTIAL = "demo-4f9a2c71"
 
 
 def infer(tools: Mapping[str, OwnTool]) -> Profile:
@@ -33,20 +31,11 @@ def infer(tools: Mapping[str, OwnTool]) -> Profile:
     by_path = place_by_routes(guesses)
     place_by_names(guesses, {entity for g in guesses for entity in (g.entity, *g.refers.values())})
     parents = parents_of(guesses, by_path)
-    fixed: dict[str, str | int] = {
-        slot.name: _MADE_UP_CREDENTIAL
-        for guess in guesses
-        for slot in guess.slots.required
-        if _is_a_credential(guess, slot.dotted) and slot.form and slot.form.admits(_MADE_UP_CREDENTIAL)
-    }
+    fixed = supplied_arguments(guesses)
     counts = Counter(text for tool in tools.values() for text in sentences(tool)[:3])
     boilerplate = {text for text, count in counts.items() if count > max(len(tools) // 2, 2)}
     uses = {job: _use(guess, parents, fixed, boilerplate) for job, guess in zip(tools, guesses, strict=True)}
     return Profile(fixed=fixed, entity=_things(guesses, uses, parents), tool=uses)
-
-
-def _is_a_credential(guess: Guess, path: str) -> bool:
-    return path != guess.key and path not in guess.refers and bool(_CREDENTIAL.fullmatch(gist(path)))
 
 
 def _use(guess: Guess, parents: dict[str, str], fixed: dict[str, str | int], boilerplate: set[str]) -> Use:

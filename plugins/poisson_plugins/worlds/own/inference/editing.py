@@ -31,6 +31,8 @@ _TRAILER = re.compile(
 _REWORDINGS = (
     (r"^(?:patch|partially update|put(?!.* (?:on|in|into|back|away)\b))(?= )", "update"),
     (r"^upsert(?= )", "save"),
+    (r"^(\w+ (?:a single|an?) (\w+)) or (?:multiple|several|more) \2s", r"\1"),
+    (r"^(create|add) one or more (?:new )?(\w+[^se])s$", r"\1 \2"),
     (r"^append (\w+) children", r"append a \1"),
     (r"^(\w+)/\w+ ", r"\1 "),
     (r"the current user's", "my"),

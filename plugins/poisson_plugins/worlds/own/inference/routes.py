@@ -156,6 +156,9 @@ def _names(collection: Collection, noun: str, by_argument: str) -> Iterator[str]
     is_a_variety = _is_plural(before) and not _is_plural(collection[-1]) and not _NOISE.fullmatch(before)
     if is_a_variety:
         yield by_argument if by_argument.startswith(noun) else f"{noun} {gist(before)}"
+    # In /time/{time_entry_id}, they are time entries.
+    if not _is_plural(collection[-1]) and by_argument.startswith(f"{noun} "):
+        yield by_argument
     yield noun
     for segment in reversed(collection[:-1]):
         if segment != "{}" and not _NOISE.fullmatch(segment):
@@ -180,7 +183,7 @@ def _on_a_collection(guess: Guess, method: str, is_known: bool, whole: Collectio
         return None
     is_plural = _is_plural(whole[-1])
     if not guess.writes:
-        has_rows = guess.tool.output is None or list_path(guess.tool.output, "") is not None
+        has_rows = guess.tool.output is None or list_path(guess.tool.output, _noun(whole)) is not None
         return (
             "list"
             if has_rows and (is_known or is_plural) and last[0] != "details" and method == "GET"
