@@ -26,7 +26,9 @@ if TYPE_CHECKING:
     from poisson_plugins.worlds.own.catalog import Catalog
 
 #: The arguments of a listing that take words to look for.
-SEARCHING = re.compile(r"q|query|search( term| query| text)?|keyword|term|text|name contain")
+SEARCHING = re.compile(
+    r"q|query|search( term| query| text)?|keyword|term|text|name contain|(\w+ )*name pattern"
+)
 _HOLDERS = ("metadata", "attributes", "user", "profile")
 _MOST_TRAITS = 2
 

@@ -72,7 +72,9 @@ def _date_filter(kind: Kind, slot: Slot) -> Filter | None:
 def _paging(slots: list[Slot], is_our_envelope: bool, answer: str) -> Paging | None:
     """How it pages, if that is understood. If not, it shows everything at once."""
     numbers = [slot for slot in slots if slot.kind in ("integer", "number")]
-    size = next((slot for slot in numbers if _SIZES.fullmatch(gist(slot.name))), None)
+    # A size that may also be a word, such as "all", is not understood.
+    counts = (slot for slot in numbers if all(form.kind != "string" for form in slot.shape.forms))
+    size = next((slot for slot in counts if _SIZES.fullmatch(gist(slot.name))), None)
     largest = int(min([_LARGEST_PAGE, *(size.form.said("maximum") if size and size.form else ())]))
     if largest <= 0:
         return None

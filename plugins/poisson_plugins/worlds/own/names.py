@@ -12,11 +12,12 @@ from poisson_plugins.worlds.jobs.stream import Stream
 from poisson_plugins.worlds.jobs.values import draw_name, full_name
 from poisson_plugins.worlds.own.pools import FIXED
 from poisson_plugins.worlds.own.slots import Slot
+from poisson_plugins.worlds.values.scalars import usable_examples
 from poisson_tasks.schemas import gist
 
 PEOPLE = re.compile(
     r"\b(user|customer|member|person|contact|employee|patient|guest|passenger|student|author|admin|teammate"
-    r"|visitor|lead|subscriber|candidate|collaborator|follower|attendee|driver|doctor|teacher)$"
+    r"|visitor|lead|subscriber|candidate|collaborator|follower|attendee|driver|doctor|teacher|owner|vet)$"
 )
 _KEPT_FOR_NEW_NAMES = 3
 _SLUG = re.compile(r"[a-z0-9]+([-_][a-z0-9]+)+")
@@ -64,9 +65,14 @@ _REMARKS = _naming(
     "has been cancelled,is confirmed,goes out tomorrow,has moved to Friday,is with the finance team",
 )
 _DESCRIPTIONS = _naming(
-    "Used by,Owned by,Set up for,Reserved for,Requested by,Shared with,Maintained by",
-    "the " + f"{_AREAS.lower()},sales,legal".replace(",", " team,the ") + " team",
+    "Added,Requested,Arranged,Confirmed,Checked,Carried over,Rescheduled",
+    "by phone,by email,at short notice,in person,last month,after the review,on request,for the audit,"
+    "by the front desk,ahead of the holidays,at the weekly meeting",
 )
+#: What can be said of anything, before and after the word for it.
+_GRADES = "Standard,Premium,Basic,General,Legacy,Special,Seasonal,Regional,Temporary,Custom"
+_EDITIONS = ("(old)", "(copy)", "2", "3", "2025", "2026", "(north)", "(south)", "(new)", "2027", "(revised)")
+_A_WORD_OR_TWO = re.compile(r"[A-Za-z]{3,}( [A-Za-z]+)?")
 _FILES = _naming(
     _AREAS,
     "report.pdf,notes.txt,budget.xlsx,plan.docx,export.csv,slides.pdf,faq.md,policy.pdf,guide.pdf,"
@@ -87,9 +93,8 @@ _BY_NOUN = {
     "service account|(oauth|api) client|app(lication)?|service|integration|(web)?hook|addon": _naming(
         _AREAS, "portal,API,gateway,sync,notifier,worker,console,tracker,backend,bridge,hub,relay"
     ),
-    "company|org|organization|vendor|supplier|client|tenant|enterprise|account|workspace": _naming(
-        *(",".join(parts) for parts in NAME_PARTS["company"])
-    ),
+    "company|org|organization|vendor|supplier|payee|merchant|client"
+    "|tenant|enterprise|account|workspace": _naming(*(",".join(parts) for parts in NAME_PARTS["company"])),
     "audience|segment|team|(user)?group|guild|role": _naming(
         _AREAS, "insiders,partners,leads,volunteers,champions,newcomers,experts,testers,admins,crew,mentors"
     ),
@@ -114,7 +119,9 @@ _BY_NOUN = {
         "priority,owner,size,stage,region,score,source,deadline,tier,category,code",
     ),
     "region|datacenter": _naming("New York,Amsterdam,London,Toronto,Sydney,Singapore", "1,2,3,4,5,6,7,8,9"),
-    "type": _naming(_AREAS, "bug,request,question,complaint,task,change,outage,refund,review,enquiry,claim"),
+    "(issue|ticket|incident|request|task) type": _naming(
+        _AREAS, "bug,request,question,complaint,task,change,outage,refund,review,enquiry,claim"
+    ),
     "tag|label": _naming(
         _AREAS, "bug,request,question,urgent,feedback,blocked,idea,follow-up,review,escalated,waiting", "-"
     ),
@@ -167,11 +174,21 @@ _BY_NOUN = {
         "Denver,Austin,Boston,Seattle,Portland,Chicago,Atlanta,Phoenix",
         "office,warehouse,store,showroom,depot,clinic,studio,workshop,branch,headquarters,outlet",
     ),
+    "project|portfolio|goal|initiative|milestone|release|board|section|list|block|item|report|dashboard"
+    "|plan|epic|sprint|view|data source": _WORK,
     "line|device|phone": _naming(
         "Ada's,Omar's,Lena's,Kofi's,Rosa's,Mum's,Dad's,Ivan's",
         "iPhone,Pixel,tablet,watch,Galaxy,hotspot,laptop,work phone,spare phone,new phone",
     ),
 }
+
+
+def _after_its_kind(noun: str, slots: list[Slot]) -> Naming:
+    """For an entity of which nothing is known: names around the author's example, or else around its noun."""
+    forms = (slot.form for slot in slots if slot.form)
+    examples = (example for form in forms for example in usable_examples(form, "name"))
+    thing = next(filter(_A_WORD_OR_TWO.fullmatch, examples), noun)
+    return _naming(_GRADES, ",".join(f"{thing} {edition}" for edition in _EDITIONS))
 
 
 def naming_of(noun: str, field: str, slots: list[Slot]) -> Naming:
@@ -188,7 +205,8 @@ def naming_of(noun: str, field: str, slots: list[Slot]) -> Naming:
     else:
         # Where a conversation has a name, and no subject, it is a channel.
         noun = "channel" if noun.endswith("conversation") and label == "name" else noun
-        fitting = [each for nouns, each in _BY_NOUN.items() if re.search(rf"\b({nouns})$", noun)] + [_WORK]
+        fitting = [each for nouns, each in _BY_NOUN.items() if re.search(rf"\b({nouns})$", noun)]
+        fitting += [_after_its_kind(noun, slots), _WORK]
     if label.endswith(("summary", "friendly name", "display name")):
         fitting = [each for each in fitting if each.seconds[0][0].isalpha()]
     forms = [slot.form for slot in slots if slot.form]

@@ -24,7 +24,11 @@ COPY_NOTE = "Works in copy {} of the system."
 _MOST_CHANGES_INLINE, _MOST_IN_A_SENTENCE = 2, 3
 #: Labels that read as a predicate, such as "scheduled at" or "to"; and others that are no nouns.
 _PREDICATE = re.compile(r"(\w+ed |effective |valid |due )?(to|from|by|on|at|for|after|before|since|until)")
-_NO_NOUN = re.compile(r".|.*\b(by|in|on|at|for|as|if|is|has|can|all|after|before|until|and|or|not)\b.*")
+_NO_NOUN = re.compile(
+    r".|\w+[^e]ed|.*\b(by|in|on|at|for|as|if|is|has|can|all|after|before|until|and|or|not)\b.*"
+)
+#: Flags that are named for what setting them does.
+_DEEDS = ("archive", "publish", "lock", "pin", "mute", "block")
 _UNITS = re.compile(r"(second|minute|hour|day|week|month|year|byte|cent|permission|flag|m)s$")
 
 
@@ -39,7 +43,7 @@ def phrase_for(binding: Binding, slots: dict[str, Slot], subject: str, is_verbat
     implied = [each for each in stated if each not in switches and _is_implied(each, ask)]
     values = [each for each in stated if each not in (*switches, *implied)]
     unsaid = "".join(each.value for each in (*switches, *implied))
-    if ask.removesuffix(f" {IT}") in CHANGING:
+    if ask.removesuffix(f" {IT}") in CHANGING or (not values and _only_names_a_switch(ask, switches)):
         ask, values, switches = _as_changes(values, switches)
     elif not ask.endswith('"'):
         ask, switches = _as_one_of_two(ask, switches)
@@ -71,6 +75,12 @@ def _is_implied(each: Stated, ask: str) -> bool:
         return False
     own = gist(each.sayings[0]).split()
     return bool(own) and ask.startswith(f"{own[0]} ") and set(own) <= set(gist(ask).split())
+
+
+def _only_names_a_switch(ask: str, switches: list[Stated]) -> bool:
+    """As "update the archive of it" does, where the one thing to say is that `archive` is true."""
+    verb, _, rest = ask.partition(" ")
+    return verb in CHANGING and any(rest == f"the {each.label} of {IT}" for each in switches)
 
 
 def _as_changes(values: list[Stated], switches: list[Stated]) -> tuple[str, list[Stated], list[Stated]]:
@@ -106,6 +116,8 @@ def _switched(each: Stated, it: str) -> str:
         return f"{'enable' if is_on else 'disable'} {it}"
     if feature == label and kind == "order":
         return f"{'' if is_on else 'do not '}{label}{where}"
+    if label in _DEEDS:
+        return f"{'' if is_on else 'un'}{label} {it}"
     if label.startswith("in "):
         return f"put {it} in the {label[3:]}" if is_on else f"take {it} out of the {label[3:]}"
     if feature == label and kind in ("state", "role"):
@@ -139,6 +151,8 @@ def _clause(each: Stated) -> str:
         return f"it should say {each.value}"
     if _PREDICATE.fullmatch(label) and each.binding.use.writes:
         return f"it should {'go' if label == 'to' else 'be'} {label} {each.value}"
+    if label.endswith(" until") and each.binding.use.ask.startswith(label.partition(" ")[0]):
+        return f"it should last until {each.value}"
     if not _is_a_noun(each):
         return f'"{label}" should be {each.value}'
     is_plural = singular(last) != last or last == "ids"

@@ -63,6 +63,8 @@ def are_rivals(asked: Binding, other: Binding) -> bool:
     is_told_alike = is_on_it and asked.tool.description == other.tool.description != ""
     if is_told_alike or (mine.ask == theirs.ask and one.entity == two.entity):
         return True
+    if one.writes and one.does == two.does and _fits_too(asked, other):
+        return True
     if not one.writes:
         # A question is judged by its answer, however that was found. Any other read must be made.
         is_a_question = (one.does == "get" and not asked.unexplained) or asked.is_a_lookup
@@ -74,6 +76,13 @@ def are_rivals(asked: Binding, other: Binding) -> bool:
     if is_on_it and "update" in (one.does, two.does) and "act" in (one.does, two.does):
         return _can_stand_in(*((asked, other) if one.does == "update" else (other, asked)))
     return False
+
+
+def _fits_too(asked: Binding, other: Binding) -> bool:
+    """Whether all that a request for `asked` says is true of `other`, which needs the same arguments."""
+    theirs, needs = _words(other), [{slot.dotted for slot in each.slots.required} for each in (asked, other)]
+    is_on_one_kind = asked.subject_kind is other.subject_kind
+    return is_on_one_kind and _words(asked).ask <= theirs.ask | theirs.topic and needs[0] == needs[1]
 
 
 def _can_stand_in(update: Binding, act: Binding) -> bool:

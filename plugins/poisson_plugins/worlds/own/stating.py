@@ -12,6 +12,7 @@ _LIKELY_OPTIONS = 6
 #: A request with one of these has nothing to act on until it gives a value.
 _OPEN_VERBS = re.compile(
     "add|set|send|create|upload|insert|append|post|save|write|replace|resize|configure|rename|duplicate"
+    "|invite|share"
 )
 _EVERYDAY = re.compile(
     r"\b(name|title|subject|summary|text|body|content|message|description|note|comment|topic|query|reason"
@@ -28,6 +29,8 @@ def needs_an_option(binding: Binding) -> bool:
     is_open = (
         binding.use.does in ("create", "update") or verb in CHANGING or bool(_OPEN_VERBS.fullmatch(verb))
     )
+    # "Remove members from it" has yet to say which.
+    is_open |= bool(re.match(r"(remove|assign|unassign|grant|revoke) (?!\{it\})", binding.use.ask))
     says_little = all(_says_little(binding, slot, verb in CHANGING) for slot in binding.unexplained)
     return says_little and (is_open or binding.key is None or bool(binding.unexplained))
 

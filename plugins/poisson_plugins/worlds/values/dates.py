@@ -22,8 +22,11 @@ _HAS_HAPPENED = re.compile(
     r"\b(created|creation|updated|modified|completed|completion|entered|deleted|trashed|signed|first|last|oldest|ts|logical)\b"
 )
 _LOOKS_BACK = re.compile(r"\b(backfill|analytic|metric|usage|history|log|audit|timesheet|statement|report)\b")
+_BIRTH, _OF_AN_ANIMAL = re.compile(r"\b(birth|birthday|dob)\b"), re.compile(r"\b(pet|animal)\b")
+#: The least and the most days since a birth, by whether it is an animal's.
+_AGES = {False: (8_000, 22_000), True: (300, 4_000)}
 _OF_AN_EVENT = re.compile(r"(\w+ )*(start|end) time|start|end")
-_ISO = re.compile(r"20\d\d-\d\d-\d\d(?:([T ])\d\d:\d\d(:\d\d)?(\.\d+)?(Z|[-+][\d:]+)?)?")
+_ISO = re.compile(r"2\d\d\d-\d\d-\d\d(?:([T ])\d\d:\d\d(:\d\d)?(\.\d+)?(Z|[-+][\d:]+)?)?")
 
 
 def draw_today(dice: Dice) -> date:
@@ -34,6 +37,8 @@ def draw_today(dice: Dice) -> date:
 def draw_moment(name: str, about: str, dice: Dice) -> datetime:
     """A time in working hours for a property called `name`, of a tool that is `about` these words."""
     label = gist(name)
+    if _BIRTH.search(label):
+        return _FIRST_MONDAY - timedelta(days=dice.between(*_AGES[bool(_OF_AN_ANIMAL.search(about))]))
     is_past = bool(_HAS_HAPPENED.search(label) or _LOOKS_BACK.search(about)) and "expir" not in label
     is_an_end = bool(_ENDING.search(label))
     week = dice.between(*_WEEKS_OF[is_past, is_an_end])
@@ -45,7 +50,7 @@ def draw_moment(name: str, about: str, dice: Dice) -> datetime:
 
 
 def format_of(example: str) -> str | None:
-    """The `strftime` format of an example that is an ISO date of our times, with or without a time."""
+    """The `strftime` format of an example that is an ISO date since 2000, with or without a time."""
     if not (found := _ISO.fullmatch(example)):
         return None
     joint, seconds, _, zone = found.groups()

@@ -13,7 +13,7 @@ from poisson_plugins.worlds.values.dice import Dice
 from poisson_plugins.worlds.values.scalars import Wanted, by_ending, ends_with, is_filler, numbers, texts
 from poisson_tasks.bundle import Schema
 from poisson_tasks.draws import Draws
-from poisson_tasks.schemas import SCALARS, Form, Shape, fits
+from poisson_tasks.schemas import SCALARS, Form, Shape, fits, is_identifier
 
 #: The fewest values that a secret is drawn from.
 SECRET_ODDS = 2**24
@@ -98,6 +98,9 @@ class Drawer:
         settable = [name for name in optional if is_settable(form.properties[name])]
         # A constant says which branch of a union this is, so a caller would give it even unasked.
         tags = [name for name in settable if _is_constant(form.properties[name])]
+        if form.required and depth <= _SPARING_DEPTH and all(map(is_identifier, form.required)):
+            # An id alone gives no value to what it names, as in {"field_id": ..., "text_value": ...}.
+            return tags + [name for name in settable if ends_with("^(text )?value", name)][:1]
         if form.required or depth > _SPARING_DEPTH:
             return tags
         others = [name for name in settable if name not in tags]

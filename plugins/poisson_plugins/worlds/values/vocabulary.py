@@ -114,7 +114,7 @@ WELL_KNOWN = (
 #: An example that only stands in for a value.
 PLACEHOLDER = (
     r"(?i)(.*\W)?(string|foo|bar|baz|lorem|xxx+|hello|your|a test)(\W.*)?"
-    r"|.*\.\.\.|option ?\d|.*abc_?123.*|123(45?6?)?"
+    r"|.*\.\.\.|option ?\d|([a-z]+)1, ?[a-z]+2|.*abc_?123.*|123(45?6?)?"
     r"|(example|sample|some|my|new|updated|test|the)( .*)?|.*[ _](name|value)|password|username"
 )
 
@@ -145,6 +145,8 @@ TEXTS = {
     r"dob|birth( ?(date|day))?": "19{60-99}-0{1-9}-{10-28}",
     r"date|day|deadline|date (from|to|after|before|[gl]te?)|(due|start|end) on": FORMATS["date"],
     r"at|date ?time|timestamp|since|until|(start|end) time|expiration|expiry": FORMATS["date-time"],
+    r"created|updated|modified": FORMATS["date-time"],
+    r"locked|enabled|archived|closed|pinned|visible|active": "true",
     r"time": "{%H:%M}",
     r"ts": "17995{5}.{6}",
     r"cron( expression| schedule)?": CRON,

@@ -37,11 +37,11 @@ WORDS = {
     "job": ["Support engineer", "Product manager", "Account executive", "Data analyst", "Office manager"],
     "feature": ["login page", "CSV export", "search box", "checkout form", "date picker", "signup flow"],
     "description": [
-        "Used by the {topic} team",
-        "Set up for the {topic} {thing}",
+        "Added at {First} {Last}'s request",
+        "Follows on from last week's",
         "Ask {First} {Last} before changing this",
-        "Looked after by the {topic} team in {city}",
-        "Only needed until the {topic} {thing} is done",
+        "Details to be confirmed by {First} {Last}",
+        "Only needed until the end of the quarter",
     ],
     "message": [
         "Running ten minutes late, please start without me",

@@ -58,7 +58,8 @@ def place_by_names(guesses: Sequence[Guess], known: Iterable[str]) -> None:
 def _is_the_key(slot: Slot, guess: Guess) -> bool:
     """Whether an argument is the key that a path gives, or the body's copy of it."""
     is_a_copy = gist(slot.name) == f"body {gist(guess.key)}" or (
-        slot.name == "id" and slot.is_the_id_of(guess.entity)
+        slot.name == "id"
+        and (slot.is_the_id_of(guess.entity) or (slot.dotted, guess.does) == ("id", "update"))
     )
     return bool(guess.key) and (slot.dotted == guess.key or is_a_copy)
 

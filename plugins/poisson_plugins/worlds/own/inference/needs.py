@@ -30,7 +30,9 @@ def switch_of(guess: Guess) -> tuple[Slot, str] | None:
     The other arguments depend on it in ways that only prose tells, so one plain choice is kept.
     """
     names = (*SWITCHES, "type") if "action" in gist(guess.tool.own_name).split() else SWITCHES
-    for slot in (slot for slot in guess.slots.required if slot.name in names and slot.kind == "string"):
+    # "Manage" says nothing until the switch is set, even if the schema can do without.
+    slots = guess.slots.all.values() if guess.name.verb == "manage" else guess.slots.required
+    for slot in (slot for slot in slots if slot.name in names and slot.kind == "string"):
         choices = map(str, slot.choices or examples_in_prose(slot))
         verbs = [each for each in choices if not each.isupper() and is_verb("".join(words(each)[:1]))]
         if verbs:

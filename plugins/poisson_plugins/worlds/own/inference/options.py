@@ -63,7 +63,8 @@ def arguments_of(guess: Guess, fixed: Container[str]) -> tuple[tuple[str, ...], 
     needed, ruled_out, tag = needs_of(guess, lambda slot: _examples(slot, guess) != ())
     guess.switch = (tag, needed.rpartition(".")[2]) if tag else switch_of(guess)
     demanded = (slot.dotted for slot in demanded_by_its_switch(guess) if _examples(slot, guess) != ())
-    needs = tuple(dict.fromkeys(filter(None, (needed, *demanded))))
+    switch = guess.switch[0].dotted if guess.switch and not guess.switch[0].is_required else ""
+    needs = tuple(dict.fromkeys(filter(None, (needed, switch, *demanded))))
     every = Slots(guess.tool.schema, needs=needs) if needs else guess.slots
     slots = [s for path, s in every.all.items() if path not in (guess.key, *ruled_out) and path not in fixed]
     options, examples = _options_and_examples(guess, slots)

@@ -39,7 +39,7 @@ _RANGE = re.compile(
     r"(?i)(?:between |from |range:? |\()\[?(-?\d+(?:\.\d+)?) ?(?:and|to|-|,) ?(-?\d+(?:\.\d+)?)"
 )
 _DEFAULT = re.compile(r"""(?i)\bdefaults?(?: value)?(?: is| to|:| =)\s*["'`]?([\w.-]*\w)""")
-_KEYS = re.compile(r"(?i)\b(?:keys|must (?:have|contain|include)|containing)\b(.*)", re.DOTALL)
+_KEYS = re.compile(r"(?i)(?<!-)\b(?:keys|must (?:have|contain|include)|containing)\b(.*)", re.DOTALL)
 #: Templates, by a format that the prose names.
 _BY_FORMAT = {
     r"YYYY-MM-DD[T]HH|ISO[ -]?8601|RFC ?3339": vocabulary.FORMATS["date-time"],
@@ -74,7 +74,7 @@ _SPECIAL_PROSE = re.compile(
 )
 _SPECIAL_NAME = re.compile(
     r"\b(type|kind|mode|class|format|model|method|action|operation|event|scope|strategy|policy|protocol|engine"
-    r"|algorithm|provider|role|state|permission|unit|image|selector|api version|voice|sort|order"
+    r"|algorithm|provider|role|state|status|permission|unit|image|selector|api version|voice|sort|order"
     r"|effort|schema|avatar|icon|sound|cert)$"
     r"|^(key|filter)$"
 )

@@ -1,13 +1,14 @@
 """Entities and operations from the paths of an HTTP API."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from poisson_plugins.worlds.own.inference.draft import Guess, can_be_a_key
 from poisson_plugins.worlds.own.profile import Does
-from poisson_plugins.worlds.own.shapes import list_path
+from poisson_plugins.worlds.own.shapes import list_path, plural_of
 from poisson_tasks.schemas import gist, is_identifier, singular, words
 
 #: A path's segments up to a collection, with "{}" for each parameter.
@@ -26,7 +27,8 @@ class _Step(NamedTuple):
 
 def place_by_routes(guesses: Sequence[Guess]) -> dict[str, str]:
     """Place each tool whose path shows an entity, and return the entity that each one lies within."""
-    routed = [(guess, *_parsed(guess)) for guess in guesses if guess.tool.route]
+    in_full = _in_full(guesses)
+    routed = [(guess, *_parsed(guess, in_full)) for guess in guesses if guess.tool.route]
     listed = {whole for guess, whole, _ in routed if not guess.writes and whole[-1:] != ("{}",)}
     steps = {step.collection: step for _, _, steps in reversed(routed) for step in reversed(steps)}
     methods: dict[Collection, set[str]] = {}
@@ -81,7 +83,21 @@ def place_by_routes(guesses: Sequence[Guess]) -> dict[str, str]:
     return parents
 
 
-def _parsed(guess: Guess) -> tuple[Collection, list[_Step]]:
+def _in_full(guesses: Sequence[Guess]) -> dict[str, str]:
+    """The words that the tools' names have for a segment such as `t` or `pettypes`: topics, pet types."""
+    meanings: dict[str, Counter[str]] = defaultdict(Counter)
+    for guess in guesses:
+        said = [word for word in guess.name.said if word != guess.name.verb]
+        for segment in filter(str.isalpha, guess.tool.route.removesuffix(".json").split("/")[1:]):
+            if len(segment) == 1:
+                meanings[segment].update(plural_of(singular(word)) for word in said if word[0] == segment)
+            for first, second in pairwise(said):
+                if singular(segment) == first + singular(second):
+                    meanings[segment][f"{first}_{segment.removeprefix(first)}"] += 1
+    return {segment: counts.most_common(1)[0][0] for segment, counts in meanings.items() if counts}
+
+
+def _parsed(guess: Guess, in_full: dict[str, str]) -> tuple[Collection, list[_Step]]:
     path = re.sub(r"\.json$", "", guess.tool.route.partition(" ")[2].partition("#")[0])
     spelled = {old: new for new, old in guess.tool.own_properties.items()}
     segments: list[str] = []
@@ -93,7 +109,7 @@ def _parsed(guess: Guess) -> tuple[Collection, list[_Step]]:
             segments += [_argument_noun(name) or "record"] if is_unnamed else []
             steps.append(_Step(tuple(segments), name))
             segment = "{}"
-        segments.append(segment)
+        segments.append(in_full.get(segment, segment))
     return tuple(segments), steps
 
 
