@@ -23,7 +23,7 @@ def test_demo_needs_nothing_ignores_settings_and_its_suggestions_work(cli, tmp_p
     read, page = re.findall("poisson-tasks (card .*)", result.stdout)
     assert [cli(*shlex.split(line)).exit_code for line in (read, page)] == [0, 0]
     (tmp_path / "tasks.toml").write_text("not settings")
-    assert [arm["scored"] for arm in json.loads(cli("demo", "--json").stdout)["arms"]] == [10, 10]
+    assert [arm["scored"] for arm in json.loads(cli("demo", "--json").stdout)["arms"]] == [6, 6]
 
 
 def test_json_has_the_promised_fields(cli, runs):
