@@ -139,6 +139,10 @@ class Rest(Hashed, frozen=True):
     ignored: tuple[tuple[str, ...], ...] = ()
     #: By path, as in "options.retries" or "items[].unit", the value that is the same as none. False is usual.
     defaults: dict[str, Any] = {}
+    #: By the path of a text that may also be sent within an object, the member that then holds it.
+    wrapped: dict[str, str] = {}
+    #: The paths of the members that only comment on a value, such as a rationale.
+    annotations: tuple[str, ...] = ()
 
 
 class Operation(Hashed, frozen=True):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from poisson_tasks.bundle import EVENTS, Answer, Entity, Operation, Record, Store
 from poisson_tasks.engine.effects import Address, Declined, Reach, Writes
-from poisson_tasks.engine.inputs import given_values, value_at
+from poisson_tasks.engine.inputs import given_values, in_one_spelling, value_at
 from poisson_tasks.engine.listing import BadPage, listed
 from poisson_tasks.engine.showing import as_shown, filled
 from poisson_tasks.jsontext import dumps
@@ -41,7 +41,7 @@ class Database:
 
     def run(self, operation: Operation, arguments: dict[str, Any]) -> Result:
         """What a call with these arguments, which fit the tool's schema, is told and would write."""
-        entity = self.store.entity(operation.entity)
+        entity, arguments = self.store.entity(operation.entity), in_one_spelling(operation, arguments)
         writes: Writes = {}
         try:
             for name, value in operation.fixed.items():

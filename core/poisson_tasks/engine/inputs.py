@@ -17,6 +17,31 @@ def value_at(arguments: dict[str, Any], path: Path) -> Any:
     return value
 
 
+def in_one_spelling(operation: Operation, arguments: dict[str, Any]) -> dict[str, Any]:
+    """The arguments without annotations, and with each text bare or wrapped as the operation reads it."""
+    rest = operation.rest
+    if rest is None or not (rest.wrapped or rest.annotations):
+        return arguments
+    read = (operation.key_path, *operation.scope.values(), *operation.inputs.values())
+    read_within = {".".join(path[:-1]) for path in read}
+
+    def respelled(value: Any, path: str) -> Any:
+        member = rest.wrapped.get(path)
+        if isinstance(value, list):
+            return [respelled(item, f"{path}[]") for item in value]
+        if not isinstance(value, dict):
+            return {member: value} if member and path in read_within else value
+        paths = {name: f"{path}.{name}" for name in value if f"{path}.{name}" not in rest.annotations}
+        kept = {name: respelled(value[name], inner) for name, inner in paths.items()}
+        if member is None:
+            return kept
+        # An object that says more, such as that it is only a suggestion, is not the same as its text.
+        said = {name: each for name, each in kept.items() if not _goes_unsaid(each, paths[name], rest)}
+        return said[member] if said.keys() == {member} and path not in read_within else said
+
+    return {name: respelled(value, name) for name, value in arguments.items()}
+
+
 def given_values(operation: Operation, entity: Entity, arguments: dict[str, Any], record: Record) -> Record:
     """By field. A null is the same as an argument left out."""
     rest = operation.rest

@@ -16,6 +16,7 @@ from poisson_plugins.worlds.own.operations import field_of
 from poisson_plugins.worlds.own.pools import meaning_of
 from poisson_plugins.worlds.own.scenario import OwnScenario
 from poisson_plugins.worlds.own.slots import Slot
+from poisson_plugins.worlds.own.spellings import is_an_annotation
 from poisson_plugins.worlds.values import Dice
 from poisson_plugins.worlds.values.dates import draw_today
 from poisson_tasks import bundle
@@ -70,6 +71,7 @@ class OwnLayout(Layout):
             for field, trait in kind.traits.items()
             if trait.values or trait.field.date
         } | dict.fromkeys(kind.states, "text")
+        meanings |= dict.fromkeys(self._unasked_annotations(), "any")
         for binding, slots in self._parts:
             others = {slot: noun for slot, noun in binding.refers.items() if noun not in kind.ancestors}
             references |= {
@@ -99,6 +101,21 @@ class OwnLayout(Layout):
                 may_differ = is_described and not (written or row.is_candidate)
                 differs = may_differ and stream.chance(_PERCENT_NOT_AT_REST)
                 record[field] = stream.pick(state.others) if differs else state.resting
+
+    def _unasked_annotations(self) -> list[str]:
+        """The fields in which writes keep a rationale or the like, but for the record's and the job's."""
+        kind = self.kind
+        if (key := ("annotations", kind.noun)) not in (kept := self._api.catalog.kept):
+            kept[key] = [
+                field_of(binding, slot)
+                for binding in kind.bindings
+                for slot in (binding.slots.all.values() if binding.use.writes else ())
+                if is_an_annotation(slot.name, slot.shape)
+                and not (slot.is_required or gist(slot.name) in (kind.declared or ()))
+            ]
+        spares = (field_of(part.binding, slot) for part in self._parts for slot in self._api.spares)
+        asked = {*self.names.values(), *spares}
+        return [field for field in kept[key] if field not in asked]
 
     def _meanings(self, binding: Binding, stated: list[Slot]) -> dict[str, bundle.Meaning]:
         meanings: dict[str, bundle.Meaning] = {}
@@ -130,7 +147,7 @@ class OwnApi(Api):
 
     def __init__(self, cast: Cast, scenario: OwnScenario, draws: Draws, spares: list[Slot]) -> None:
         self._cast, self._scenario, self.spares = cast, scenario, spares
-        self.idiom, self.currency = cast.catalog.toolset.idiom, "$"
+        self.catalog, self.idiom, self.currency = cast.catalog, cast.catalog.toolset.idiom, "$"
         self.today = draw_today(Dice(draws, "day"))
         #: The entities that some argument names.
         self.named = cast.catalog.naming.keys()

@@ -10,6 +10,7 @@ from poisson_plugins.worlds.own.inference.verbs import REPEATABLE
 from poisson_plugins.worlds.own.listings import listing_of
 from poisson_plugins.worlds.own.shapes import plural_of, record_path, template, with_key_at
 from poisson_plugins.worlds.own.slots import Slot
+from poisson_plugins.worlds.own.spellings import Spellings
 from poisson_tasks.bundle import ACT_MARK, EVENTS, Echo, Operation, Rest, Tool
 from poisson_tasks.engine import EVERY_ARGUMENT
 from poisson_tasks.schemas import Shape
@@ -105,7 +106,9 @@ def _on_one_record(binding: "Binding") -> Operation:
             field = field_of(binding, slot)
             inputs[field if field not in inputs else _prefix(binding) + "_".join(slot.path) + "_"] = slot.path
     wrapper = next((name for slot in slots if (name := kind.wrapper_of(slot.path))), "")
-    rest = Rest(_prefix(binding), wrapper, tuple(ignored), dict(_defaults(binding)))
+    spellings = Spellings(binding.tool.schema)
+    defaults, annotations = spellings.defaults | dict(_defaults(binding)), tuple(spellings.annotations)
+    rest = Rest(_prefix(binding), wrapper, tuple(ignored), defaults, spellings.wrapped, annotations)
     common |= {"inputs": inputs, "rest": rest, "answer": answer}
     verb = use.ask.partition(" ")[0]
     common["idempotent"] = verb in REPEATABLE or binding.tool.route.startswith(("PUT ", "DELETE "))

@@ -8,6 +8,7 @@ from poisson_plugins.worlds.jobs.stream import Stream
 from poisson_plugins.worlds.own.keys import as_taken
 from poisson_plugins.worlds.own.pools import FIXED, examples_of, proposals
 from poisson_plugins.worlds.own.slots import Slot
+from poisson_plugins.worlds.own.spellings import plainest
 from poisson_tasks.schemas import gist
 
 if TYPE_CHECKING:
@@ -24,7 +25,8 @@ def proposals_for(binding: "Binding", slot: Slot, count: int) -> Iterator[Any]:
     examples = examples_of(slot.dotted, use.examples) or _of_the_entity(binding, slot, count)
     name = f"{binding.kind.noun} {slot.name}" if gist(slot.name) == "name" else slot.name
     about = gist(" ".join([binding.job, use.ask, use.entity, *slot.path[:-1]]))
-    return proposals(slot.shape, name, count, examples, binding.job, about)
+    values = proposals(slot.shape, name, count, examples, binding.job, about)
+    return (plainest(slot.shape, value) for value in values)
 
 
 def _of_the_entity(binding: "Binding", slot: Slot, count: int) -> Sequence[Any]:
