@@ -13,7 +13,8 @@ _SETTLED_OR_IN, _IN = 20, range(10, 17)
 _SHORT = 4
 #: For each condition in turn, the cases that it alone leaves out.
 _MISSES = (3, 2, 2, 1, 1)
-_CLEAN_HOLDERS = 9
+#: The holders whom no condition leaves out, and how many of them also have a record that was merged in.
+_CLEAN_HOLDERS, _WITH_TWO_RECORDS = 4, 3
 _FEWEST_ENTRIES = 3
 
 
@@ -50,7 +51,7 @@ def _holders(book: Book, region: str) -> dict[str, "cycle[Row]"]:
     outside = [book.add_holder(region) for _ in range(2)]
     owing = [book.add_holder(pick(elsewhere)) for _ in range(3)]
     return {
-        "in": cycle([book.add_holder(region, merged_into=clean[-1]), *clean]),
+        "in": cycle([*(book.add_holder(region, holder) for holder in clean[:_WITH_TWO_RECORDS]), *clean]),
         "region": cycle([book.add_holder(pick(elsewhere), merged_into=outside[0]), outside[1]]),
         "short": cycle(owing),
         "owing": cycle([book.add_holder(pick(elsewhere), merged_into=owing[0]), *owing[1:], outside[1]]),

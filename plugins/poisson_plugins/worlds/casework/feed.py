@@ -10,22 +10,15 @@ from poisson_plugins.worlds.jobs.planting import Row
 
 #: What may befall an entry that counts. A repeat is a second row for it, and a twin is an entry of the same
 #: worth that is one day too late to be a repeat.
+_REPEATS = ("repeat", "repeat moved here", "repeat amended", "repeat of a reversed row")
 _TWISTS = (
-    *(
-        "repeat",
-        "repeat elsewhere",
-        "repeat moved here",
-        "repeat amended",
-        "repeat of a reversed row",
-        "twin",
-    ),
-    *("reverse", "reverse again", "undone reverse", "repeat elsewhere"),
+    *(*_REPEATS, *["repeat"] * 5, "twin", "reverse", "reverse again", "undone reverse"),
     *("move", "move twice", "undone move", "amend", "amend twice", "move and amend"),
 )
 #: A unit's worth at different times, as percentages of the theme's, and the days on which each may start.
 _RATE_PERCENTS, _RATE_STARTS = (100, 125, 80), (range(-300, -200), range(-90, -60), range(-50, -25))
 _SLIPS = (1, 2, 9, 10, 18)
-_PERCENT_IN_ANOTHER_UNIT = 55
+_PERCENT_IN_ANOTHER_UNIT = 70
 _PERCENT_WITH_TWO_TWISTS = 45
 
 
@@ -35,7 +28,8 @@ class Feed:
     def __init__(self, book: Book) -> None:
         self._book, self._stream = book, book.stream
         self._twists = cycle(self._stream.shuffled(_TWISTS))
-        self._usual, *self._others = book.theme.units
+        self._units = list(book.theme.units)
+        self._usual, *self._others = self._units
         #: Each holder with the worth of each of its entries, so that none is a repeat by chance.
         self._taken: set[tuple[Row, int]] = set()
         book.tables |= {"entry": [], "correction": []}
@@ -55,7 +49,11 @@ class Feed:
         entries = [
             self._entry(case, amount, day, unit) for (amount, unit), day in zip(parts, days, strict=True)
         ]
-        for twist, entry in zip(twists, stream.shuffled(entries), strict=False):
+        # Repeats get the entries in other units, which can be said again in other figures.
+        entries = sorted(stream.shuffled(entries), key=lambda entry: entry.values["unit"] == self._usual)
+        for twist, entry in zip(
+            sorted(twists, key=lambda twist: twist not in _REPEATS), entries, strict=False
+        ):
             self._twist(twist, entry, case)
 
     def _split(self, holder: Row, actual: int, days: Sequence[int], twins: bool) -> list[tuple[int, str]]:
@@ -84,7 +82,7 @@ class Feed:
 
     def _twist(self, twist: str, entry: Row, case: Row) -> None:
         book, stream, day = self._book, self._stream, entry.values["date"]
-        if twist.startswith("repeat"):
+        if twist in _REPEATS:
             self._repeat(twist, entry, case)
         elif twist.startswith("reverse"):
             day = stream.pick(range(-25, -6))
@@ -102,17 +100,16 @@ class Feed:
             self._miscount(entry, twist == "amend twice")
 
     def _repeat(self, twist: str, entry: Row, case: Row) -> None:
-        """Another row of the same worth, near enough in time to be the same entry."""
-        book, pick, values = self._book, self._stream.pick, entry.values
+        """Another row for the same entry, if possible in another unit and under another case."""
+        book, stream, values = self._book, self._stream, entry.values
         amount = round(values["quantity"] * worth(book, values["unit"], values["date"]))
-        gap, unit = pick(range(1, book.repeat_days + 1)), pick(list(book.theme.units))
+        gap, unit = stream.pick(range(1, book.repeat_days + 1)), stream.other(self._units, (values["unit"],))
         if twist == "repeat of a reversed row":
-            self._reverse(self._entry(case, amount, values["date"] - gap, unit))
+            self._reverse(self._entry(case, amount, max(values["date"] - gap, case.values["date"]), unit))
             return
-        if twist == "repeat elsewhere":
-            siblings = [other for other in book.cases if owner(other) is owner(case)]
-            case = self._another(case, values["date"], siblings)
-        again = self._entry(case, amount, values["date"] + gap, unit)
+        day = values["date"] + gap
+        siblings = [each for each in book.cases if owner(each) is owner(case) and each.values["date"] <= day]
+        again = self._entry(stream.other(siblings, (case,)), amount, day, unit)
         if twist == "repeat moved here":
             self._misfile(again)
         elif twist == "repeat amended":
@@ -146,9 +143,9 @@ class Feed:
         day = earlier.values["date"] + self._stream.pick((1, 2))
         return self._book.add("correction", date=day, action=action, **values)
 
-    def _another(self, case: Row, day: int, among: Sequence[Row] = ()) -> Row:
-        """Another case if there is one, and if possible one that was open on that day."""
-        others = [other for other in among or self._book.cases if other is not case] or [case]
+    def _another(self, case: Row, day: int) -> Row:
+        """Another case, and if there is one, one that was open on that day."""
+        others = [other for other in self._book.cases if other is not case]
         return self._stream.pick([other for other in others if other.values["date"] <= day] or others)
 
     def _entry(self, case: Row, amount: int, day: int, unit: str) -> Row:
