@@ -38,6 +38,8 @@ def answer(task, *calls):
         ("tag_run", "metadata", {"type": "object"}, r"\{'(department|environment|owner|region)': .*"),
         ("plan_trip", "day", TEXT | {"examples": ["2015-11-09"]}, r"2027-\d\d-\d\d"),
         ("plan_trip", "day", TEXT | {"description": "Such as '2015-11-09'."}, r"2027-\d\d-\d\d"),
+        ("ban_user", "day", TEXT | {"examples": ["2121-02-22"]}, r"2027-\d\d-\d\d"),
+        ("add_pet", "birth_date", TEXT | {"format": "date"}, r"20(1\d|2[0-6])-\d\d-\d\d"),
         ("move_data", "bucket", TEXT | {"examples": ["example string"]}, r"[a-z]+-[a-z]+"),
     ],
 )

@@ -11,6 +11,7 @@ from typing import Any
 from poisson_plugins.worlds.own.binding import Binding
 from poisson_plugins.worlds.own.catalog import Catalog
 from poisson_plugins.worlds.own.company import decoys_for
+from poisson_plugins.worlds.own.doubts import doubt_about
 from poisson_plugins.worlds.own.kinds import Kind
 from poisson_plugins.worlds.own.slots import Slot
 from poisson_plugins.worlds.own.stating import needs_an_option
@@ -93,6 +94,7 @@ def _merit(chain: Chain, plan: Plan) -> tuple[Any, ...]:
         plan.rows is not None and is_in_a_listing(first),
         plan.rows is not None and not any(entity == first.use.entity for entity in first.refers.values()),
         "writes" in plan.wants and sum(map(_must_not_be_repeated, chain)),
+        not any(map(doubt_about, chain)),
     )
 
 

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 #: The arguments of a listing that take words to look for.
 SEARCHING = re.compile(
-    r"q|query|search( term| query| text)?|keyword|term|text|name contain|(\w+ )*name pattern"
+    r"q|s|query|search( term| query| text)?|keyword|term|text|name contain|(\w+ )*name pattern"
 )
 _HOLDERS = ("metadata", "attributes", "user", "profile")
 _MOST_TRAITS = 2
@@ -162,7 +162,8 @@ class Kind:
         names = (NAMES[0], f"{self.noun.rpartition(' ')[2]} name", f"{self.noun} display name", *NAMES[1:])
         for slot in (known[name] for name in names if name in known):
             field = self.field_of(slot) if self.declared is None else slot.dotted
-            is_free_text = slot.kind == "string" and not slot.choices and not slot.shape.note("format")
+            has_a_format = slot.shape.note("format") not in (None, "string")
+            is_free_text = slot.kind == "string" and not slot.choices and not has_a_format
             if is_free_text and field != self.key_field:
                 return field
         can_be_named = self.declared is None and self._has_readers and self.key_field != "name"

@@ -29,6 +29,10 @@ _NO_NOUN = re.compile(
 )
 #: Flags that are named for what setting them does.
 _DEEDS = ("archive", "publish", "lock", "pin", "mute", "block")
+#: A change to all the records of one kind within the job's.
+_ITS_PARTS = re.compile(
+    rf"(?:{'|'.join(CHANGING)}) (the (?!setting|preference|detail|option)\w+[^s]s of {IT})"
+)
 _UNITS = re.compile(r"(second|minute|hour|day|week|month|year|byte|cent|permission|flag|m)s$")
 
 
@@ -45,6 +49,8 @@ def phrase_for(binding: Binding, slots: dict[str, Slot], subject: str, is_verbat
     unsaid = "".join(each.value for each in (*switches, *implied))
     if ask.removesuffix(f" {IT}") in CHANGING or (not values and _only_names_a_switch(ask, switches)):
         ask, values, switches = _as_changes(values, switches)
+    elif not values and switches and (parts := _ITS_PARTS.fullmatch(ask)):
+        ask, switches = _switched(switches[0], parts[1]), switches[1:]
     elif not ask.endswith('"'):
         ask, switches = _as_one_of_two(ask, switches)
         ask, values = woven(ask, values, is_verbatim)
@@ -111,7 +117,7 @@ def _switched(each: Stated, it: str) -> str:
     """An order to set a flag of the record `it`."""
     label, is_on = re.sub("^(is|x) ", "", each.shown), each.switch
     feature = re.sub(r"^enabled? ?| ?enabled$", "", label)
-    kind, where = switch_kind(each.label), f" for {it}" * (it == IT)
+    kind, where = switch_kind(each.label), f" for {it}" * (IT in it)
     if feature != label and not feature:
         return f"{'enable' if is_on else 'disable'} {it}"
     if feature == label and kind == "order":

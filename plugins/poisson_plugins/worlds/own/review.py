@@ -5,11 +5,12 @@ from collections.abc import Iterable
 
 from poisson_plugins.worlds.own.catalog import Catalog
 from poisson_plugins.worlds.own.choosing import lookups
+from poisson_plugins.worlds.own.doubts import doubt_about
 from poisson_tasks.text import counted
 
 
 def review(catalog: Catalog) -> dict[str, list[str]]:
-    """Lines by topic: what is understood, guessed, not asked for, and changed since the world file."""
+    """Lines by topic: what is understood, guessed, not asked for, worded doubtfully, and changed."""
     bindings, coverage = catalog.bindings.values(), catalog.coverage
     uses = Counter(binding.use.does for binding in bindings)
     entities = {binding.use.entity for binding in bindings} - {""}
@@ -30,6 +31,7 @@ def review(catalog: Catalog) -> dict[str, list[str]]:
         "understood": understood,
         "guessed": guessed,
         "not asked": [f"{name}: {reason}" for name, reason in coverage.not_asked.items()],
+        "worded doubtfully": [f"{b.tool.own_name}: {cure}" for b in writes if (cure := doubt_about(b))],
         "changed": _changes(catalog) if catalog.toolset.world_text else [],
     }
     return {topic: said for topic, said in lines.items() if said}

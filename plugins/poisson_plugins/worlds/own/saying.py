@@ -45,8 +45,8 @@ def as_a_moment(words: str) -> str:
 def spoken(name: str) -> str:
     """An argument's name in a person's words."""
     plain = " ".join(_SPELLED_OUT.get(word, word) for word in words(name))
-    # A time is said with its zone, so its label needs none.
-    return _SPELLED_OUT.get(name.lower()) or plain.removesuffix(" utc")
+    # A time is said with its zone, and of an id or a slug it is the id that is given.
+    return _SPELLED_OUT.get(name.lower()) or re.sub(r" utc$|(?<= id) or \w+$", "", plain)
 
 
 def told(value: Any, shape: Shape) -> str:

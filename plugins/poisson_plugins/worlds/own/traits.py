@@ -153,5 +153,5 @@ def _oddness(date: Slot) -> tuple[bool, bool]:
 
 def _is_a_date(slot: Slot) -> bool:
     return "date" in str(slot.shape.note("format")) or bool(
-        re.search(r"\b(at|date|timestamp)\b", gist(slot.name))
+        re.search(r"\b(at|date|timestamp)\b|^(created|updated)$", gist(slot.name))
     )

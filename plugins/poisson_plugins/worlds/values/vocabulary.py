@@ -104,7 +104,10 @@ USUAL_KEYS = ("department", "environment", "owner", "region")
 OPEN_MAPS = r"meta ?data|label|annotation|tag|env|variable|header|extra|custom detail|attribute"
 
 #: Optional members that a server sets, or that only a program would, and so are left out of an object.
-PLUMBING = r"created( at)?|updated( at)?|timestamp|generation|version|uid|self( link)?|html url|etag|offset"
+PLUMBING = (
+    r"created( at)?|updated( at)?|timestamp|generation|version|uid|self( link)?|html url|etag|offset"
+    r"|confidence|rationale|is suggestion"
+)
 
 #: Examples of these are passed over: ours have more variety, and no slips of an author's.
 WELL_KNOWN = (
@@ -114,7 +117,7 @@ WELL_KNOWN = (
 #: An example that only stands in for a value.
 PLACEHOLDER = (
     r"(?i)(.*\W)?(string|foo|bar|baz|lorem|xxx+|hello|your|a test)(\W.*)?"
-    r"|.*\.\.\.|option ?\d|([a-z]+)1, ?[a-z]+2|.*abc_?123.*|123(45?6?)?"
+    r"|.*\.\.\.|option ?\d|([a-z]+)1, ?[a-z]+2|.*abc_?123.*|123\.?(45?6?)?"
     r"|(example|sample|some|my|new|updated|test|the)( .*)?|.*[ _](name|value)|password|username"
 )
 

@@ -46,7 +46,7 @@ def ask_of(guess: Guess, subject: str, is_boilerplate: set[str]) -> str:
     fuller = [
         text for text in fitting if gist(text) not in (gist(" ".join(guess.name.said)), gist(tool.own_name))
     ]
-    is_on_all_of_it = guess.name.noun in (subject, "") or guess.tool.route.endswith(("}", "}.json"))
+    is_on_all_of_it = guess.name.noun in (subject, "") or tool.route.endswith(("}", "}/", "}.json"))
     if guess.does in ("update", "delete") and is_on_all_of_it:
         holder = guess.needs[-1].rpartition(" ")[2] if guess.needs else ""
         is_a_member = guess.does == "delete" and subject == f"{holder} {gist(guess.key).removesuffix(' id')}"

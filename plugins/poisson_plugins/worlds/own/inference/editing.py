@@ -29,8 +29,9 @@ _TRAILER = re.compile(
 )
 #: A manual's words, and a person's.
 _REWORDINGS = (
-    (r"^(?:patch|partially update|put(?!.* (?:on|in|into|back|away)\b))(?= )", "update"),
+    (r"^(?:patch|mutate|partially update|put(?!.* (?:on|in|into|back|away)\b))(?= )", "update"),
     (r"^upsert(?= )", "save"),
+    (r"^store (?:a )?new(?= )", "create"),
     (r"^(\w+ (?:a single|an?) (\w+)) or (?:multiple|several|more) \2s", r"\1"),
     (r"^(create|add) one or more (?:new )?(\w+[^se])s$", r"\1 \2"),
     (r"^append (\w+) children", r"append a \1"),
@@ -75,6 +76,8 @@ def as_a_person(text: str, subject: str) -> str:
     for old, new in _REWORDINGS:
         text = re.sub(old, new, text)
     if noun := re.escape(subject.rpartition(" ")[2]):
+        # In "edit an organization's dashboard", it goes without saying whose it is.
+        text = re.sub(rf"(?i)\ban? \w+'s (?=(?:\w+ )?{noun}$)", "the ", text)
         # Of "a guest, regular user, or owner", one is meant.
         several = rf"\ban? (?=[\w ,]*{noun}[\w ,]* or )[\w ]+(?:, [\w ]+?)+,? or \w+(?: {noun})?"
         text = re.sub(several, f"the {noun}", text) if ", " in text else text

@@ -10,7 +10,9 @@ from poisson_tasks.own import OwnTool
 from poisson_tasks.schemas import singular, words
 
 _PREPOSITIONS = frozenset(("by", "for", "from", "to", "in", "of", "with", "on", "as", "at"))
-_EMPTY_WORDS = frozenset(("a", "an", "the", "all", "detail", "info", "id", "api", "tool", "single", "one"))
+_EMPTY_WORDS = frozenset(
+    ("a", "an", "the", "all", "new", "existing", "detail", "info", "id", "api", "tool", "single", "one")
+)
 _FEWEST_FOR_A_PREFIX = 3
 _JOINTS = ("and", "or")
 #: An argument of such a name is run as code.
@@ -35,11 +37,18 @@ class Name(NamedTuple):
 
 def names_of(tools: Sequence[OwnTool]) -> list[Name]:
     """The name of each of a set's tools."""
-    spelled = [words(tool.own_name) for tool in tools]
+    spelled = list(map(_words_for, tools))
     firsts = {said[:1] for said in spelled}
     has_a_prefix = len(tools) >= _FEWEST_FOR_A_PREFIX and len(firsts) == 1 and all(s[1:] for s in spelled)
     names = [_name(said[1:] if has_a_prefix and not is_verb(said[0]) else said) for said in spelled]
     return [_with_an_object(*each, has_a_prefix) for each in zip(names, tools, strict=True)]
+
+
+def _words_for(tool: OwnTool) -> tuple[str, ...]:
+    """Those of its name. If that only repeats its route, its summary says better what it does."""
+    own, route, told = words(tool.own_name), words(tool.route), as_command("".join(sentences(tool)[:1]))
+    repeats_its_route = bool(route) and [word for word in own if word != "by"] == list(route)
+    return words(told) if repeats_its_route and route[0] in ("post", "put") and is_command(told) else own
 
 
 def _with_an_object(name: Name, tool: OwnTool, has_a_prefix: bool) -> Name:

@@ -82,7 +82,8 @@ def spoken_of(guess: Guess) -> list[Slot]:
         return [slot for slot in optional if slot.name == "body" and slot.is_flat]
     found = _INDEFINITE.match(guess.tool.summary or guess.tool.description) if guess.key else None
     if found and not any(gist(found[1]) in gist(slot.name).split() for slot in required):
-        return [slot for slot in optional if _noun(slot) == gist(found[1]) and slot.is_flat]
+        noun = gist(found[1])
+        return [slot for slot in optional if _noun(slot) in (noun, f"{noun}name") and slot.is_flat]
     if guess.does == "delete" or any(slot.dotted not in guess.refers for slot in required):
         return []
     # With nothing else to state, "attach guardrails" would be a job with no content.

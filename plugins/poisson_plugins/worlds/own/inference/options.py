@@ -170,7 +170,9 @@ def _can_be_stated(slot: Slot, guess: Guess) -> bool:
     is_elsewhere = slot.path[0] == "status" and len(slot.path) > 1 and "status" not in guess.name.said
     is_the_key = guess.does != "create" and guess.key and slot.name == guess.key
     is_tied = name != "text" and _CONDITIONAL.search(prose_of(slot))
-    return not (is_elsewhere or is_the_key or _PLUMBING.search(name) or is_tied)
+    # What lies within `created_by` or the like is the server's to fill in.
+    is_plumbing = _PLUMBING.search(name) or gist(slot.path[0]).endswith("ed by")
+    return not (is_elsewhere or is_the_key or is_plumbing or is_tied)
 
 
 def _rank(slot: Slot) -> tuple[bool, int, bool, int]:

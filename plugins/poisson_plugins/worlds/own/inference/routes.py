@@ -102,10 +102,13 @@ def _parsed(guess: Guess, in_full: dict[str, str]) -> tuple[Collection, list[_St
     spelled = {old: new for new, old in guess.tool.own_properties.items()}
     segments: list[str] = []
     steps = []
-    for segment in filter(None, re.split(r"/|(?<=\})[:.]", path)):
+    parts = list(filter(None, re.split(r"/|(?<=\})[:.]", path)))
+    for segment, following in pairwise([*parts, ""]):
         name = spelled.get(segment[1:-1], segment[1:-1]) if re.fullmatch(r"\{[^{}]*\}", segment) else ""
         if name in guess.slots.all and can_be_a_key(guess.slots.all[name]):
-            is_unnamed = not segments or segments[-1] == "{}" or _NOISE.fullmatch(segments[-1])
+            is_unnamed = not segments or segments[-1] == "{}" or bool(_NOISE.fullmatch(segments[-1]))
+            # In /projects/{org}/{project}, the first parameter picks no project.
+            is_unnamed = is_unnamed or ("{" in following and _argument_noun(following) == gist(segments[-1]))
             segments += [_argument_noun(name) or "record"] if is_unnamed else []
             steps.append(_Step(tuple(segments), name))
             segment = "{}"
@@ -123,7 +126,8 @@ def _is_plural(segment: str) -> bool:
 
 
 def _argument_noun(name: str) -> str:
-    return gist(name).rpartition(" ")[0] if is_identifier(name) else gist(name)
+    plain = re.sub(r"(?<= id) or \w+$", "", gist(name))
+    return plain.rpartition(" ")[0] if is_identifier(plain) or is_identifier(name) else plain
 
 
 def _links(steps: dict[Collection, _Step], methods: dict[Collection, set[str]]) -> set[Collection]:
@@ -206,4 +210,5 @@ def _on_a_collection(guess: Guess, method: str, is_known: bool, whole: Collectio
             else None
         )
     makes = guess.name.sense == "create" or guess.name.verb in ("", "post", "upload", "send", "trigger")
-    return "create" if method == "POST" and makes and (is_known or is_plural) else None
+    is_a_create = makes if method == "POST" else method == "PUT" and guess.name.verb == "create"
+    return "create" if is_a_create and (is_known or is_plural) else None
