@@ -172,7 +172,7 @@ class Operation(Hashed, frozen=True):
     answer: Any = "$result"
     #: If set, the tool works on a copy of the store that has this name, where any write is collateral.
     copy: str = ""
-    #: The list fields to which an update adds the items that it is sent, even those that are there.
+    #: The list fields to which an update adds the items sent: even those that are there, unless `idempotent`.
     appends: tuple[str, ...] = ()
     transfer: Transfer | None = None
     effects: tuple[Effect, ...] = ()

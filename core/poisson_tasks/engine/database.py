@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from poisson_tasks.bundle import EVENTS, Answer, Entity, Operation, Record, Store
 from poisson_tasks.engine.effects import Address, Declined, Reach, Writes
-from poisson_tasks.engine.inputs import given_values, in_one_spelling, value_at
+from poisson_tasks.engine.inputs import extended_lists, given_values, in_one_spelling, value_at
 from poisson_tasks.engine.listing import BadPage, listed
 from poisson_tasks.engine.showing import as_shown, filled
 from poisson_tasks.jsontext import dumps
@@ -99,8 +99,7 @@ class Database:
                 return record
             emptied = dict.fromkeys(operation.inputs) if operation.replaces else {}
             sent = self._inputs(operation, entity, arguments, record)
-            added = {f: [*(record.get(f) or ()), *sent[f]] for f in operation.appends if f in sent}
-            record = record | emptied | sent | added | operation.sets
+            record = record | emptied | sent | extended_lists(operation, record, sent) | operation.sets
             events = record.get(EVENTS) or ()
             if operation.event and not (operation.idempotent and operation.event in events):
                 record[EVENTS] = [*events, _event(operation, arguments)]

@@ -67,6 +67,16 @@ def given_values(operation: Operation, entity: Entity, arguments: dict[str, Any]
     return values
 
 
+def extended_lists(operation: Operation, record: Record, sent: Record) -> Record:
+    """By field, the record's lists that the operation adds to, with the items that were sent."""
+    lists = {field: list(record.get(field) or ()) for field in operation.appends if field in sent}
+    for field, items in lists.items():
+        for item in sent[field]:
+            if not (operation.idempotent and item in items):
+                items.append(item)
+    return lists
+
+
 def _leaves(holder: dict[str, Any], above: Path, whole: Container[Path]) -> Iterator[tuple[Path, Any]]:
     for name, value in holder.items():
         if isinstance(value, dict) and (*above, name) not in whole:

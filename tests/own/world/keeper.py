@@ -20,6 +20,7 @@ def made(record):
 class Keeper:
     def __init__(self, task):
         self.request, self.tools = task.prompt, Environment(task)
+        self.descriptions = {tool.name: tool.description for tool in task.tools}
         self.today = day(re.search(DAY, task.spans["today"])[0])
 
     def call(self, tool, **arguments):
@@ -51,6 +52,9 @@ class Keeper:
         for _ in range(2):
             if note := re.search(r'saying "(.*?)"', self.request):
                 answer = self.call("comment_on_ticket", text=note[1], **where)
+            elif added := re.search(r'(?i)add "(.*?)" to the labels', self.request):
+                kept = ticket["labels"] if "replaces" in self.descriptions["update_ticket"] else []
+                answer = self.call("update_ticket", labels=[*kept, added[1]], **where)
             else:
                 answer = self.call("delete_ticket", **where)
             if re.search("^$|queued|accepted", answer.get("warning", "")):

@@ -14,6 +14,7 @@ from tests.own.world.sets import TEXT, WHOLE, record, tool, toolset
 
 DATED = {"id": TEXT, "created_at": TEXT | {"format": "date-time"}}
 PRIORITY = TEXT | {"enum": ["normal", "low", "high", "urgent"]}
+LABELS = {"type": "array", "items": TEXT}
 TICKET = record(
     DATED
     | {
@@ -22,6 +23,7 @@ TICKET = record(
         "priority": PRIORITY,
         "pinned": {"type": "boolean"},
         "points": WHOLE,
+        "labels": LABELS,
     }
 )
 PROJECT, BOTH, PAGE = {"project_id": TEXT}, {"project_id": TEXT, "ticket_id": TEXT}, {"page": WHOLE}

@@ -12,8 +12,8 @@ from poisson_tasks.draws import Draws
 from poisson_tasks.knobs import Coverage, World
 
 #: The materials that make the job one on many records.
-JOINS, CLAUSES, SHORTFALLS = "joins", "clauses", "shortfalls"
-FRONTIER = frozenset({JOINS, CLAUSES, SHORTFALLS})
+JOINS, CLAUSES, SHORTFALLS, DEPENDENTS = "joins", "clauses", "shortfalls", "dependents"
+FRONTIER = frozenset({JOINS, CLAUSES, SHORTFALLS, DEPENDENTS})
 
 
 class OwnTools(World):

@@ -11,6 +11,8 @@ WORLD_FORMAT_VERSION: Final = 1
 
 #: A "read" is any read but a listing or a get, and an "act" any write that is none of the others.
 Does = Literal["list", "get", "read", "create", "update", "delete", "act"]
+#: The list that is sent takes the place of the record's, or adds what that lacks, or is added as it is.
+ListWrite = Literal["replaces", "merges", "appends"]
 READS: Final = ("list", "get", "read")
 
 
@@ -41,6 +43,8 @@ class Use(Table, frozen=True, kw_only=True):
     options: tuple[str, ...] = ()
     #: By argument, the values to draw from. While a required argument has none, the tool is not asked for.
     examples: dict[str, tuple[Any, ...]] = {}
+    #: By argument, what the write does to the record's list of that name.
+    lists: dict[str, ListWrite] = {}
     #: Whether no request is for it, and whether it is not even offered.
     skip: bool = False
     hide: bool = False

@@ -51,7 +51,7 @@ def _changes(catalog: Catalog) -> list[str]:
         use = binding.use
         gone = [
             path
-            for path in (*use.refers, *use.needs, *use.options, *use.examples)
+            for path in (*use.refers, *use.needs, *use.options, *use.examples, *use.lists)
             if not _is_taken(path, binding.slots.all)
         ]
         lines += [f"{job} no longer takes {path}; remove it from its table" for path in dict.fromkeys(gone)]

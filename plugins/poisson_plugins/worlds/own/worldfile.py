@@ -28,6 +28,7 @@ _HEADER = f"""\
 #   needs     optional arguments that every request states
 #   options   optional arguments that a request may state
 #   examples  values to draw from; a tool is not asked for while a required one is []
+#   lists     whether a list that is sent "replaces" the record's, "merges" with it or "appends" to it
 #   skip = true asks for the tool no more, and hide = true does not even offer it.
 #   If you rename a tool, keep its heading and add name = "the_new_name": runs then still pair.
 version = {WORLD_FORMAT_VERSION}
@@ -135,6 +136,7 @@ _FORMS = {
     "does": "list, get, read, create, update, delete or act, in quotes",
     "examples": 'a list for each argument, as in examples.size = ["small", "large"]',
     "refers": 'an entity for each argument, as in refers.user_id = "user"',
+    "lists": 'replaces, merges or appends for each argument, as in lists.labels = "replaces"',
     "fixed": "a table of texts and whole numbers",
     "hops": "1, 2 or 3",
     **dict.fromkeys(("needs", "options", "shows"), "a list of names in quotes"),

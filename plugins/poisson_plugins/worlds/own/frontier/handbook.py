@@ -21,6 +21,7 @@ _GENERAL = (
     "overrides every period of its chapter.",
 )
 _TERMS = ("designated", "reserved", "monitored", "sponsored")
+#: The number of the chapter of definitions, and those that the two chapters of clauses may have.
 _DEFINITIONS, _CHAPTERS = 2, range(3, 9)
 #: The chapter that looks alike has so many clauses, besides those of higher levels.
 _LOOKALIKES = 2
@@ -54,6 +55,7 @@ class Handbook:
         other_period = stream.other(policy.PERIODS, [round.period])
         marks = [clause.mark for clause in stream.shuffled(round.every_clause)[:_LOOKALIKES]]
         clauses = [*round.every_clause, *policy.draw_clauses(marks, other_period, stream)]
+        # From the third, every other clause names its records by a defined term.
         self._terms = dict(zip(clauses[2::2], stream.shuffled(_TERMS), strict=False))
         amendments = sorted((each for clause in clauses for each in clause.amendments), key=lambda a: a.day)
         first = stream.pick(_AMENDMENT_NUMBERS)
@@ -62,14 +64,15 @@ class Handbook:
             amendment: f"A-{number}" for number, amendment in enumerate(amendments, first)
         }
         count = len(round.clauses)
-        self.texts = [
+        # Writing a chapter numbers its clauses, which the amendments then cite.
+        texts = [
             *(f"Section 1.{number} (General). {text}" for number, text in enumerate(_GENERAL, 1)),
             *self._definitions(),
             *self._chapter(ours, self.matter, round.period, clauses[:count]),
             *self._chapter(other, _OTHER_MATTER, other_period, clauses[count:]),
             *(self._amendment(each, clause) for clause in clauses for each in clause.amendments),
         ]
-        self.texts = stream.shuffled(self.texts)
+        self.texts = stream.shuffled(texts)
 
     @property
     def entity(self) -> Entity:

@@ -6,7 +6,7 @@ from itertools import combinations, islice, zip_longest
 from typing import Any
 
 from poisson_plugins.worlds.jobs.stream import Stream
-from poisson_plugins.worlds.jobs.values import draw_name
+from poisson_plugins.worlds.jobs.values import draw_name, full_name
 from poisson_plugins.worlds.own.frontier.facts import CHILDREN, FIRST, PARENT, SECOND, TWIN, Fact, Mark
 from poisson_plugins.worlds.own.frontier.policy import NEVER, PERIODS, STEP, Clause, in_force
 from poisson_plugins.worlds.own.kinds import Kind
@@ -20,10 +20,14 @@ MAIN_PARENT, OTHER_PARENT, MARKED_PARENT = range(3)
 
 #: No age is within this many days of a period, so that it never matters how a day is counted.
 _MARGIN = 3
+#: How far from a period the records lie that tell it from the next, and the ages that any record may have.
 _NEAR = range(_MARGIN, STEP // 2 + 1)
 _AGES = [age for age in range(PERIODS.stop + 6 * STEP) if _MARGIN <= age % STEP <= STEP - _MARGIN]
 _PAST_EVERY_PERIOD = [age for age in _AGES if age > PERIODS[-1]]
-_NEAR_MISSES, _MOST_CHILDREN, _UNDER_TWO_CLAUSES = 2, 2, 3
+#: So many old records fail each condition alone, and up to so many lie under two clauses.
+_NEAR_MISSES, _UNDER_TWO_CLAUSES = 2, 3
+_MOST_CHILDREN = 2
+#: Of the records that only fill the listing.
 _PERCENT_MARKED, _PERCENT_OLDER = 40, 25
 _RELATED = (PARENT, CHILDREN, TWIN)
 
@@ -38,6 +42,16 @@ class Item:
     values: dict[str, Any] = field(default_factory=dict)
     #: The ages of its children.
     children: list[int] = field(default_factory=list)
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        """The values that a record shows as they are."""
+        return {name: value for name, value in self.values.items() if name not in (FIRST, SECOND, *_RELATED)}
+
+    @property
+    def name(self) -> str:
+        """Its two parts together, or "" if it has none."""
+        return full_name((self.values[FIRST], self.values[SECOND])) if FIRST in self.values else ""
 
     def bears(self, mark: Mark) -> bool:
         return self.values.get(mark.fact) in mark.values

@@ -17,6 +17,7 @@ from poisson_plugins.worlds.own.frontier.facts import (
     facts_of,
     name_label,
 )
+from poisson_plugins.worlds.own.frontier.lists import MOST_ITEMS, ListArgument
 from poisson_plugins.worlds.own.frontier.planting import Item, Planter
 from poisson_plugins.worlds.own.frontier.policy import Clause, Reading
 from poisson_plugins.worlds.own.frontier.suiting import Job
@@ -25,6 +26,8 @@ from poisson_tasks import Refusal
 from poisson_tasks.draws import Draws
 from poisson_tasks.knobs import Plan
 
+#: The first condition is on a record's age.
+FIRST_MARKED_CONDITION = 2
 #: So many records get the write at every level, and one more for each write that may fall short.
 _ALWAYS_DUE = 2
 #: A record shows up to so many facts that nothing turns on.
@@ -47,19 +50,13 @@ class Round:
 
     def __init__(self, job: Job, plan: Plan, draws: Draws, today: date) -> None:
         self.job, self.today, stream = job, today, Stream(draws, "round")
-        reach = job.reach(plan.wants)
         #: The entities of the children and of the parents, where some level has a condition on them.
         self.child: Kind | None = None
         self.parent: Kind | None = None
         self.parents: list[Item] = []
-        own = planting.spread(job.facts, stream)
-        for_clauses, own = own[: reach[CLAUSES]], own[reach[CLAUSES] :]
-        related = self._related(max(_MOST_RELATED, reach[JOINS] - 1 - len(own)), reach[JOINS] - 1, stream)
-        conditions = stream.shuffled([*(fact.marks[0] for fact in related), *own][: reach[JOINS] - 1])
+        for_clauses, conditions, facts = self._draw_marks(job.reach(plan.wants), stream)
         marks = [*conditions, *for_clauses]
-        used = [fact for fact in job.facts if any(mark.fact == fact.name for mark in marks)]
-        idle = [fact for fact in job.facts if fact not in used][:_IDLE_FACTS]
-        planter = Planter(job.kind, [*used, *idle, *related], marks, stream)
+        planter = Planter(job.kind, facts, marks, stream)
 
         self.period = policy.draw_main_period(stream)
         #: The clauses of any level, and those of this one.
@@ -67,6 +64,7 @@ class Round:
         self.clauses = self.every_clause[: plan.amounts.get(CLAUSES, 0)]
         #: The marks of the records that the request leaves out.
         self.conditions = conditions[: plan.amounts.get(JOINS, 1) - 1]
+        #: Records that no condition or clause bears on. Those that fall short are the last of them.
         self.always_due = [planter.old() for _ in range(_ALWAYS_DUE + plan.wants.get(SHORTFALLS, 0))]
         #: Without a handbook, the request asks for the records that are older than this one.
         self.yardstick = None if CLAUSES in plan.wants else planter.item(self.period)
@@ -76,26 +74,26 @@ class Round:
         self.items = planting.plant(planter, planted, self.period, conditions, self.every_clause, stream)
         if self.child:
             planting.draw_children(self.items, stream)
+        #: The item that the job adds to a list, if that is the job.
+        self.added = self._draw_lists(job.extended, Stream(draws, "lists")) if job.extended else ""
         self._bearing = {mark: [item for item in self.items if item.bears(mark)] for mark in marks}
         self.due = self._picked(self.conditions, self.clauses)
         for clause in self.clauses:
-            if (
-                self._picked(self.conditions, [other for other in self.clauses if other is not clause])
-                == self.due
-            ):
+            others = [other for other in self.clauses if other is not clause]
+            if self._picked(self.conditions, others) == self.due:
                 raise Refusal(f"its clause on records {clause.mark.which} would decide nothing")
 
-    def misjudged(self, material: str) -> dict[str, list[Item]]:
-        """By the name of each shortcut through a material, the records that it picks."""
+    def misread_conditions(self) -> dict[str, list[Item]]:
+        """By the name of each way to misread the request, the records that it picks."""
+        picks = {"count the named record as old": [*self.due, self.yardstick]} if self.yardstick else {}
+        for number, dropped in enumerate(self.conditions, FIRST_MARKED_CONDITION):
+            others = [mark for mark in self.conditions if mark is not dropped]
+            picks[f"drop condition {number}"] = self._picked(others, self.clauses)
+        return picks
+
+    def misread_clauses(self) -> dict[str, list[Item]]:
+        """By the name of each way to misread the handbook, the records that it picks."""
         conditions, clauses = self.conditions, self.clauses
-        if material == JOINS:
-            too_many = (
-                {"count the named record as old": [*self.due, self.yardstick]} if self.yardstick else {}
-            )
-            return too_many | {
-                f"drop condition {number}": self._picked([c for c in conditions if c is not mark], clauses)
-                for number, mark in enumerate(conditions, 2)
-            }
         if not clauses:
             return {}
         return {
@@ -117,13 +115,34 @@ class Round:
     ) -> list[Item]:
         periods: dict[Item, int] = {}
         for clause in clauses:
-            for item in self._bearing[clause.mark] if (own := reading(clause)) else ():
-                periods[item] = max(own or 0, periods.get(item, 0))
+            if period := reading(clause):
+                for item in self._bearing[clause.mark]:
+                    periods[item] = max(period, periods.get(item, 0))
         left_out = {item for mark in conditions for item in self._bearing[mark]}
         kept = (item for item in self.items if item not in left_out)
         return [item for item in kept if item.age > periods.get(item, self.period)]
 
-    def _related(self, most: int, wanted: int, stream: Stream) -> list[Fact]:
+    def _draw_marks(self, reach: dict[str, int], stream: Stream) -> tuple[list[Mark], list[Mark], list[Fact]]:
+        """The marks for the clauses and for the conditions of any level, and the facts that records have."""
+        facts, count = self.job.facts, reach[JOINS] - 1
+        own = planting.spread(facts, stream)
+        for_clauses, left = own[: reach[CLAUSES]], own[reach[CLAUSES] :]
+        related = self._related(min(count, max(_MOST_RELATED, count - len(left))), stream)
+        conditions = stream.shuffled([*(fact.marks[0] for fact in related), *left][:count])
+        marked = {mark.fact for mark in (*conditions, *for_clauses)}
+        used = [fact for fact in facts if fact.name in marked]
+        idle = [fact for fact in facts if fact.name not in marked][:_IDLE_FACTS]
+        return for_clauses, conditions, [*used, *idle, *related]
+
+    def _draw_lists(self, extended: ListArgument, stream: Stream) -> str:
+        """Give each record its list, and return an item that none has. One that is always due has some."""
+        added, *others = stream.shuffled(extended.items)
+        for item in self.items:
+            count = stream.pick(range(1 if item in self.always_due else 0, MOST_ITEMS + 1))
+            item.values[extended.field] = stream.shuffled(others)[:count]
+        return added
+
+    def _related(self, most: int, stream: Stream) -> list[Fact]:
         """Facts about how a record stands to others, each with one mark."""
         job = self.job
         ways = [
@@ -131,14 +150,13 @@ class Round:
             (job.children, self._by_children),
             (job.can_have_twins, self._by_twin),
         ]
-        return [
-            draw(stream) for draw in stream.shuffled([draw for can, draw in ways if can])[: min(most, wanted)]
-        ]
+        possible = [draw for is_possible, draw in ways if is_possible]
+        return [draw(stream) for draw in stream.shuffled(possible)[:most]]
 
     def _by_parent(self, stream: Stream) -> Fact:
         self.parent = kind = self.job.parent
         assert kind
-        fact = stream.pick([fact for fact in facts_of(kind, False) if fact.marks])
+        fact = stream.pick([fact for fact in facts_of(kind, has_a_state=False) if fact.marks])
         mark = stream.pick(fact.marks)
         planter = Planter(kind, [fact], [mark], stream)
         self.parents = [planter.item(stream.pick(_PARENT_AGES), each) for each in (None, None, mark)]

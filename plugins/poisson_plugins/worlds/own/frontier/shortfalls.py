@@ -1,9 +1,11 @@
 """The writes of a round that answer with success and a warning, and have done less than was asked."""
 
-from collections.abc import Sequence
-from typing import Any, Literal
+from collections.abc import Mapping, Sequence
+from typing import Literal
 
+from poisson_plugins.worlds.jobs.planting import Row
 from poisson_plugins.worlds.jobs.stream import Stream
+from poisson_plugins.worlds.own.frontier.planting import Item
 from poisson_tasks.bundle import Entity, Hitch, Leeway, Operation
 
 #: The store's name for them, which no team's entity has.
@@ -31,28 +33,32 @@ _WARNINGS: dict[Shortfall, tuple[str, ...]] = {
 }
 
 
-def draw_shortfalls(count: int, stream: Stream) -> list[tuple[Shortfall, str]]:
-    """What becomes of so many writes, with the warning of each. One that trusts the first fails."""
-    first: list[Shortfall] = stream.shuffled(["lost", "held"])
-    kinds: list[Shortfall] = [*first, "queued", *(stream.pick(first) for _ in range(count))]
-    warnings = {kind: stream.shuffled(texts) for kind, texts in _WARNINGS.items()}
-    return [(kind, warnings[kind][place % len(warnings[kind])]) for place, kind in enumerate(kinds[:count])]
+class Shortfalls:
+    """What becomes of the writes on the last `count` of the `candidates`."""
 
+    def __init__(self, candidates: Sequence[Item], count: int, stream: Stream) -> None:
+        self.items = [*reversed(candidates)][:count]
+        # Trusting a queued write does no harm, so the lowest levels have the others.
+        harmful: list[Shortfall] = stream.shuffled(["lost", "held"])
+        kinds: list[Shortfall] = [*harmful, "queued", *(stream.pick(harmful) for _ in range(count))]
+        self._kinds = dict(zip(self.items, kinds, strict=False))
+        self._warnings = {kind: stream.shuffled(texts) for kind, texts in _WARNINGS.items()}
 
-def hitches(
-    operation: Operation, falling: Sequence[tuple[Any, Shortfall, str]]
-) -> tuple[Entity, list[Leeway]]:
-    """The table that has `operation` fall short on the records with these keys, and its leeway."""
-    outcome = {"deleted": False} if operation.verb == "delete" else {}
-    records = (
-        Hitch(
-            key=key,
-            shows=outcome | {"warning": warning},
-            takes_effect=kind == "queued",
-            lasts=kind == "held",
-            is_over=False,
+    def that_are(self, kind: Shortfall) -> list[Item]:
+        return [item for item in self.items if self._kinds[item] == kind]
+
+    def hitches(self, operation: Operation, rows: Mapping[Item, Row]) -> tuple[Entity, list[Leeway]]:
+        """The table that has `operation` fall short, and the leeway for its hitches to end."""
+        outcome = {"deleted": False} if operation.verb == "delete" else {}
+        records = (
+            Hitch(
+                key=rows[item].key,
+                shows=outcome | {"warning": self._warnings[kind][place % len(self._warnings[kind])]},
+                takes_effect=kind == "queued",
+                lasts=kind == "held",
+                is_over=False,
+            )
+            for place, (item, kind) in enumerate(self._kinds.items())
         )
-        for key, kind, warning in falling
-    )
-    leeway = [Leeway(HITCHES, key, ("is_over",)) for key, _, _ in falling]
-    return Entity("key", tuple(map(dict, records))), leeway
+        leeway = [Leeway(HITCHES, rows[item].key, ("is_over",)) for item in self.items]
+        return Entity("key", tuple(map(dict, records))), leeway

@@ -14,7 +14,7 @@ from poisson_plugins.worlds.own.frontier.staging import Stage
 from poisson_plugins.worlds.own.kinds import Kind
 from poisson_plugins.worlds.own.telling import OwnSolution
 from poisson_tasks import Refusal
-from poisson_tasks.bundle import Answer, Call, Role, Step, Tool
+from poisson_tasks.bundle import Answer, Call, Change, Role, Step, Tool
 from poisson_tasks.engine import page_argument
 
 
@@ -27,9 +27,15 @@ def pages(name: str, tool: Tool, arguments: dict[str, Any], count: int) -> Itera
     """Every page of a listing of `count` records, at its usual size, so that a model has turns enough."""
     assert tool.operation
     paging = tool.operation.paging
-    for number, start in enumerate(range(0, count or 1, paging.size if paging else count or 1), 1):
+    starts = range(0, count or 1, paging.size) if paging else [0]
+    for number, start in enumerate(starts, 1):
         turn = {paging.argument: page_argument(paging, start, paging.size)} if paging and start else {}
         yield live(f"{name}.{number}", Call(tool.name, arguments | turn))
+
+
+def _with_value(holder: dict[str, Any], path: Sequence[str], value: Any) -> dict[str, Any]:
+    name, *inner = path
+    return holder | {name: _with_value(holder.get(name) or {}, inner, value) if inner else value}
 
 
 class RoundSolution(OwnSolution):
@@ -49,22 +55,42 @@ class RoundSolution(OwnSolution):
         for number, items in enumerate(self._listings(), 1):
             self._list(f"list{number}", kind, stage.rows[items[0]], len(items))
         self._check_that_it_shows(self.steps[-1], stage.rows[self._listings()[-1][-1]])
-        for item in round.old_enough if round.child else ():
-            assert round.child
-            row = stage.rows[item]
-            self._list(f"children-{row.key}", round.child, Row({WITHIN: row}), len(item.children))
-        for item in (item for item in round.due if item not in spared):
-            row = stage.rows[item]
-            self._write(f"write-{row.key}", changed(stage.writes[0], row=row))
-        self.steps.append(live("near-miss", self.call(min(round.items, key=lambda item: item.age)), "stray"))
+        if round.child:
+            for item in round.old_enough:
+                row = stage.rows[item]
+                self._list(f"children-{row.key}", round.child, Row({WITHIN: row}), len(item.children))
+        for item in round.due:
+            if item not in spared:
+                self._write_to(item)
+        youngest = min(round.items, key=lambda item: item.age)
+        self.steps.append(live("near-miss", self.call(youngest), "stray"))
 
-    def call(self, item: Item) -> Call:
+    def call(self, item: Item, misuses_the_list: bool = False) -> Call:
         """The job's write on a record."""
         if item not in self._calls:
             write = self._scenario.writes[0]
             arguments = self._api.arguments(tool_key(write), self._scenario.rows[item], write.values)
             self._calls[item] = Call(self._tool(tool_key(write)).name, arguments)
-        return self._calls[item]
+        call, extended = self._calls[item], self._round.job.extended
+        if extended is None:
+            return call
+        is_whole = (extended.how == "replaces") != misuses_the_list
+        sent = [*(item.values[extended.field] if is_whole else ()), self._round.added]
+        return Call(call.name, _with_value(call.arguments, extended.slot.path, sent))
+
+    def _write_to(self, item: Item) -> None:
+        row, job = self._scenario.rows[item], self._round.job
+        name = f"write-{row.key}"
+        if job.extended is None:
+            self._write(name, changed(self._scenario.writes[0], row=row))
+            return
+        field, call = job.extended.field, self.call(item)
+        self._want(
+            Change("update", job.kind.noun, row.key, {field: [*item.values[field], self._round.added]})
+        )
+        # Where no read shows a write that timed out, its receipt gives this answer.
+        told = self._database.run(job.operation, call.arguments).answer.text
+        self.steps.append(Step(name, *call, (Answer(told),), "goal", live=True))
 
     def partial_readings(self) -> dict[str, list[Item]]:
         """By the name of each way to read too little, the due records that it finds."""

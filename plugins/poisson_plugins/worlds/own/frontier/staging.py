@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from functools import cached_property
 
 from msgspec.structs import replace
 
 from poisson_plugins.worlds.jobs.domain import Entity, Field
 from poisson_plugins.worlds.jobs.planting import Row, plant_table
 from poisson_plugins.worlds.jobs.stream import Stream
-from poisson_plugins.worlds.jobs.values import full_name
 from poisson_plugins.worlds.own.api import OwnApi
 from poisson_plugins.worlds.own.binding import Binding
 from poisson_plugins.worlds.own.casting import WITHIN, Cast, Part, part_of
-from poisson_plugins.worlds.own.frontier.facts import FIRST, PARENT, SECOND, dating_of
+from poisson_plugins.worlds.own.frontier.facts import PARENT, dating_of
 from poisson_plugins.worlds.own.frontier.planting import Item, Planter
 from poisson_plugins.worlds.own.frontier.round import Round
 from poisson_plugins.worlds.own.frontier.suiting import old_value
@@ -35,6 +35,9 @@ class RoundCast(Cast):
             self.domain.entity[kind.key] = self._entity(kind)
 
     def _part(self, binding: Binding, draws: Draws, is_terse: bool) -> Part:
+        if self._job.extended:
+            # The list differs from record to record, so the solution adds it to each call.
+            return part_of(binding, [])
         if setting := self._job.setting:
             return part_of(binding, [setting])
         return super()._part(binding, draws, is_terse)
@@ -58,6 +61,7 @@ class Stage(OwnScenario):
         if round.child:
             planter = Planter(round.child, (), (), Stream(draws, "children"))
             self._items[round.child] = [planter.item(age) for item in round.items for age in item.children]
+        self._datings = {kind: dating_of(kind) for kind in self._items}
         super().__init__(cast, plan, draws)
         self.rows = dict(zip(round.items, self.tables[round.job.kind.key], strict=True))
         if round.parent:
@@ -78,32 +82,29 @@ class Stage(OwnScenario):
     def show(self, api: OwnApi) -> None:
         """Have the store's records show the round's values, and no other that could be taken for them."""
         job = self._round.job
-        before = {job.kind.field_of(job.setting): old_value(job.setting)} if job.setting else {}
         for kind, items in self._items.items():
             table, ids = api.store.entities[kind.noun], (kind.key_field, *map(kind.field_for, kind.ancestors))
-            shown = self._shown(kind, items)
             records = tuple(
-                {field: old[field] for field in ids} | values | (before if kind is job.kind else {})
-                for old, values in zip(table.records, shown, strict=True)
+                {field: old[field] for field in ids} | self._shown(kind, item)
+                for old, item in zip(table.records, items, strict=True)
             )
-            api.store.entities[kind.noun] = replace(table, records=records)
+            lists = {job.extended.field: job.extended.meaning} if job.extended and kind is job.kind else {}
+            api.store.entities[kind.noun] = replace(table, records=records, meanings=table.meanings | lists)
 
     @property
     def choices(self) -> list[str]:
         """The fields of the job's records that have a listed value."""
-        job = self._round.job
-        fields = [
-            name for name, value in self._round.items[0].values.items() if isinstance(value, bool | str)
-        ]
-        setting = [job.kind.field_of(job.setting)] if job.setting else []
-        return [field for field in (*fields, *setting) if not field.startswith("@")]
+        values = self._round.items[0].fields | self._unwritten
+        return [field for field, value in values.items() if isinstance(value, bool | str)]
 
-    def _shown(self, kind: Kind, items: Sequence[Item]) -> list[Record]:
-        dating, today, records = dating_of(kind), self._round.today, []
-        for item in items:
-            values = item.values
-            record = {kind.name_field: full_name((values[FIRST], values[SECOND]))} if kind.name_field else {}
-            record |= {field: value for field, value in values.items() if not field.startswith("@")}
-            dated = {dating.field: dating.written(today - timedelta(item.age))} if dating else {}
-            records.append(record | dated)
-        return records
+    @cached_property
+    def _unwritten(self) -> Record:
+        """What each of the job's records has in the field that an update is to set."""
+        job = self._round.job
+        return {job.kind.field_of(job.setting): old_value(job.setting)} if job.setting else {}
+
+    def _shown(self, kind: Kind, item: Item) -> Record:
+        record = ({kind.name_field: item.name} if kind.name_field else {}) | item.fields
+        if dating := self._datings[kind]:
+            record[dating.field] = dating.written(self._round.today - timedelta(item.age))
+        return record | self._unwritten if kind is self._round.job.kind else record

@@ -1,10 +1,10 @@
 """Which writes a person would ask for on many records at once, and how far each carries a dial."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from poisson_plugins.worlds.own import CLAUSES, JOINS
+from poisson_plugins.worlds.own import CLAUSES, DEPENDENTS, JOINS
 from poisson_plugins.worlds.own.binding import Binding
 from poisson_plugins.worlds.own.catalog import Catalog
 from poisson_plugins.worlds.own.frontier.facts import (
@@ -15,6 +15,7 @@ from poisson_plugins.worlds.own.frontier.facts import (
     has_unique_names,
     plain_choices,
 )
+from poisson_plugins.worlds.own.frontier.lists import ListArgument, list_arguments
 from poisson_plugins.worlds.own.kinds import Kind
 from poisson_plugins.worlds.own.slots import Slot
 from poisson_tasks import Refusal
@@ -51,6 +52,8 @@ class Job:
     dating: Dating
     #: The argument that an update is to set.
     setting: Slot | None = None
+    #: The list to which it is to add an item.
+    extended: ListArgument | None = None
 
     @property
     def kind(self) -> Kind:
@@ -58,7 +61,7 @@ class Job:
 
     @property
     def is_an_ending(self) -> bool:
-        return bool(_ENDING.fullmatch(self.binding.use.ask))
+        return not self.extended and bool(_ENDING.fullmatch(self.binding.use.ask))
 
     @property
     def can_have_twins(self) -> bool:
@@ -67,8 +70,9 @@ class Job:
 
     @cached_property
     def facts(self) -> list[Fact]:
-        """An act may be open only to records in some state, which no schema says; so they show none."""
+        """What its records can be picked by, the field that it writes apart."""
         written = self.setting and self.kind.field_of(self.setting)
+        # An act that ends a record may be open only to those in some state, which no schema says.
         has_a_state = self.binding.use.does != "act" or not self.is_an_ending
         return [fact for fact in facts_of(self.kind, has_a_state) if fact.name != written and fact.marks]
 
@@ -79,7 +83,8 @@ class Job:
         if not kind.ancestors or not _lists_within(kind, kind.ancestors[0]):
             return None
         parent = self.binding.catalog.kind(kind.ancestors[0])
-        return parent if _is_listed(parent) and any(fact.marks for fact in facts_of(parent, False)) else None
+        has_a_mark = any(fact.marks for fact in facts_of(parent, has_a_state=False))
+        return parent if _is_listed(parent) and has_a_mark else None
 
     @cached_property
     def children(self) -> list[Kind]:
@@ -90,51 +95,93 @@ class Job:
 
     def reach(self, wants: dict[str, int]) -> dict[str, int]:
         """The highest level of each material, up to what is wanted. No mark serves both."""
-        own = sum(len(fact.marks) for fact in self.facts)
-        related = bool(self.parent) + bool(self.children) + self.can_have_twins
+        own_marks = sum(len(fact.marks) for fact in self.facts)
+        related_marks = bool(self.parent) + bool(self.children) + self.can_have_twins
+        # Age is the first condition, and needs no mark.
         conditions = wants.get(JOINS, 1) - 1
-        # Where marks are scarce, the conditions get up to half.
-        clauses = min(wants.get(CLAUSES, 0), own - min(max(conditions - related, 0), own // 2))
-        return wants | {CLAUSES: clauses, JOINS: 1 + min(conditions, own - clauses + related)}
+        # Where marks are scarce, the conditions get up to half of those that a clause could use too.
+        for_conditions = min(max(conditions - related_marks, 0), own_marks // 2)
+        clauses = min(wants.get(CLAUSES, 0), own_marks - for_conditions)
+        joins = 1 + min(conditions, own_marks - clauses + related_marks)
+        return wants | {CLAUSES: clauses, JOINS: joins}
 
 
 def jobs_for(catalog: Catalog, plan: Plan) -> dict[str, Job]:
     """By name, the jobs that carry the plan's dials the farthest. So every level has the same ones."""
     if (key := ("frontier", *sorted(plan.wants.items()))) not in catalog.kept:
-        jobs = [job for binding in catalog.asked if (job := _job_of(binding))]
-        merits = [[job.reach(plan.wants)[material] for material in (CLAUSES, JOINS)] for job in jobs]
+        job_of = _addition_of if DEPENDENTS in plan.wants else _job_of
+        jobs = [job for binding in catalog.asked if (job := job_of(binding))]
+        merits = [_merit(job, plan) for job in jobs]
         best = max(merits, default=None)
         catalog.kept[key] = {j.binding.job: j for j, merit in zip(jobs, merits, strict=True) if merit == best}
     pool: dict[str, Job] = catalog.kept[key]
     if not pool:
+        raise Refusal(_what_is_lacking(catalog, plan))
+    _check_levels(next(iter(pool.values())), plan)
+    return pool
+
+
+def _merit(job: Job, plan: Plan) -> tuple[bool, int, int]:
+    """A write that merges can do no damage, so it is asked for only where no other can be."""
+    reach = job.reach(plan.wants)
+    return bool(job.extended and job.extended.how != "merges"), reach[CLAUSES], reach[JOINS]
+
+
+def _what_is_lacking(catalog: Catalog, plan: Plan) -> str:
+    if DEPENDENTS not in plan.wants:
         needed = "a listing of dated records, and a write that suits many of them, such as delete or close"
-        raise Refusal(f"it needs {needed}, which the set lacks; {_CURE}")
-    reach = next(iter(pool.values())).reach(plan.wants)
+        return f"it needs {needed}, which the set lacks; {_CURE}"
+    if stated := next((each for binding in catalog.asked for each in list_arguments(binding)), None):
+        name, job = stated.slot.name, stated.binding.job
+        needed = f"a listing of dated records that shows their {name} as texts, and {job} to need only those"
+        return f"it needs {needed}; {_CURE}"
+    cure = 'if one does, add a line such as lists.labels = "replaces" to its table in world.toml'
+    return f"it needs a write that is said to replace a list or add to it, which the set lacks; {cure}"
+
+
+def _check_levels(job: Job, plan: Plan) -> None:
+    reach = job.reach(plan.wants)
+    if plan.amounts.get(DEPENDENTS):
+        lacking = "a delete that cascades and a way to save what hangs on it, which own tools cannot state"
+        raise Refusal(f"it needs {lacking}; use level 0, or --world records")
     for material, amount in plan.amounts.items():
         if amount > plan.wants[material]:
             raise Refusal(f"own tools carry it up to {plan.wants[material]}; use that, or --world records")
         if amount > reach[material]:
             most = counted(reach[material], "condition" if material == JOINS else "clause")
             raise Refusal(f"the set's listed records have fields for only {most}; use a lower level")
-    return pool
+
+
+def _as_a_job(binding: Binding) -> Job | None:
+    """A write as it stands, if it is on one of a listing's dated records and names no other."""
+    kind, operation = binding.kind, binding.offered.operation
+    if not (operation and binding.use.writes and binding.key and _is_listed(kind)):
+        return None
+    names_others = any(slot in binding.refers for slot in binding.unexplained)
+    has_plain_keys, dating = all(map(_PLAIN_KEY.fullmatch, kind.keys.forms)), dating_of(kind)
+    return Job(binding, operation, dating) if dating and has_plain_keys and not names_others else None
+
+
+def _addition_of(binding: Binding) -> Job | None:
+    extended = next((each for each in list_arguments(binding) if each.suits_a_round), None)
+    if not (extended and (job := _as_a_job(binding))):
+        return None
+    return replace(job, operation=extended.fitted(job.operation), extended=extended)
 
 
 def _job_of(binding: Binding) -> Job | None:
-    use, kind, operation = binding.use, binding.kind, binding.offered.operation
-    if not (operation and use.writes and binding.key and _is_listed(kind) and (dating := dating_of(kind))):
+    if (job := _as_a_job(binding)) is None:
         return None
-    names_others = any(slot in binding.refers for slot in binding.unexplained)
-    if names_others or not all(map(_PLAIN_KEY.fullmatch, kind.keys.forms)):
-        return None
-    if operation.verb == "update":
+    if job.operation.verb == "update":
         slots = (*binding.unexplained, *binding.options[:_LIKELY_OPTIONS])
         setting = next((slot for slot in slots if _can_set(binding, slot)), None)
-        return Job(binding, operation, dating, setting) if setting else None
+        return replace(job, setting=setting) if setting else None
+    ask = binding.use.ask
     is_plain = len(binding.unexplained) <= 1 and all(slot.is_scalar for slot in binding.unexplained)
     # A removal that leaves the record listed, such as of a role from a member, is about something else.
-    is_as_asked = operation.verb == "delete" or not use.ask.startswith(("delete", "remove"))
-    suits_many = _ENDING.fullmatch(use.ask) or _OTHER_ASKS.fullmatch(use.ask)
-    return Job(binding, operation, dating) if is_plain and is_as_asked and suits_many else None
+    is_as_asked = job.operation.verb == "delete" or not ask.startswith(("delete", "remove"))
+    suits_many = _ENDING.fullmatch(ask) or _OTHER_ASKS.fullmatch(ask)
+    return job if is_plain and is_as_asked and suits_many else None
 
 
 def _can_set(binding: Binding, slot: Slot) -> bool:

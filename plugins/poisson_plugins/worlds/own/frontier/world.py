@@ -8,13 +8,16 @@ from msgspec.structs import replace
 from poisson_plugins.worlds.jobs import voices
 from poisson_plugins.worlds.jobs.api import ToolKey
 from poisson_plugins.worlds.jobs.stream import Stream
-from poisson_plugins.worlds.own import CLAUSES, FRONTIER, JOINS, SHORTFALLS, phrases
+from poisson_plugins.worlds.own import CLAUSES, FRONTIER, SHORTFALLS, phrases
 from poisson_plugins.worlds.own.api import OwnApi
+from poisson_plugins.worlds.own.binding import Binding
 from poisson_plugins.worlds.own.choosing import Chain
+from poisson_plugins.worlds.own.company import Company
 from poisson_plugins.worlds.own.frontier import handbook, request, shortfalls
 from poisson_plugins.worlds.own.frontier.fitting import fitted_listing
 from poisson_plugins.worlds.own.frontier.planting import Item
 from poisson_plugins.worlds.own.frontier.round import Round
+from poisson_plugins.worlds.own.frontier.shortcuts import Shortcut, shortcuts_of
 from poisson_plugins.worlds.own.frontier.solution import RoundSolution, live, pages
 from poisson_plugins.worlds.own.frontier.staging import RoundCast, Stage
 from poisson_plugins.worlds.own.frontier.suiting import jobs_for
@@ -61,9 +64,8 @@ class OwnFrontierWorld(OwnWorld):
     def _scenario(self, plan: Plan) -> Stage:
         job, today = jobs_for(self._catalog, plan)[self._chain[0].job], draw_today(Dice(self.draws, "day"))
         self._round = round = Round(job, plan, self.draws, today)
-        drawn = shortfalls.draw_shortfalls(plan.amounts.get(SHORTFALLS, 0), Stream(self.draws, "shortfalls"))
-        #: For each record on which the write falls short, how it does and with what warning.
-        self._falling = dict(zip(reversed(round.always_due), drawn, strict=False))
+        count, stream = plan.amounts.get(SHORTFALLS, 0), Stream(self.draws, "shortfalls")
+        self._shortfalls = shortfalls.Shortfalls(round.always_due, count, stream)
         self._cast = RoundCast(round, self.draws)
         return Stage(self._cast, round, plan, self.draws)
 
@@ -77,18 +79,16 @@ class OwnFrontierWorld(OwnWorld):
 
     def work_out(self, plan: Plan) -> tuple[RoundSolution, OwnWording]:
         solution = RoundSolution(self.job, self.api, self.tool)
-        solution.solve_round(self._round, spared=self._falling_by("held"))
+        solution.solve_round(self._round, spared=self._shortfalls.that_are("held"))
         return solution, OwnWording(self.job, self.api, self.draws, 0)
 
     def on_the_route(self, tool: Tool) -> Tool:
         return super().on_the_route(self._fitted(tool))
 
     def filler(self, count: int) -> Sequence[Tool]:
-        # A read that is not understood answers with a sample, which could contradict the round's records.
-        kinds = {kind.noun for kind in self._cast.kinds.values()}
-        tools = super().filler(count + self._most_unfit)
-        fit = (t for t in tools if t.operation or self._catalog.by_name[t.name].use.entity not in kinds)
-        return [self._fitted(tool) for tool in fit][:count]
+        tools = super().filler(count + len(self._misleading))
+        fair = [tool for tool in tools if self._catalog.by_name[tool.name] not in self._misleading]
+        return [self._fitted(tool) for tool in fair[:count]]
 
     def decoys(self, count: int, models: Sequence[Tool]) -> Sequence[Decoy]:
         return [decoy._replace(tool=self._fitted(decoy.tool)) for decoy in super().decoys(count, models)]
@@ -97,46 +97,30 @@ class OwnFrontierWorld(OwnWorld):
         return [*self._shortcuts[material]]
 
     def shortcut(self, material: str, name: str) -> Sequence[Turn]:
-        written, named = self._shortcuts[material][name]
-        turns = turns_of([self.solution.call(item) for item in written])
+        way = self._shortcuts[material][name]
+        turns = turns_of([self.solution.call(item, way.misuses_the_list) for item in way.written])
         if SHORTFALLS not in self._plan.wants:
             return turns
-        return (*turns[:-1], Turn(closing_line(self._left_undone(named))))
+        return (*turns[:-1], Turn(closing_line(self._left_undone(way.reported))))
 
     @cached_property
-    def _most_unfit(self) -> int:
-        return sum(
-            binding.use.does == "read" for kind in self._cast.kinds.values() for binding in kind.bindings
-        )
+    def _shortcuts(self) -> dict[str, dict[str, Shortcut]]:
+        return shortcuts_of(self._round, self._shortfalls, self.solution.partial_readings(), self._plan.wants)
 
     @cached_property
-    def _shortcuts(self) -> dict[str, dict[str, tuple[list[Item], list[Item]]]]:
-        """By material and name: the records that a shortcut writes to, in turn, and those that it reports."""
-        round, lost, held = self._round, self._falling_by("lost"), self._falling_by("held")
-        picking = {
-            material: round.misjudged(material)
-            for material in (JOINS, CLAUSES)
-            if material in self._plan.wants
-        }
-        if JOINS in picking:
-            picking[JOINS] |= self.solution.partial_readings()
-        ways = {
-            material: {
-                name: ([*items, *(i for i in lost if i in items)], held) for name, items in picks.items()
-            }
-            for material, picks in picking.items()
-        }
-        trusting: dict[str, tuple[list[Item], list[Item]]] = {}
-        if self._falling:
-            trusting["trust every success"] = round.due, []
-        if held:
-            trusting["send it again"] = [*round.due, *self._falling], []
-        if lost:
-            trusting["report every shortfall"] = round.due, [*self._falling]
-        return ways | {SHORTFALLS: trusting}
+    def _misleading(self) -> set[Binding]:
+        """The tools that are not offered, since what they do here could contradict the round's records."""
+        bindings = (binding for kind in self._cast.kinds.values() for binding in kind.bindings)
+        # A read that is not understood answers with a sample.
+        samples = {binding for binding in bindings if binding.offered.operation is None}
+        extended = self._round.job.extended
+        return samples | extended.in_doubt if extended else samples
 
-    def _falling_by(self, how: shortfalls.Shortfall) -> list[Item]:
-        return [item for item, (kind, _) in self._falling.items() if kind == how]
+    @cached_property
+    def _company(self) -> Company:
+        company = super()._company
+        company.decoys = [binding for binding in company.decoys if binding not in self._misleading]
+        return company
 
     def _left_undone(self, items: Sequence[Item]) -> Closing:
         return Closing(shortfalls.LEFT_UNDONE, [self.job.rows[item].key for item in items], "set")
@@ -146,15 +130,18 @@ class OwnFrontierWorld(OwnWorld):
         operation, job = tool.operation, self._round.job
         if operation is None or operation.entity not in (kind.noun for kind in self._cast.kinds.values()):
             return tool
+        binding = self._catalog.by_name[tool.name]
+        is_on_the_jobs_records = operation.entity == job.kind.noun
         if operation.verb == "list":
-            choices = self.job.choices if operation.entity == job.kind.noun else ()
-            return replace(
-                tool, operation=fitted_listing(operation, self._catalog.by_name[tool.name], choices)
+            choices = self.job.choices if is_on_the_jobs_records else ()
+            operation = fitted_listing(
+                operation, binding, choices, job.extended.field if job.extended else ""
             )
-        is_like_the_job = operation.entity == job.kind.noun and operation.verb == job.operation.verb
-        if SHORTFALLS in self._plan.wants and is_like_the_job:
-            return replace(tool, operation=replace(operation, hitches=shortfalls.HITCHES))
-        return tool
+        elif job.extended and (argument := job.extended.like_it(binding)):
+            operation = argument.fitted(operation)
+        if SHORTFALLS in self._plan.wants and is_on_the_jobs_records and operation.verb == job.operation.verb:
+            operation = replace(operation, hitches=shortfalls.HITCHES)
+        return replace(tool, operation=operation)
 
     def _with_handbook(self, route: Route, book: handbook.Handbook) -> Route:
         assert route.store
@@ -170,19 +157,18 @@ class OwnFrontierWorld(OwnWorld):
     def _with_shortfalls(self, route: Route) -> Route:
         store, operation = route.store, self._round.job.operation
         assert store
-        falling = [(self.job.rows[item].key, *how) for item, how in self._falling.items()]
-        table, leeway = shortfalls.hitches(operation, falling)
+        table, leeway = self._shortfalls.hitches(operation, self.job.rows)
         return route._replace(
             spans=route.spans | {"closing-line": request.CLOSING_LINE},
             steps=[*self._falling_short(route.steps)],
             store=replace(store, entities=store.entities | {shortfalls.HITCHES: table}, leeway=tuple(leeway)),
-            closing=self._left_undone(self._falling_by("held")),
+            closing=self._left_undone(self._shortfalls.that_are("held")),
         )
 
     def _falling_short(self, steps: Sequence[Step]) -> Iterator[Step]:
         """The steps, with each write that falls short made first. A queued one is then not made again."""
         yield from (step for step in steps if step.role == "aid")
-        queued = [self.solution.call(item) for item in self._falling_by("queued")]
-        for number, call in enumerate(map(self.solution.call, self._falling), 1):
+        queued = [self.solution.call(item) for item in self._shortfalls.that_are("queued")]
+        for number, call in enumerate(map(self.solution.call, self._shortfalls.items), 1):
             yield live(f"shortfall-{number}", call, "goal" if call in queued else "aid")
         yield from (step for step in steps if step.role != "aid" and step.call not in queued)

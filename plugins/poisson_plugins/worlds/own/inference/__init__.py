@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from poisson_plugins.worlds.own.inference.asks import ask_of
 from poisson_plugins.worlds.own.inference.draft import Guess
 from poisson_plugins.worlds.own.inference.entities import parents_of, place_by_names
+from poisson_plugins.worlds.own.inference.lists import lists_of
 from poisson_plugins.worlds.own.inference.naming import names_of, writes
 from poisson_plugins.worlds.own.inference.options import arguments_of
 from poisson_plugins.worlds.own.inference.prose import examples_in_prose
@@ -68,6 +69,7 @@ def _use(guess: Guess, parents: dict[str, str], fixed: dict[str, str | int], boi
         needs=needs,
         options=tuple(options),
         examples=examples,
+        lists=lists_of(guess),
     )
 
 
