@@ -8,7 +8,7 @@ import pytest
 from poisson_tasks.knobs.worlds import world_that_takes
 from poisson_tasks.own import read_tools
 from poisson_tasks.tasks import generate
-from tests.own.world.sets import TEXT, record, task_for, tasks_for, tool, toolset
+from tests.own.world.sets import TEXT, label, record, task_for, tasks_for, tool, toolset
 
 WORLD = world_that_takes("tools")
 
@@ -42,6 +42,16 @@ def test_an_operation_with_no_id_does_what_its_summary_says_whatever_its_method(
     assert (uses["put_labels"]["does"], uses["post_labels_by_id"]["does"]) == ("create", "update")
 
 
+def test_where_every_call_is_a_post_one_that_says_it_lists_or_retrieves_is_a_read():
+    tools = api(
+        ("POST /documents.deleted", "List all deleted documents", "documentsDeleted"),
+        ("POST /documents.info", "Retrieve a document", "documentsInfo", record({"id": TEXT})),
+        ("POST /documents.restore", "Restore a document", "documentsRestore", record({"id": TEXT})),
+    )
+    effects = [use["does"] in ("list", "get", "read") for use in inferred(tools).values()]
+    assert effects == [True, True, False]
+
+
 def test_two_parameters_in_a_row_name_two_entities():
     tools = api(
         ("GET /organizations/{organization_id_or_slug}/projects/", "List projects", "listProjects"),
@@ -71,6 +81,23 @@ def test_a_tool_that_the_same_request_would_fit_is_not_offered():
         tool("create_registration_mapping", arguments, says=says + " It is for registrations."),
     )
     assert "create_registration_mapping" not in [t.name for t in task_for(tools, "create_call_mapping").tools]
+
+
+def test_a_value_may_be_sent_under_both_spellings_of_one_argument():
+    tools = toolset(tool("update_folder", {"folder_id": TEXT, "name": TEXT}, {"Name": TEXT}))
+    task = task_for(tools, "update_folder")
+    name, arguments = task.reference_calls[-1]
+    assert label(task, (name, arguments | {"Name": arguments["name"]})) == "passed"
+
+
+def test_to_remove_a_record_from_another_is_not_to_delete_it():
+    tools = toolset(
+        tool("collections_list"),
+        tool("groups_list"),
+        tool("collections_remove_group", {"id": TEXT, "groupId": TEXT}),
+    )
+    prompt = task_for(tools, "collections_remove_group", "hops:h1").prompt
+    assert "emove" in prompt and "from the collection" in prompt and "elete" not in prompt
 
 
 def test_an_entity_of_which_nothing_is_known_is_named_after_the_authors_example():

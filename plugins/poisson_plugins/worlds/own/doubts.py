@@ -13,13 +13,13 @@ from poisson_plugins.worlds.values.scalars import is_filler
 from poisson_tasks.schemas import gist
 
 #: Words that leave it open what is to be done, or to which records.
-_VAGUE = re.compile(r"^(manage|handle|process|perform)\b|\b(bulk|multiple|various|some of|two)\b|<")
+_VAGUE = re.compile(r"^(manage|handle|process|perform)\b|\b(bulk|multiple|various|(some|one) of|two)\b|<")
 #: An ask that is nothing without a value.
-_OPEN = re.compile(rf"({'|'.join(CHANGING)}|set|upload) |(add|create) an? ")
+_OPEN = re.compile(rf"({'|'.join(CHANGING)}|set|upload|move) |(add|create) an? ")
 _SOMEONE = re.compile(r"(?:add|remove|invite|assign) an? ((?:\w+ )??\w+) (?:to|from) ")
 _NAMES_SOMEONE = re.compile(r"\b(id|sid|name|username|email|login|phone)$")
-#: In the words for a value: JSON, an object within an object, or one of many parts.
-_DUMPED = re.compile(r'^[\[{]|\w \((?:\w+ )+["(\d]| set to .* set to ')
+#: In the words for a value: JSON, an object within an object, one of many parts, or a JSON Patch.
+_DUMPED = re.compile(r'^[\[{]|\w \((?:\w+ )+["(\d]| set to .* set to |^op "')
 #: A longer ask is a manual's sentence.
 _MOST_WORDS = 12
 
@@ -51,12 +51,12 @@ def doubt_about(binding: Binding) -> str | None:
 
 def _repeats_itself(binding: Binding) -> bool:
     """Whether the ask has words of its own for the record or its place, as in "edit a page for {it}"."""
-    kind = binding.subject_kind
-    nouns = [re.escape(noun.rpartition(" ")[2]) for noun in (kind.noun, *kind.ancestors)] if kind else []
-    again = (
-        rf"(?<!sub[ -])\b{nouns[0]} \w+ {{it}}|\b(on|in|of|for) an? ({'|'.join(nouns)})\b" if nouns else ""
-    )
-    return bool(again and re.search(again, binding.use.ask))
+    if (kind := binding.subject_kind) is None:
+        return False
+    own, *above = (re.escape(noun.rpartition(" ")[2]) for noun in (kind.noun, *kind.ancestors))
+    anyones = "|".join([own, *above])
+    again = rf"(?<!sub[ -])\b{own}s? \w+ {{it}}|\b(on|in|of|for) an? ({anyones})\b|\ban? ({anyones})'?s\b"
+    return bool(re.search(again, binding.use.ask, re.IGNORECASE))
 
 
 def _is_unclear(binding: Binding, slot: Slot) -> bool:

@@ -154,7 +154,11 @@ _BY_NOUN = {
         "Fix,Speed up,Simplify,Document,Redesign,Translate,Add tests for,Clean up",
         "the " + f"{_FEATURES},settings page,order history,help menu".replace(",", ",the "),
     ),
-    "event|meeting|conference|appointment|thread": _naming(
+    "event": _naming(
+        "Spring,Summer,Autumn,Winter,Evening,Weekend,Annual,Community,Newcomers'",
+        "workshop,talk,meetup,social,open day,showcase,Q&A,tour,training,briefing,party",
+    ),
+    "meeting|conference|appointment|thread": _naming(
         _AREAS, "kickoff,retro,standup,workshop,demo,planning,training,Q&A,meetup,briefing,office hours"
     ),
     "email|broadcast|campaign|(?<!task )(?<!project )template|post|topic|newsletter": _naming(

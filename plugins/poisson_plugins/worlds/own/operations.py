@@ -98,6 +98,9 @@ def _on_one_record(binding: "Binding") -> Operation:
     ignored = [
         slot.path for slot in (*binding.key_copies, *binding.given, *(s for s in slots if s.is_shaping))
     ]
+    # An optional `Name` beside a required `name` is the same argument under a second spelling.
+    needed = {slot.dotted.lower() for slot in binding.slots.required}
+    ignored += [slot.path for slot in slots if not slot.is_required and slot.dotted.lower() in needed]
     unkept = {*ignored, *common["scope"].values(), key and key.path}
     inputs = {}
     for slot in (slot for slot in slots if slot.path not in unkept):

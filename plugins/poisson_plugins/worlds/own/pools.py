@@ -33,10 +33,16 @@ def proposals(
             json.loads(re.sub(r"(?<![\\u])\d{4,18}", lambda n: dice.code(len(n[0])), text)) for text in texts
         )
     yield from examples
+    has_had_a_real_one = False
     for turn in range(0 if examples else count):
         is_a_last_resort = turn >= count - 1 > _TRIES_AT_FIRST and not _is_plain(shape)
+        drawer = Drawer(dice, is_a_last_resort, about)
         with suppress(Undrawable):
-            yield Drawer(dice, is_a_last_resort, about).value(shape, name, 1)
+            value = drawer.value(shape, name, 1)
+            # A last resort may take any branch of a union, even one that holds only what is made up.
+            if not (is_a_last_resort and drawer.has_drawn_filler and has_had_a_real_one):
+                yield value
+            has_had_a_real_one |= not drawer.has_drawn_filler
 
 
 def is_hollow(value: Any) -> bool:

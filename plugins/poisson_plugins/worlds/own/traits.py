@@ -39,7 +39,7 @@ _LONGEST_TRAIT = 60
 _VOID = re.compile("(?i)unknown|unspecified|none|invalid")
 #: What a person knows a record by, so that nothing need be added; and what can be added to a date.
 _HANDLES = re.compile(r"(email( address)?|phone( number)?|domain|file ?name|path|endpoint|prompt|ip)")
-_DETAILS = re.compile(r"city|recipient|(first|last|caller|customer|user|file) name")
+_DETAILS = re.compile(r"city|recipient|(first|last|caller|customer|passenger|patient|guest|user|file) name")
 #: What a listing takes to narrow its range, and no record has.
 _BOUNDS = re.compile("since|until|after|before")
 _NUMBERS = re.compile(r"\b(zip|postcode|code|phone|number|year|pin)$")

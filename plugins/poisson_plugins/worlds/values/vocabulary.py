@@ -112,11 +112,12 @@ PLUMBING = (
 #: Examples of these are passed over: ours have more variety, and no slips of an author's.
 WELL_KNOWN = (
     r"e ?mail( address)?|phone( number)?|(first|last|full|friendly) name|dob|birth|title|street|address ?1"
-    r"|description|note|comment|password|prompt|instruction|(old|new) string"
+    r"|(customer|contact|passenger|patient|guest) name|description|note|comment|password|prompt|instruction"
+    r"|(old|new) string"
 )
 #: An example that only stands in for a value.
 PLACEHOLDER = (
-    r"(?i)(.*\W)?(string|foo|bar|baz|lorem|xxx+|hello|your|a test)(\W.*)?"
+    r"(?i)(.*\W)?(string|foo|bar|baz|lorem|xxx+|hello|your|a test)(\W.*)?|your_.*"
     r"|.*\.\.\.|option ?\d|([a-z]+)1, ?[a-z]+2|.*abc_?123.*|123\.?(45?6?)?"
     r"|(example|sample|some|my|new|updated|test|the)( .*)?|.*[ _](name|value)|password|username"
 )
@@ -148,6 +149,7 @@ TEXTS = {
     r"dob|birth( ?(date|day))?": "19{60-99}-0{1-9}-{10-28}",
     r"date|day|deadline|date (from|to|after|before|[gl]te?)|(due|start|end) on": FORMATS["date"],
     r"at|date ?time|timestamp|since|until|(start|end) time|expiration|expiry": FORMATS["date-time"],
+    r"expires? in|lifespan|lifetime": "{1-12}h",
     r"created|updated|modified": FORMATS["date-time"],
     r"locked|enabled|archived|closed|pinned|visible|active": "true",
     r"time": "{%H:%M}",

@@ -37,11 +37,11 @@ WORDS = {
     "job": ["Support engineer", "Product manager", "Account executive", "Data analyst", "Office manager"],
     "feature": ["login page", "CSV export", "search box", "checkout form", "date picker", "signup flow"],
     "description": [
-        "Added at {First} {Last}'s request",
-        "Follows on from last week's",
-        "Ask {First} {Last} before changing this",
-        "Details to be confirmed by {First} {Last}",
-        "Only needed until the end of the quarter",
+        "New for this year",
+        "Follows on from last month's",
+        "Contact {First} {Last} with any questions",
+        "More details to follow",
+        "Runs until the end of the quarter",
     ],
     "message": [
         "Running ten minutes late, please start without me",

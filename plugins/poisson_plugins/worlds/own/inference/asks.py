@@ -50,6 +50,8 @@ def ask_of(guess: Guess, subject: str, is_boilerplate: set[str]) -> str:
     if guess.does in ("update", "delete") and is_on_all_of_it:
         holder = guess.needs[-1].rpartition(" ")[2] if guess.needs else ""
         is_a_member = guess.does == "delete" and subject == f"{holder} {gist(guess.key).removesuffix(' id')}"
+        if guess.name.verb == "remove" and guess.name.owner in guess.needs:
+            return "remove {it}"
         return f"remove {{it}} from the {holder}" if is_a_member else f"{guess.does} {{it}}"
     text = next(iter(fuller), named if guess.name.verb else next(iter(fitting), ""))
     text = text or _from_the_method(guess, said)

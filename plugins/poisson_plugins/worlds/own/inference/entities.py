@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from poisson_plugins.worlds.own.inference.draft import NEIGHBOURS, Guess, can_be_a_key
 from poisson_plugins.worlds.own.inference.prose import prose_of
+from poisson_plugins.worlds.own.inference.supplied import TENANT
 from poisson_plugins.worlds.own.profile import Does
 from poisson_plugins.worlds.own.slots import Slot
 from poisson_tasks.schemas import gist, is_identifier
@@ -67,7 +68,8 @@ def _is_the_key(slot: Slot, guess: Guess) -> bool:
 def _is_an_id(slot: Slot) -> bool:
     is_a_number = gist(slot.name).endswith(" number") and slot.kind == "string"
     is_odd = is_a_number and _NOT_RECORDS.search(gist(slot.name).rpartition(" ")[0])
-    return is_identifier(slot.name) and can_be_a_key(slot) and not is_odd
+    is_a_header = "-" in slot.name and TENANT.search(gist(slot.name))
+    return is_identifier(slot.name) and can_be_a_key(slot) and not (is_odd or is_a_header)
 
 
 def _named_outright(slot: Slot, guess: Guess, nouns: set[str]) -> str:
@@ -84,7 +86,11 @@ def _noun_of(slot: Slot, guess: Guess) -> str:
     """What an id is that of. A bare one goes by the object that holds it, or by the tool's name."""
     holder = gist(slot.path[-2]) if slot.path[1:] and slot.path[-2] not in ("data", "body") else ""
     noun = gist(slot.name).rpartition(" ")[0]
-    return (noun not in NEIGHBOURS and noun) or holder or guess.name.noun
+    # In collections_remove_group, a bare id beside a group's is the collection's.
+    has_its_own = any(other.is_the_id_of(guess.name.noun) for other in guess.slots.all.values())
+    return (
+        (noun not in NEIGHBOURS and noun) or holder or (has_its_own and guess.name.owner) or guess.name.noun
+    )
 
 
 def _types_beside(slot: Slot, guess: Guess) -> list[str]:

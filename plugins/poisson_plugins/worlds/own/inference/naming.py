@@ -28,6 +28,8 @@ class Name(NamedTuple):
     #: The words for what it works on, in the singular, and whether they were not.
     noun: str
     is_plural: bool
+    #: What stands before its verb, as the collection does in collections_remove_group.
+    owner: str = ""
 
     @property
     def sense(self) -> Sense:
@@ -69,13 +71,15 @@ def _name(said: tuple[str, ...]) -> Name:
     ends = next((n for n, word in enumerate(after) if word in _PREPOSITIONS), len(after))
     thing = [word for word in after[:ends] if singular(word) not in _EMPTY_WORDS and word not in _JOINTS]
     # What stands before the verb is its object, as in orders_create, or else only a group of tools.
-    if not thing:
+    # In documents_search_titles, the titles are only where it looks.
+    if not thing or (before and verb == "search" and thing in (["titles"], ["names"])):
         thing, after = (
             [word for word in before if word not in _EMPTY_WORDS and before != ("post",)],
             (*before, *after),
         )
     is_plural = bool(thing) and singular(thing[-1]) != thing[-1]
-    return Name((verb, *after) if verb else said, verb, " ".join(map(singular, thing)), is_plural)
+    noun, owner = (" ".join(map(singular, each)) for each in (thing, before))
+    return Name((verb, *after) if verb else said, verb, noun, is_plural, owner)
 
 
 def writes(tool: OwnTool, name: Name) -> tuple[bool, bool]:
@@ -85,22 +89,22 @@ def writes(tool: OwnTool, name: Name) -> tuple[bool, bool]:
     runs_code = any(CODE.search(" ".join(words(each))) for each in tool.parameters.get("required", ()))
     if tool.effect == "read":
         return name.verb in MAKERS, name.verb in MAKERS
+    commands = [text for text in map(as_command, sentences(tool)[:1]) if is_command(text)]
+    verb = name.verb or "".join(commands).partition(" ")[0]
     if tool.effect == "write":
-        # A search is often sent by POST, which makes a file call it a write.
+        # A search is often sent by POST, which makes a file call it a write. In some APIs, so is every read.
         by_post = tool.route.startswith("POST ") or "post" in words(tool.own_name)
         searches = (
-            (by_post or (name.verb in ("search", "query") and bool(name.noun)))
-            and name.sense == "list"
-            and not runs_code
-        )
-        return not searches, searches
+            by_post or (name.verb in ("search", "query") and bool(name.noun))
+        ) and name.sense == "list"
+        is_told_as_a_read = by_post and not name.verb and SENSE_OF.get(verb) in ("list", "get")
+        reads = (searches or is_told_as_a_read) and not runs_code
+        return not reads, reads
     does_more = any(
         j in _JOINTS and SENSE_OF.get(w, "act") not in _READING and is_verb(w) for j, w in _pairs(name)
     )
     if does_more or (name.verb == "query" and runs_code):
         return True, True
-    commands = [text for text in map(as_command, sentences(tool)[:1]) if is_command(text)]
-    verb = name.verb or "".join(commands).partition(" ")[0]
     return SENSE_OF.get(verb) not in _READING and (bool(name.verb) or verb != "return"), True
 
 

@@ -8,7 +8,7 @@ from poisson_plugins.worlds.own.inference.draft import Guess
 from poisson_tasks.schemas import gist
 
 _CREDENTIAL = re.compile(r"(access |auth |api )?token|api (key|user ?name)")
-_TENANT = re.compile(r"\b(tenant|app|application|client|org|organi[sz]ation|company|workspace|account) id$")
+TENANT = re.compile(r"\b(tenant|app|application|client|org|organi[sz]ation|company|workspace|account) id$")
 _MADE_UP_USER, _MADE_UP_KEY = "system", "demo-4f9a2c71"
 #: A tenant gets the first of these that its schema admits.
 _TENANT_IDS: tuple[str | int, ...] = ("4f9a2c71-8d3e-4b56-a0c2-7e15d9b3f684", 40921)
@@ -29,7 +29,7 @@ def supplied_arguments(guesses: Sequence[Guess]) -> dict[str, str | int]:
     supplied: dict[str, str | int] = {}
     for slot in slots:
         name = gist(slot.dotted)
-        is_a_tenant = users[slot.dotted] >= most and slot.dotted not in naming and _TENANT.search(name)
+        is_a_tenant = users[slot.dotted] >= most and slot.dotted not in naming and TENANT.search(name)
         if slot.form and (is_a_tenant or _CREDENTIAL.fullmatch(name)):
             admitted = filter(
                 slot.form.admits,
