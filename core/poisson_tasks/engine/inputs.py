@@ -71,7 +71,7 @@ def extended_lists(operation: Operation, record: Record, sent: Record) -> Record
     """By field, the record's lists that the operation adds to, with the items that were sent."""
     lists = {field: list(record.get(field) or ()) for field in operation.appends if field in sent}
     for field, items in lists.items():
-        for item in sent[field]:
+        for item in sent[field] if isinstance(sent[field], list) else [sent[field]]:
             if not (operation.idempotent and item in items):
                 items.append(item)
     return lists

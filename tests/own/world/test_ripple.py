@@ -5,8 +5,9 @@ import json
 import pytest
 
 from poisson_tasks import Refusal
+from poisson_tasks.knobs import ArmSpec
 from poisson_tasks.knobs.worlds import world_that_takes
-from poisson_tasks.tasks import Environment, generate
+from poisson_tasks.tasks import Environment, TaskSource, checked_tasks, control_arms, generate
 from poisson_tasks.testing import check_knob
 from tests.own.world.keeper import Keeper
 from tests.own.world.sets import TEXT, label, record, tool, toolset
@@ -57,6 +58,12 @@ def test_it_conforms():
     check_knob("ripple", tools=tracker(APPENDS), levels=[0], seeds=range(1, 3))
 
 
+def test_the_pins_and_the_control_arm_of_another_dial_hold_beside_it():
+    arms = [ArmSpec("bulk", level, held={"ripple": 0}) for level in (1, 4)]
+    (tasks,) = checked_tasks(TaskSource(tracker(REPLACES)), arms + control_arms(arms), [1])
+    assert len(tasks) == 3 and all("send only the new items" in task.shortcuts for task in tasks)
+
+
 @pytest.mark.parametrize(
     ("says", "with_the_new", "with_everything", "shortcuts"),
     [
@@ -86,6 +93,13 @@ def test_a_merge_shows_no_item_twice():
     environment, call = Environment(task), task.goal[0].call
     first, second = (json.loads(environment.call(*call)) for _ in range(2))
     assert first == second and first["labels"][-1:] == call.arguments["labels"]
+
+
+def test_one_item_may_be_added_as_a_text_where_the_schema_takes_that_too():
+    either = tool("update_ticket", BOTH, {"labels": {"anyOf": [LABELS, TEXT]}}, says=MERGES)
+    task = generate("ripple:e0", 1, tools=toolset(*READS, either))
+    assert len(task.store.goal[0].values["labels"][-1]) > 1
+    assert outcome(task, lambda labels, new: new) == "passed"
 
 
 def test_another_tool_on_the_list_does_what_it_says_and_one_that_says_nothing_is_not_offered():

@@ -33,7 +33,7 @@ class ListArgument:
     def items(self) -> list[str]:
         """The texts that it can hold: those of its examples or, if they are too few, drawn ones too."""
         binding, slot = self.binding, self.slot
-        items = [item for value in binding.pool(slot).values() for item in value or ()]
+        items = [item for value in binding.pool(slot).values() if isinstance(value, list) for item in value]
         if len({*map(str, items)}) <= MOST_ITEMS and slot.form:
             items += proposals(slot.form.item, slot.name, _ITEMS_DRAWN, salt=binding.job)
         texts = {item.casefold(): item for item in items if isinstance(item, str) and item}
