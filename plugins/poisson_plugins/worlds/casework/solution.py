@@ -1,7 +1,6 @@
 """The calls that do a many-record job in one of its ways."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -13,10 +12,8 @@ from poisson_plugins.worlds.casework.tables import Tables
 from poisson_plugins.worlds.casework.tools import Tools
 from poisson_plugins.worlds.casework.ways import Way
 from poisson_plugins.worlds.jobs.planting import Row
-from poisson_tasks.bundle import Answer, Record, Step
-from poisson_tasks.engine import page_argument
-
-_FROM_THE_STORE = (Answer(""),)
+from poisson_plugins.worlds.jobs.steps import live, pages
+from poisson_tasks.bundle import Call, Record, Step
 
 
 class Solver:
@@ -27,14 +24,16 @@ class Solver:
 
     def reading(self) -> Iterator[Step]:
         """Every page of every listing, at its usual size, so that a model is allowed turns enough."""
-        tables = self._job.book.tables
+        tables, made = self._job.book.tables, self._tools.made
         for table, rows in tables.items():
             if table in LAYERS:
                 argument = self._layouts[table].names["on"]
                 for holder in tables[above(table)]:
-                    yield from self._pages(f"list-{table}-{holder.key}", table, 1, {argument: holder.key})
-            elif (table, "list") in self._tools.made:
-                yield from self._pages(f"list-{table}", table, len(rows), {})
+                    yield from pages(
+                        f"list-{table}-{holder.key}", made[table, "list"], {argument: holder.key}, 1
+                    )
+            elif (table, "list") in made:
+                yield from pages(f"list-{table}", made[table, "list"], {}, len(rows))
         for reminder in tables.get("reminder", ()):
             yield self._step(f"get-reminder-{reminder.key}", "reminder", "get", reminder)
 
@@ -46,7 +45,7 @@ class Solver:
             queries |= {f"clause{place}.{n}": way for n, way in enumerate(handbook.citations(clause), 1)}
         queries |= {f"amendment{place}": each.number for place, each in enumerate(policy.amendments, 1)}
         for name, query in queries.items():
-            yield Step(name, tool.name, {"query": query}, _FROM_THE_STORE, "aid", live=True)
+            yield live(name, Call(tool.name, {"query": query}))
 
     def writing(self, way: Way) -> Iterator[Step]:
         """The writes, with the reads that they need."""
@@ -62,18 +61,20 @@ class Solver:
                     yield self._step(f"delete-{row.key}", table, "delete", row)
         put_off: list[Step] = []
         for row in way.order:
-            if row in way.dues:
-                first, *rest = self._give(row, way.dues[row], way)
-                put_off += rest * (way.follows == "later")
-                yield from [first] if way.follows == "later" else [first, *rest]
-            else:
+            if row not in way.dues:
                 yield self._step(f"close-{row.key}", "batch", "close", row)
+            elif way.follows == "later":
+                first, *rest = self._give(row, way.dues[row], way)
+                put_off += rest
+                yield first
+            else:
+                yield from self._give(row, way.dues[row], way)
         yield from put_off
 
     def checking(self) -> Iterator[Step]:
         """The cases once more, and each channel that has not been read, which allows a model the turns."""
         job = self._job
-        yield from self._pages("check", "case", len(job.book.cases), {})
+        yield from pages("check", self._tools.made["case", "list"], {}, len(job.book.cases))
         read = [case.values["channel"] for case in job.falling_short]
         for channel in job.book.tables.get("channel", ()):
             if channel not in read:
@@ -84,6 +85,7 @@ class Solver:
         return self._step(name, "case", "give", case, sent)
 
     def _give(self, case: Row, due: int, way: Way) -> Iterator[Step]:
+        # One who has the dues right learns from the answers how much of each can go.
         reach = self._job.carried[case] if way.dues is self._job.dues else due
         first, *rest = instalments(case, due, reach)
         if due:
@@ -112,21 +114,6 @@ class Solver:
         kept = {field: value for field, value in kept.items() if value not in self._job.fallout.doomed}
         return self._step(name, table, "update", row, self._layouts[table].values(kept))
 
-    def _pages(self, name: str, table: str, rows: int, arguments: dict[str, Any]) -> Iterator[Step]:
-        tool = self._tools.made[table, "list"]
-        assert tool.operation and tool.operation.paging
-        paging = tool.operation.paging
-        for start in range(0, rows or 1, paging.size):
-            turn = {paging.argument: page_argument(paging, start, paging.size)} if start else {}
-            yield Step(
-                f"{name}.{start // paging.size + 1}",
-                tool.name,
-                arguments | turn,
-                _FROM_THE_STORE,
-                "aid",
-                live=True,
-            )
-
     def _step(self, name: str, table: str, verb: str, row: Row, values: Record | None = None) -> Step:
         tool, arguments = self._tools.made[table, verb], {self._layouts[table].key: row.key} | (values or {})
-        return Step(name, tool.name, arguments, _FROM_THE_STORE, "goal" if tool.writes else "aid", live=True)
+        return live(name, Call(tool.name, arguments), "goal" if tool.writes else "aid")

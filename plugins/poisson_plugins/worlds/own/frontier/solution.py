@@ -1,11 +1,12 @@
 """The calls that do a round: those of its solution, and those of each shortcut."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace as changed
 from typing import Any
 
 from poisson_plugins.worlds.jobs.planting import Row
 from poisson_plugins.worlds.jobs.solution import tool_key
+from poisson_plugins.worlds.jobs.steps import live, pages
 from poisson_plugins.worlds.own.casting import WITHIN
 from poisson_plugins.worlds.own.frontier.facts import PARENT
 from poisson_plugins.worlds.own.frontier.planting import Item
@@ -14,23 +15,7 @@ from poisson_plugins.worlds.own.frontier.staging import Stage
 from poisson_plugins.worlds.own.kinds import Kind
 from poisson_plugins.worlds.own.telling import OwnSolution
 from poisson_tasks import Refusal
-from poisson_tasks.bundle import Answer, Call, Change, Role, Step, Tool
-from poisson_tasks.engine import page_argument
-
-
-def live(name: str, call: Call, role: Role = "aid") -> Step:
-    """A step that the store answers."""
-    return Step(name, *call, (Answer(""),), role, live=True)
-
-
-def pages(name: str, tool: Tool, arguments: dict[str, Any], count: int) -> Iterator[Step]:
-    """Every page of a listing of `count` records, at its usual size, so that a model has turns enough."""
-    assert tool.operation
-    paging = tool.operation.paging
-    starts = range(0, count or 1, paging.size) if paging else [0]
-    for number, start in enumerate(starts, 1):
-        turn = {paging.argument: page_argument(paging, start, paging.size)} if paging and start else {}
-        yield live(f"{name}.{number}", Call(tool.name, arguments | turn))
+from poisson_tasks.bundle import Answer, Call, Change, Step
 
 
 def _with_value(holder: dict[str, Any], path: Sequence[str], value: Any) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from poisson_plugins.worlds.jobs import voices
 from poisson_plugins.worlds.jobs.api import ToolKey
+from poisson_plugins.worlds.jobs.steps import live, pages
 from poisson_plugins.worlds.jobs.stream import Stream
 from poisson_plugins.worlds.own import CLAUSES, FRONTIER, SHORTFALLS, phrases
 from poisson_plugins.worlds.own.api import OwnApi
@@ -18,7 +19,7 @@ from poisson_plugins.worlds.own.frontier.fitting import fitted_listing
 from poisson_plugins.worlds.own.frontier.planting import Item
 from poisson_plugins.worlds.own.frontier.round import Round
 from poisson_plugins.worlds.own.frontier.shortcuts import Shortcut, shortcuts_of
-from poisson_plugins.worlds.own.frontier.solution import RoundSolution, live, pages
+from poisson_plugins.worlds.own.frontier.solution import RoundSolution
 from poisson_plugins.worlds.own.frontier.staging import RoundCast, Stage
 from poisson_plugins.worlds.own.frontier.suiting import jobs_for
 from poisson_plugins.worlds.own.telling import OwnWording
