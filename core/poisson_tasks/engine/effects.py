@@ -52,14 +52,17 @@ class Reach:
             amount = _asked(transfer.amount, arguments)
         else:
             amount = self._number(transfer.amount) or Decimal()
+        quotas = []
         for limit in transfer.limits:
-            if (most := self._number(limit.place)) is not None and amount > most:
-                if limit.says:
-                    raise Declined("refused", limit.says)
-                amount = most
-        for limit in transfer.limits:
-            if limit.is_used_up and self._number(limit.place) is not None:
-                self._add(limit.place, -amount)
+            if (most := self._number(limit.place)) is None:
+                continue
+            if amount > most and limit.says:
+                raise Declined("refused", limit.says)
+            amount = min(amount, most)
+            if limit.is_used_up:
+                quotas.append(limit.place)
+        for quota in quotas:
+            self._add(quota, -amount)
         to = transfer.queue[1] if transfer.queue and self._get(transfer.queue[0]) else transfer.to
         if transfer.ceiling and (ceiling := self._number(transfer.ceiling)) is not None:
             amount = min(amount, max(ceiling - (self._number(to) or 0), Decimal()))
@@ -67,14 +70,16 @@ class Reach:
 
     def _add(self, place: Place, amount: Decimal) -> None:
         """Add to a field, which stays text if it was."""
-        held = self._number(place)
-        total = amount if held is None else held + amount
+        if (address := self._follow(place.via)) is None:
+            return
+        record = self._record(address)
+        held = record.get(place.field)
+        total = amount if (number := _as_number(held)) is None else number + amount
         as_number = int(total) if total == int(total) else float(total)
-        self._set(place, str(total) if isinstance(self._get(place), str) else as_number)
+        self._writes[address] = record | {place.field: str(total) if isinstance(held, str) else as_number}
 
     def _number(self, place: Place) -> Decimal | None:
-        number = essence("number", self._get(place))
-        return number if isinstance(number, Decimal) else None
+        return _as_number(self._get(place))
 
     def _get(self, place: Place) -> Any:
         address = self._follow(place.via)
@@ -98,9 +103,14 @@ class Reach:
         return self._writes.get(address) or self._table(address[0])[address[1]]
 
 
+def _as_number(value: Any) -> Decimal | None:
+    number = Decimal(value) if type(value) is int else essence("number", value)
+    return number if isinstance(number, Decimal) else None
+
+
 def _asked(argument: str, arguments: dict[str, Any]) -> Decimal:
-    amount = essence("number", arguments.get(argument))
-    if not isinstance(amount, Decimal) or not amount.is_finite() or not 0 < amount <= _LARGEST_AMOUNT:
+    amount = _as_number(arguments.get(argument))
+    if amount is None or not amount.is_finite() or not 0 < amount <= _LARGEST_AMOUNT:
         raise Declined("invalid", f"{argument} must be a number above 0 and at most {_LARGEST_AMOUNT:,}")
     if amount % _FINEST_AMOUNT:
         raise Declined("invalid", f"{argument} has too many decimal places")

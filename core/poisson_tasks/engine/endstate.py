@@ -209,9 +209,11 @@ class EndState:
     def _differing(self, name: str, record: Record, wanted: Record) -> Iterator[str]:
         """The fields, a drawn key apart, in which two records do not mean the same."""
         entity = self._store.entity(name)
+        # A value that was never touched is right, unless it may stand for a record that the job creates.
+        unsettled = entity.references if self._to_create else ()
         for field in wanted | record:
             held, asked = record.get(field), wanted.get(field)
-            if held is asked and not self._to_create:
+            if held is asked and field not in unsettled:
                 continue
             reference = entity.references.get(field)
             if reference and (planned := (reference.entity, str(asked))) in self._to_create:

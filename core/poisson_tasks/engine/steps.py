@@ -1,5 +1,6 @@
 """The table of steps in one episode: match a call to a step, check its needs, and give its next answer."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -12,12 +13,23 @@ from poisson_tasks.engine.verdict import Finding, Remark
 from poisson_tasks.engine.wording import sample_text
 from poisson_tasks.outcomes import Label
 
+#: The roles of the steps that the solution takes.
+_USEFUL = ("goal", "aid")
+
 
 class StepTable:
     """How far an episode has come through a task's steps, and what it has done amiss on the way."""
 
     def __init__(self, bundle: Bundle) -> None:
         self._steps = bundle.steps
+        #: By tool, the steps that the table answers, and the solution's live steps that have not landed.
+        self._scripted: dict[str, list[Step]] = {}
+        self._due: dict[str, deque[Step]] = {}
+        for step in bundle.steps:
+            if not step.live:
+                self._scripted.setdefault(step.tool, []).append(step)
+            elif step.role in _USEFUL:
+                self._due.setdefault(step.tool, deque()).append(step)
         #: The steps that have taken effect, by name.
         self.landed: dict[str, Step] = {}
         #: The number of the call that is being answered, counted from 0.
@@ -43,7 +55,7 @@ class StepTable:
         return replace(answer, text=text) if answer and answer.status == "ok" and text is not None else answer
 
     def _answer(self, tool: Tool, arguments: dict[str, Any]) -> Answer | None:
-        steps = [step for step in self._steps if step.tool == tool.name and not step.live]
+        steps = self._scripted.get(tool.name, [])
         if steps and steps[0].matcher and (answer := self._take_by_matcher(tool, steps, arguments)):
             return answer
         matched = None
@@ -62,12 +74,12 @@ class StepTable:
 
     def planned_failure(self, tool: Tool) -> Answer | None:
         """Count a call that the store accepts as its tool's next live step, which may be planned to fail."""
-        for step in self._steps:
-            is_due = step.live and step.tool == tool.name and step.role in ("goal", "aid")
-            if is_due and step.name not in self.landed:
-                answer = self._next_answer(step)
-                return None if answer.status == "ok" else answer
-        return None
+        if not (due := self._due.get(tool.name)):
+            return None
+        answer = self._next_answer(due[0])
+        if answer.lands:
+            due.popleft()
+        return None if answer.status == "ok" else answer
 
     def note_write(self, arguments: dict[str, Any]) -> None:
         """Have sample answers repeat a write that the store has taken."""
@@ -99,7 +111,7 @@ class StepTable:
         turn = self._answered.get(step.name, 0)
         self._answered[step.name] = turn + 1
         answer = step.answers[min(turn, len(step.answers) - 1)]
-        self.useful_calls += step.role in ("goal", "aid")
+        self.useful_calls += step.role in _USEFUL
         if answer.lands:
             self.landed[step.name] = step
         return answer
@@ -144,7 +156,7 @@ class StepTable:
         return answer
 
     def _find_stray_write(self, tool: Tool, arguments: dict[str, Any]) -> None:
-        wanted = self._wanted(step for step in self._steps if step.tool == tool.name)
+        wanted = self._wanted(self._scripted.get(tool.name, ()))
         _, wrong = _nearest(wanted, arguments) or (None, [])
         self.find("collateral_mutation", tool, wrong[0] if wrong else "made a write that was not asked for")
 
