@@ -1,5 +1,6 @@
 """Prices, the plan's estimate, and the cap."""
 
+import asyncio
 import json
 import math
 import random
@@ -86,7 +87,13 @@ def greedy(request):
 
 @pytest.mark.parametrize("cap", [{"token_cap": 2_500_000, "spend_cap": 99}, {"spend_cap": 9.0}])
 def test_the_cap_holds_at_256_at_once_and_over_resumptions(cap):
-    with StandIn(greedy, delay=0.05, record=False) as server:
+    async def once_many_are_out(request):
+        async with asyncio.timeout(10):
+            while server.most_at_once <= 100:
+                await asyncio.sleep(0.05)
+        greedy(request)
+
+    with StandIn(once_many_are_out, delay=0.05, record=False) as server:
         settings = settings_for(server, tasks=300, model=PRICED, concurrency=256, **cap)
         for _ in range(2):
             outcome = run(settings)

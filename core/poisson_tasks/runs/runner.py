@@ -155,8 +155,12 @@ async def play_in_step(runs: Sequence[Run], jobs: Iterable[Job]) -> None:
             # A player that never waits would otherwise keep Ctrl-C from being noticed.
             await asyncio.sleep(0)
 
-    workers = [asyncio.create_task(work()) for _ in range(at_once([run.plan for run in runs]))]
+    workers: list[asyncio.Task[None]] = []
     try:
+        for _ in range(at_once([run.plan for run in runs])):
+            workers.append(asyncio.create_task(work()))
+            # Calls that set out together come back together, and then queue for the loop at every turn.
+            await asyncio.sleep(0)
         await asyncio.gather(*workers)
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
