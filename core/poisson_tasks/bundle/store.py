@@ -1,4 +1,7 @@
-"""The store: the records behind a task's tools, what each tool does to them, and how they must end."""
+"""The store: the records behind a task's tools, what each tool does to them, and how they must end.
+
+The order and the defaults of the fields are part of every task's id, so a new field goes last.
+"""
 
 from typing import Any, Final, Literal, TypedDict
 
@@ -8,7 +11,7 @@ from poisson_tasks.bundle.parts import Hashed, Meaning
 Record = dict[str, Any]
 #: The field in which a record keeps the events of the acts that named it.
 EVENTS: Final = "events"
-#: What parts an act's name from its argument's, in the field that keeps the argument.
+#: The separator in a field that keeps an act's argument, as in "refund:reason".
 ACT_MARK: Final = ":"
 #: The words by which a filter asks for every record.
 EVERY_VALUE: Final = ("all", "any", "*")
@@ -114,18 +117,19 @@ class Effect(Hashed, frozen=True):
 
 
 class Hitch(TypedDict):
-    """What has a write on one record answer with success, and show the record as it was before.
+    """A silent failure: a write on one record answers with success, and shows the record as it was before.
 
     It is itself a record of the store, since a write can end it.
     """
 
-    #: That of the record.
+    #: The key of the record whose writes meet it.
     key: Any
     #: What the answer has besides, such as a warning.
     shows: Record
     #: Whether the write is made all the same, and whether later writes meet the hitch too.
     takes_effect: bool
     lasts: bool
+    #: Set once a write has met a hitch that does not last.
     is_over: bool
 
 
@@ -137,7 +141,8 @@ class Rest(Hashed, frozen=True):
     wrapper: str = ""
     #: The paths of the arguments that change no record, such as a choice of fields for the answer.
     ignored: tuple[tuple[str, ...], ...] = ()
-    #: By path, as in "options.retries" or "items[].unit", the value that is the same as none. False is usual.
+    #: By path, as in "options.retries" or "items[].unit", the value that means the same as leaving the
+    #: argument out. At any other path, that is False.
     defaults: dict[str, Any] = {}
     #: By the path of a text that may also be sent within an object, the member that then holds it.
     wrapped: dict[str, str] = {}
@@ -174,6 +179,7 @@ class Operation(Hashed, frozen=True):
     copy: str = ""
     #: The list fields to which an update adds the items sent: even those that are there, unless `idempotent`.
     appends: tuple[str, ...] = ()
+    #: What an update or an act does besides: first its `effects`, and then its `transfer`.
     transfer: Transfer | None = None
     effects: tuple[Effect, ...] = ()
     #: The path of the object that holds `key`, if that is not among the outermost arguments.
@@ -182,6 +188,7 @@ class Operation(Hashed, frozen=True):
     scope: dict[str, tuple[str, ...]] = {}
     #: The only value that each of these arguments may have.
     fixed: dict[str, Any] = {}
+    #: If set, a write also keeps the arguments that are none of its `inputs`.
     rest: Rest | None = None
     #: Whether making the same record or event again changes nothing.
     idempotent: bool = False
@@ -192,6 +199,7 @@ class Operation(Hashed, frozen=True):
 
     @property
     def key_path(self) -> tuple[str, ...]:
+        """The path of the argument that names the record."""
         return (*self.key_within, self.key)
 
 
@@ -226,7 +234,7 @@ class Store(Hashed, frozen=True):
     leeway: tuple[Leeway, ...] = ()
 
     def entity(self, name: str) -> Entity:
-        """An entity that is not listed has no records yet."""
+        """The entity called `name`. One that is not listed has no records yet."""
         return self.entities.get(name, _WITHOUT_RECORDS)
 
 

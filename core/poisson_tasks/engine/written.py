@@ -22,19 +22,25 @@ TOKEN = r"\[/?[A-Z_]{2,40}+\]"
 _ARGUMENTS_WORD = r"(?i:(?:tool_|action[ _])?(?:arguments|parameters|params|args|input))\b"
 
 _WORD = re.compile(r"[\w.-]++")
+#: All that may stand between a name and the brace that opens its arguments.
 _UP_TO_BRACE = re.compile(
     rf"""(?: \[CALL_ID\]\w++ | {TAG} | {TOKEN} | {_ARGUMENTS_WORD} | json\b | :\d++
            | "(?:id|type)"\s*+:\s*+"[^"]*+" | [\s"'`:,=\\] )*+ (?=\{{)""",
     re.VERBOSE,
 )
+#: What only a parser's notation has there.
 _FOR_A_PARSER = re.compile(rf"{_ARGUMENTS_WORD}|{TOKEN}")
 _NAME_AFTERWARDS = re.compile(r"""["']?\s*+,\s*+["'](?:tool_)?name["']\s*+:\s*+["']([\w.-]++)["']""")
-_KEY = re.compile(r"""([\w.$@-]++)\\?["']?\s*+[:=]""")
+#: An argument's name, from its first character, with the colon or equals sign after it.
+_KEY = re.compile(r"""(?<![\w.$@-])([\w.$@-]++)\\?["']?\s*+[:=]""")
+#: A bracket, or else an escape or a quoted text, in which brackets do not count.
 _BRACKET_OR_TEXT = re.compile(
     r"""[\[\]{}()] | \\. | "(?:[^"\\]|\\.)*+"? | (?<!\w)'(?:[^'\\]|\\.)*+'?""", re.VERBOSE | re.DOTALL
 )
+#: The text before a name, as in `<invoke name="`.
 _IN_AN_ATTRIBUTE = re.compile(r"""<[^<>\n]*+(?:(?<==)|(?<==["']))\Z""")
 _MARKUP_FOLLOWS = re.compile(r"""\s*+<|["'][^<>\n]{0,40}+[<>]|>""")
+#: An argument's name, as in `<parameter name="id">` or `<id>`.
 _KEY_IN_A_TAG = re.compile(r"""(?:param|arg|key)[^\n]{0,30}?[="'>]([\w.-]++)["'<>]|<(?=([\w.-]++)>)""")
 _TAG = re.compile(TAG)
 _LIST_ENDS = re.compile(r"\}?\s*+\]")
@@ -61,7 +67,8 @@ def written_calls(text: str, tools: Mapping[str, Tool]) -> Iterator[WrittenCall]
         elif word[0] in ("arguments", "parameters"):
             call, position = _with_name_last(text, word, tools)
         if call:
-            position = call.end
+            # Never back over brackets that have been read, which would take quadratic time.
+            position = max(position, call.end)
             yield call
 
 
@@ -96,14 +103,9 @@ def _in_brackets(text: str, name: re.Match[str], tool: Tool) -> tuple[WrittenCal
         notation = "tags"
     elif _FOR_A_PARSER.search(between) or between == "\n" or _LIST_ENDS.match(text, end, end + _REACH):
         notation = "wire"
-    keys = _keys(arguments)
+    keys = set(_KEY.findall(arguments))
     is_call = not keys or not keys.isdisjoint(_parameters(tool)) or _FOR_A_PARSER.search(between)
     return WrittenCall(tool.name, arguments, notation, name.start(), end) if is_call else None, end
-
-
-def _keys(arguments: str) -> set[str]:
-    starts = (word.start() for word in re.finditer(r"[\w.$@-]++", arguments))
-    return {key[1] for start in starts if (key := _KEY.match(arguments, start))}
 
 
 def _with_name_last(
@@ -115,9 +117,9 @@ def _with_name_last(
         return None, word.end()
     end = closing_bracket(text, between.end())
     name = _NAME_AFTERWARDS.match(text, end, end + _REACH)
-    if not name or name[1] not in tools:
+    if not name or not (tool := _named(name[1], tools)):
         return None, end
-    return WrittenCall(name[1], text[between.end() : end], "wire", word.start(), name.end()), end
+    return WrittenCall(tool.name, text[between.end() : end], "wire", word.start(), name.end()), end
 
 
 def _in_tags(text: str, name: re.Match[str], tool: Tool, tools: Mapping[str, Tool]) -> WrittenCall | None:
@@ -126,9 +128,8 @@ def _in_tags(text: str, name: re.Match[str], tool: Tool, tools: Mapping[str, Too
     if not _MARKUP_FOLLOWS.match(text, name.end(), reach):
         return None
     keys = {key[1] or key[2] for key in _KEY_IN_A_TAG.finditer(text, name.end(), reach)}
-    if keys.isdisjoint(_parameters(tool)) and not _IN_AN_ATTRIBUTE.search(
-        text, max(start - _REACH, 0), start
-    ):
+    has_an_argument = not keys.isdisjoint(_parameters(tool))
+    if not has_an_argument and not _IN_AN_ATTRIBUTE.search(text, max(start - _REACH, 0), start):
         return None
     others = (word.start() for word in _WORD.finditer(text, name.end()) if _named(word[0], tools))
     end = max(text.rfind(">", start, next(others, len(text))) + 1, name.end())
