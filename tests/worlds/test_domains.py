@@ -116,6 +116,14 @@ def test_a_mistake_gets_one_line_with_the_place_and_the_cure(cli, old, new, says
     assert re.search(says, result.stderr), result.stderr
 
 
+def test_a_name_whose_word_is_within_all_the_others_is_not_shortened(tmp_path):
+    names = '[["Al", "Alan", "Alba", "Alec", "Sal"], ["Li", "Lim", "Lind", "Ali", "Elliot"]]'
+    (file := tmp_path / "library.toml").write_text(LIBRARY.replace('"person"', names))
+    tasks = [generate("ask:q0,hops:h1", seed, world_file=file) for seed in range(40)]
+    assert not any(map(self_check, tasks))
+    assert not any('with "Al" in the name' in task.prompt for task in tasks)
+
+
 def test_a_domain_too_shallow_for_a_level_says_so(tmp_path):
     (path := tmp_path / "library.toml").write_text(LIBRARY.replace(', which = "registered at {}"', ""))
     assert generate("hops:h2", 1, world_file=path).world == "records:library"

@@ -175,8 +175,7 @@ class Wording:
         ways = entity.delete if verb == "delete" else entity.actions[detail].ask
         return [_plainest(ways, said | {IT: it}, stream)]
 
-    @staticmethod
-    def _reasons(write: Write) -> tuple[str, ...]:
+    def _reasons(self, write: Write) -> tuple[str, ...]:
         verb, entity, detail = write.chore
         if verb == "act":
             return entity.actions[detail].why

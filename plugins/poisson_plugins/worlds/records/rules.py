@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from poisson_plugins.worlds.jobs.chains import TO_DO
 from poisson_plugins.worlds.jobs.domain import (
     IT,
     KINDS,
@@ -18,6 +19,7 @@ from poisson_plugins.worlds.jobs.domain import (
 from poisson_plugins.worlds.jobs.values import FEWEST_VALUES, pool
 from poisson_tasks.errors import suggest
 
+#: The way to a place in the file, as in ("entity", "loan", "fields").
 Keys = tuple[str, ...]
 
 _KEY = re.compile(r"[a-z][a-z0-9]*(_[a-z0-9]+)*")
@@ -25,6 +27,13 @@ _KEY = re.compile(r"[a-z][a-z0-9]*(_[a-z0-9]+)*")
 _LONGEST_KEY = 24
 _MOST_ENTITIES, _MOST_MEMBERS = 40, 40
 _FEWEST_NAME_PARTS = 5
+#: For a record with no name: the fields that describe it, so that a near miss can share one.
+_FEWEST_TRAITS = 2
+_FEWEST_CHOICES = _FEWEST_DRAWN_CHARACTERS = 2
+#: By kind, the widest range that a field may have: hours, days from today, or an amount.
+_WIDEST = {"time": (0, 23), "date": (-40_000, 40_000), "number": (-1e12, 1e12), "money": (-1e12, 1e12)}
+#: The name of the placeholder "{}".
+_UNNAMED = ""
 #: What the tools and the chains of writes call things themselves.
 _RESERVED_FIELDS = {NAME, STATE, IT, VALUE, "id", "status", "events", "page", "offset", "cursor", "limit"}
 _RESERVED_ACTIONS = {"list", "search", "find", "query", "get", "fetch", "show", "retrieve", "create", "add"}
@@ -46,7 +55,7 @@ def mistakes(domain: Domain) -> Iterator[Mistake]:
         yield Mistake((), f"a domain has 1 to {_MOST_ENTITIES} entities, each under [entity.NAME]")
     for entity in domain.entity.values():
         at = ("entity", entity.key)
-        yield from _bad_keys([entity.key], at[:1], {"to_do"})
+        yield from _bad_keys([entity.key], at[:1], {TO_DO})
         yield from _bad_keys(entity.fields, (*at, "fields"), _RESERVED_FIELDS | {entity.key})
         yield from _bad_keys(entity.actions, (*at, "actions"), _RESERVED_ACTIONS)
         for name, field in entity.fields.items():
@@ -54,11 +63,14 @@ def mistakes(domain: Domain) -> Iterator[Mistake]:
         for name, action in entity.actions.items():
             yield from _action(entity, action, (*at, "actions", name))
         yield from _entity(entity, at)
-    entities = domain.entity.values()
-    if not any(
-        e.changeable or e.actions or e.delete or e.references.keys() & e.created_with for e in entities
-    ):
+    if not any(map(_has_a_write, domain.entity.values())):
         yield Mistake(("entity",), "nothing can be asked for; give a field a `change`, or add an action")
+
+
+def _has_a_write(entity: Entity) -> bool:
+    """Whether a request can ask for something on it. A new record counts if it refers to one to be found."""
+    is_made_under_another = entity.references.keys() & entity.created_with
+    return bool(entity.changeable or entity.actions or entity.delete or is_made_under_another)
 
 
 def _bad_keys(keys: Iterable[str], at: Keys, reserved: set[str]) -> Iterator[Mistake]:
@@ -74,20 +86,20 @@ def _bad_keys(keys: Iterable[str], at: Keys, reserved: set[str]) -> Iterator[Mis
 
 
 def _entity(entity: Entity, at: Keys) -> Iterator[Mistake]:
-    if entity.name is None and len(entity.traits) < 2:
+    if entity.name is None and len(entity.traits) < _FEWEST_TRAITS:
         cure = "give it a `name`, or give two fields that are no `ref` an `adjective` or a `which`"
         yield Mistake(at, f"a request could not pick out one {entity.noun}; {cure}")
     if isinstance(entity.name, tuple):
         for words in entity.name:
             yield from _too_few(words, _FEWEST_NAME_PARTS, (*at, NAME))
     if entity.called:
-        yield from _phrases([entity.called], {""}, (*at, "called"))
+        yield from _phrases([entity.called], {_UNNAMED}, (*at, "called"))
     if entity.states:
-        yield from _too_few(entity.states, 2, (*at, "states"))
+        yield from _too_few(entity.states, _FEWEST_CHOICES, (*at, "states"))
     yield from _phrases(entity.delete, {IT}, (*at, "delete"))
-    given = set(entity.created_with)
-    yield from _unknown_fields(entity, given - ({NAME} if entity.name else set()), (*at, "create"))
-    yield from _phrases(entity.create, given | ({NAME} if entity.name else set()), (*at, "create"))
+    given, its_name = set(entity.created_with), {NAME} if entity.name else set()
+    yield from _unknown_fields(entity, given - its_name, (*at, "create"))
+    yield from _phrases(entity.create, given | its_name, (*at, "create"))
 
 
 def _field(domain: Domain, entity: Entity, name: str, field: Field, at: Keys) -> Iterator[Mistake]:
@@ -105,10 +117,10 @@ def _field(domain: Domain, entity: Entity, name: str, field: Field, at: Keys) ->
         yield Mistake((*at, "which"), f"{what} cannot pick a record out; drop this")
     if not field.ref and (field.back or field.on_delete != "refuse"):
         yield Mistake(at, "`back` and `on_delete` are for a `ref`; drop them")
-    if bool(field.on or field.off) != (field.flag and field.is_changeable) or (field.flag and field.change):
+    if (field.flag and field.change) or (not field.flag and (field.on or field.off)):
         yield Mistake(at, "a flag is changed by `on` and `off`, and any other field by `change`")
     for key in ("adjective", "which", "back"):
-        yield from _phrases(filter(None, [getattr(field, key)]), {""}, (*at, key))
+        yield from _phrases(filter(None, [getattr(field, key)]), {_UNNAMED}, (*at, key))
     yield from _phrases(field.change, {IT, VALUE}, (*at, "change"))
     for key in ("on", "off"):
         yield from _phrases(getattr(field, key), {IT}, (*at, key))
@@ -117,11 +129,12 @@ def _field(domain: Domain, entity: Entity, name: str, field: Field, at: Keys) ->
 
 def _values(field: Field, at: Keys) -> Iterator[Mistake]:
     if words := field.one_of or field.text or field.tags:
-        yield from _too_few(words, FEWEST_VALUES if field.describes or not field.one_of else 2, at)
-    elif field.code and sum(map(field.code.count, "#?")) < 2:
+        is_a_plain_choice = field.one_of and not field.describes
+        yield from _too_few(words, _FEWEST_CHOICES if is_a_plain_choice else FEWEST_VALUES, at)
+    elif field.code and sum(map(field.code.count, "#?")) < _FEWEST_DRAWN_CHARACTERS:
         yield Mistake(at, 'write a pattern with "#" for each digit and "?" for each letter, as in "??-####"')
     elif ends := field.number or field.money or field.date or field.time:
-        low, high = (0, 23) if field.time else (-40_000, 40_000) if field.date else (-1e12, 1e12)
+        low, high = _WIDEST[field.kind]
         if not low <= ends[0] < ends[1] <= high:
             yield Mistake(at, f"give the least and then the most, from {low:g} to {high:g}")
         if len(pool(field)) < FEWEST_VALUES:
@@ -156,6 +169,7 @@ def _unknown_fields(entity: Entity, names: Iterable[str], at: Keys) -> Iterator[
 
 
 def _phrases(phrases: Iterable[str], needed: set[str], at: Keys) -> Iterator[Mistake]:
+    """Each phrase must have each of the `needed` placeholders once, and no other."""
     for phrase in phrases:
         if set(placeholders(phrase)) != needed or any(phrase.count(f"{{{name}}}") > 1 for name in needed):
             wanted = " and ".join(f"{{{name}}}" for name in sorted(needed))

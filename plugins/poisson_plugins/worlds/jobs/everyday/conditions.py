@@ -12,8 +12,9 @@ from poisson_plugins.worlds.jobs.chores import Chore
 from poisson_plugins.worlds.jobs.domain import NAME, STATE, Entity
 from poisson_plugins.worlds.jobs.english import WEEKDAYS, with_article
 from poisson_plugins.worlds.jobs.everyday.errands import drawn_write, key_of, plain_chores
+from poisson_plugins.worlds.jobs.everyday.labels import label
 from poisson_plugins.worlds.jobs.everyday.limits import COMPARISONS, another_value, can_be_ruled
-from poisson_plugins.worlds.jobs.everyday.needs import facts_of, label, related
+from poisson_plugins.worlds.jobs.everyday.needs import facts_of, related
 from poisson_plugins.worlds.jobs.everyday.telling import Telling
 from poisson_plugins.worlds.jobs.everyday.working import Working
 from poisson_plugins.worlds.jobs.planting import Row, Stop
@@ -53,12 +54,14 @@ class Conditions:
             for name, other in links.items()
             if (row := job.subject.wanted.values.get(name)) and reader(other) and self._facts(other, row)
         ]
+        #: The reference that a condition at two look-ups follows, or "" if there is none.
         self._link = stream.pick(usable or [""])
         self._other = links.get(self._link, subject)
         #: Whether the request may be about another record or another write than the job's.
         self._is_alone = plan.rows is None and plan.wants.keys() <= {"condition", "hops", "reads", "decoys"}
         self._plain = [each for each in plain_chores(job, api, subject) if self._has_no_way_round(each)]
         spare = [each for each in self._plain if key_of(each) != tool_key(job.writes[0])]
+        #: The chore whose tool is left out of every task, so that its absence tells nothing.
         self._toolless = stream.pick(spare) if spare and self._is_alone else None
 
     @property
@@ -67,10 +70,12 @@ class Conditions:
         return [key for entity in (self._job.subject.entity, self._other) if (key := self._reader(entity))]
 
     def draw(self, lookups: int, hops: int, telling: Telling, working: Working) -> Condition:
+        """The condition that takes so many `lookups` to check. It may reword the request."""
         self._stream = stream = Stream(self._draws, f"condition-{lookups}")
         self._telling, self._working = telling, working
         if lookups > 1 and not self._link:
             raise Refusal("no job is on a record that refers to another that can be read; use a lower level")
+        # Standing twice, it is twice as likely as any kind that is added.
         kinds: list[Callable[[], Condition | None]] = [lambda: self._on_a_record(lookups)] * 2
         if lookups == 0:
             kinds = [self._on_the_value, self._on_the_tool]
@@ -81,42 +86,38 @@ class Conditions:
         is_trivial = lookups == 1 and set(self._facts(subject.entity, subject.wanted)) <= set(subject.own)
         in_turn = kinds[::-1] if is_trivial else stream.shuffled(kinds)
         drawn = next(filter(None, (kind() for kind in in_turn)), None) or self._on_the_day()
-        return drawn._replace(
-            withheld=[self._api.tool(key_of(self._toolless)).name] if self._toolless else []
-        )
+        withheld = [self._api.tool(key_of(self._toolless)).name] if self._toolless else []
+        return drawn._replace(withheld=withheld)
 
     def _on_the_day(self) -> Condition:
         today, stream = self._api.today.weekday(), self._stream
         day = WEEKDAYS[stream.other(range(_WORKING_DAYS), [today]) if self._holds else today]
         nouns = self._job.writes[0].chore.entity.nouns
         rule = f"nothing may be done with {nouns} in answer to a request that is sent on a {day}"
-        return Condition(self._holds, rule, rule=stream.pick(_RULES).format(rule), needs_the_record=False)
+        return self._rule_on_the_request(rule)
 
     def _on_the_value(self) -> Condition | None:
         write = self._job.writes[0]
         entity = write.chore.entity
         stated = [name for name in write.values if name != NAME and name not in self._telling.instead]
-        if not (
-            names := [
-                name for name in stated if can_be_ruled(entity, name) and len(pool(entity.fields[name])) > 1
-            ]
-        ):
+        names = [name for name in stated if can_be_ruled(entity, name) and len(pool(entity.fields[name])) > 1]
+        if not names:
             return None
         name = self._stream.pick(names)
         test = self._test(entity, name, write.values[name], is_true=not self._holds)
         rule = f"no {entity.noun} may be given {with_article(label(entity, name))} that is {test}"
-        return Condition(
-            self._holds, rule, rule=self._stream.pick(_RULES).format(rule), needs_the_record=False
-        )
+        return self._rule_on_the_request(rule)
+
+    def _rule_on_the_request(self, rule: str) -> Condition:
+        """A rule that can be checked with no look-up."""
+        worded = self._stream.pick(_RULES).format(rule)
+        return Condition(self._holds, rule, rule=worded, needs_the_record=False)
 
     def _on_the_tool(self) -> Condition | None:
         write = self._job.writes[0]
         # Only a job that could as well have been the one without a tool, or its form would tell.
-        if (
-            self._toolless is None
-            or write.chore not in self._plain
-            or len(write.values) > len(write.chore.given)
-        ):
+        is_plain = write.chore in self._plain and len(write.values) <= len(write.chore.given)
+        if self._toolless is None or not is_plain:
             return None
         self._telling.asked = write if self._holds else drawn_write(self._toolless, write.row, self._stream)
         return Condition(self._holds, "none of my tools can do that", needs_the_record=False)
@@ -155,16 +156,11 @@ class Conditions:
         for _ in range(_MOST_TRIES):
             ghost = Row(dict(wanted.values), key=_mistyped(wanted.key, stream))
             name = stream.pick(stop.own)
-            is_named = name == NAME
-            ghost.values[name] = (
-                draw_name(name_parts(entity), stream)
-                if is_named
-                else another_value(entity, name, wanted.values[name], self._stream)
-            )
-            described = [ghost.values[name] for name in stop.own]
-            if all(
-                [row.values[name] for name in stop.own] != described and row.key != ghost.key for row in rows
-            ):
+            if name == NAME:
+                ghost.values[name] = draw_name(name_parts(entity), stream)
+            else:
+                ghost.values[name] = another_value(entity, name, wanted.values[name], stream)
+            if not any(row.key == ghost.key or _are_alike(row, ghost, stop.own) for row in rows):
                 return ghost
         return None
 
@@ -183,12 +179,9 @@ class Conditions:
         # A premise would be one more way to tell which record is meant.
         is_rule = "points" in self._plan.wants or (can_be_ruled(entity, name) and stream.chance(50))
         if not is_rule:
-            assumed = self._telling.said(
-                entity, name, value if self._holds else another_value(entity, name, value, self._stream)
-            )
-            return Condition(
-                self._holds, truth, reads, premise=stream.pick(_PREMISES).format(f"{whose} is {assumed}")
-            )
+            assumed = value if self._holds else another_value(entity, name, value, stream)
+            premise = f"{whose} is {self._telling.said(entity, name, assumed)}"
+            return Condition(self._holds, truth, reads, premise=stream.pick(_PREMISES).format(premise))
         is_ban = stream.chance(50)
         test = self._test(entity, name, value, is_true=is_ban != self._holds)
         whose = f"the {called} on file for its {link}" if lookups > 1 else f"its {called} on file"
@@ -206,12 +199,8 @@ class Conditions:
 
     def _facts(self, entity: Entity, row: Row) -> Sequence[str]:
         """The fields to speak of: if there are any, those that no description of the record states."""
-        stated = [
-            name
-            for stop in self._job.stops
-            if stop.entity is entity
-            for name in (*stop.own, *[stop.trait] * bool(stop.link))
-        ]
+        stops = [stop for stop in self._job.stops if stop.entity is entity]
+        stated = {name for stop in stops for name in stop.own} | {stop.trait for stop in stops if stop.link}
         facts = [name for name in facts_of(entity) if name in row.values]
         return [name for name in facts if name not in stated] or facts
 
@@ -221,7 +210,12 @@ class Conditions:
         other = another_value(entity, name, value, self._stream)
         if comparisons is None:
             return self._telling.said(entity, name, value if is_true else other)
-        return f"{comparisons[(value > other) == is_true]} {self._telling.said(entity, name, other)}"
+        below, above = comparisons
+        return f"{above if (value > other) == is_true else below} {self._telling.said(entity, name, other)}"
+
+
+def _are_alike(one: Row, other: Row, fields: Sequence[str]) -> bool:
+    return all(one.values[name] == other.values[name] for name in fields)
 
 
 def _mistyped(key: Any, stream: Stream) -> Any:

@@ -1,13 +1,13 @@
 """What third parties say: the value that a request leaves to one, and writes that they could ask for."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import zip_longest
 from typing import Any
 
 from poisson_plugins.worlds.jobs.api import Api, ToolKey
 from poisson_plugins.worlds.jobs.chores import Chore, repertoire_of
 from poisson_plugins.worlds.jobs.domain import NAME, STATE, Entity
-from poisson_plugins.worlds.jobs.everyday.needs import label
+from poisson_plugins.worlds.jobs.everyday.labels import label
 from poisson_plugins.worlds.jobs.everyday.telling import Telling, subject_of
 from poisson_plugins.worlds.jobs.everyday.working import Working
 from poisson_plugins.worlds.jobs.names import NAME_PARTS
@@ -30,6 +30,7 @@ _NEAR_MISSES_WITH_MESSAGES = 2
 
 
 def key_of(chore: Chore) -> ToolKey:
+    """The tool that does a chore."""
     return tool_key(Write(chore, Row({}), {}))
 
 
@@ -63,26 +64,20 @@ def draw_errands(job: Scenario, api: Api, count: int, is_listing_fixed: bool, dr
     job_tools = {tool_key(write) for write in job.writes}
     by_tool: dict[tuple[str, str], dict[Row, Chore]] = {}
     for entity in job.domain.entity.values():
-        rows = (
-            job.tables[entity.key] if is_listing_fixed or entity is not subject.entity else [subject.wanted]
-        )
+        # Where a dial sets the listing's length, only the wanted record is there at every level.
+        is_whole = is_listing_fixed or entity is not subject.entity
+        rows = job.tables[entity.key] if is_whole else [subject.wanted]
         for chore in stream.shuffled(plain_chores(job, api, entity)):
             key = key_of(chore)
             allowed = entity.actions[chore.detail].from_ if chore.verb == "act" else ()
+            is_another_act = chore.verb == "act" and key not in job_tools
             for row in rows:
-                is_free = row not in in_the_job or (
-                    row is subject.wanted and key not in job_tools and chore.verb == "act"
-                )
+                is_free = row not in in_the_job or (row is subject.wanted and is_another_act)
                 if is_free and (not allowed or row.values[STATE] in allowed):
                     by_tool.setdefault(key, {}).setdefault(row, chore)
     queues = [stream.shuffled(list(chores.items())) for chores in stream.shuffled(list(by_tool.values()))]
     # They take turns among a few tools, since each must be on offer.
-    ranked = [
-        (tool >= _MOST_TOOLS, turn, tool, each)
-        for tool, queue in enumerate(queues)
-        for turn, each in enumerate(queue)
-    ]
-    chosen = [each for *_, each in islice(sorted(ranked, key=lambda entry: entry[:3]), count)]
+    chosen = [*_in_turns(queues[:_MOST_TOOLS]), *_in_turns(queues[_MOST_TOOLS:])][:count]
     if len(chosen) < count:
         raise Refusal(
             f"it needs {count} writes outside the job, and there are {len(chosen)}; add tools that write"
@@ -90,7 +85,13 @@ def draw_errands(job: Scenario, api: Api, count: int, is_listing_fixed: bool, dr
     return [drawn_write(chore, row, stream) for row, chore in chosen]
 
 
+def _in_turns(queues: list[list[tuple[Row, Chore]]]) -> list[tuple[Row, Chore]]:
+    """The first of each queue, then the second of each, and so on."""
+    return [each for turn in zip_longest(*queues) for each in turn if each]
+
+
 def errand_of(write: Write, telling: Telling, working: Working) -> Errand:
+    """A write as a third party asks for it, with its call and the argument that names its record."""
     call = working.call(write)
     return Errand(telling.errand(write), call, next(_paths_to(str(subject_of(write).key), call.arguments)))
 

@@ -18,6 +18,7 @@ _LONGEST_RULED_VALUE = 24
 
 
 def can_be_ruled(entity: Entity, name: str) -> bool:
+    """Whether a rule can be about the field: it is ordered, or one of a few short words."""
     field = entity.fields[name]
     return field.kind in COMPARISONS or 0 < max(map(len, field.one_of), default=0) <= _LONGEST_RULED_VALUE
 

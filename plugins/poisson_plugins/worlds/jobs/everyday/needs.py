@@ -9,7 +9,7 @@ from poisson_plugins.worlds.jobs.chores import Chore, Path, Repertoire
 from poisson_plugins.worlds.jobs.domain import NAME, VALUE, Entity
 from poisson_plugins.worlds.jobs.stream import Stream
 from poisson_plugins.worlds.jobs.values import pool
-from poisson_tasks import Refusal, schemas
+from poisson_tasks import Refusal
 from poisson_tasks.knobs import Plan
 
 #: Each material, and the kind of job that it needs.
@@ -30,15 +30,19 @@ _AT_ODDS: dict[tuple[str, ...], str] = {
 }
 #: Three records, each with an old value and a new one, and room for second thoughts.
 _FEWEST_VALUES_TO_REVISE = 5
+#: A limit or a highest value needs values to either side of it.
+_FEWEST_VALUES_TO_COMPARE = 5
 _PERCENT_WITH_A_SUM = 75
+#: The kinds of field whose value a request cannot leave unstated, or revise.
+_NO_PLAIN_VALUE = ("ref", "flag", "tags")
+#: The kinds of value that two records do not share.
+PERSONAL: Final = ("code", "contact")
 #: A placeholder that a phrase such as "the day we agreed" can fill: after a preposition, and before no noun.
 _STANDS_FREE = (
     r"\b(?:to|on|at|for|of|with|as|by|from|until|is|costing) \{%s\}"
     r"(?:$|[,;)]| (?:to|on|at|for|with|as|by|from|and|against|in|instead)\b)"
 )
-_UNITS = {unit: unit for unit in ("kg", "lb", "ml", "mm", "psi", "sqm", "percent", "inches", "seconds")}
-_UNITS |= {unit: unit for unit in ("minutes", "hours", "days", "weeks", "months", "years")}
-_UNITS |= {"m": "metres", "c": "Celsius", "celsius": "Celsius", "f": "Fahrenheit", "kw": "kW", "mw": "MW"}
+#: Amounts of money whose total means nothing, numbers whose total does, and exceptions among those.
 _RATE = re.compile(
     r"rate|price|limit|per_|daily|hourly|weekly|monthly|annual|minimum|maximum|fare|salary|excess"
 )
@@ -50,6 +54,7 @@ _NO_QUANTITY = re.compile(r"min_|per_|timeout|retention|lead_time|odometer|check
 
 
 def is_everyday(plan: Plan) -> bool:
+    """Whether the plan wants any of the materials of `EVERYDAY`."""
     return not EVERYDAY.keys().isdisjoint(plan.wants)
 
 
@@ -80,13 +85,14 @@ def draw_suited(
         asks = "question" in plan.wants
         return [path for path in every if not asks or tables_to_ask_about(repertoire, chore, path, plan)]
 
+    def has_a_sum(chore: Chore) -> bool:
+        tables = tables_to_ask_about(repertoire, chore, paths(chore)[0], plan)
+        return any(sums_of(entity) for entity, _ in tables)
+
     if suited := [chore for chore in chores if _suits(repertoire, chore, plan) and paths(chore)]:
         if "question" in plan.wants and stream.chance(_PERCENT_WITH_A_SUM):
             # Few tables have anything to add up, so totals would otherwise be rare.
-            tables = (tables_to_ask_about(repertoire, chore, paths(chore)[0], plan) for chore in suited)
-            suited = [
-                c for c, each in zip(suited, tables, strict=True) if any(sums_of(e) for e, _ in each)
-            ] or suited
+            suited = list(filter(has_a_sum, suited)) or suited
         chore, _ = repertoire.draw(suited, lookups, stream)
         return chore, stream.pick(paths(chore))
     needed = " and ".join(kind for material, kind in EVERYDAY.items() if material in plan.wants)
@@ -102,16 +108,18 @@ def _suits(repertoire: Repertoire, chore: Chore, plan: Plan) -> bool:
     names_another = chore.subject in map(chore.entity.references.get, chore.given)
     if names_another and wants.keys() & {"condition", "hearsay", "question"} and not only_asks(plan):
         return False
-    if "condition" in wants and not (
-        _has_unstated_facts(subject, plan) and related(subject, chore, entities)
-    ):
+    if "condition" in wants and not _has_unstated_facts(subject, plan):
         return False
-    if "revisions" not in wants:
-        return True
+    if "condition" in wants and not related(subject, chore, entities):
+        return False
+    return "revisions" not in wants or _can_be_revised(chore)
+
+
+def _can_be_revised(chore: Chore) -> bool:
     field = chore.entity.fields.get(chore.detail)
-    if chore.verb != "update" or field is None or field.kind in ("ref", "flag", "tags"):
+    if chore.verb != "update" or field is None or field.kind in _NO_PLAIN_VALUE:
         return False
-    return len(pool(field)) >= _FEWEST_VALUES_TO_REVISE or field.kind in ("code", "contact")
+    return len(pool(field)) >= _FEWEST_VALUES_TO_REVISE or field.kind in PERSONAL
 
 
 def _has_unstated_facts(entity: Entity, plan: Plan) -> bool:
@@ -131,15 +139,14 @@ def phrases_of(chore: Chore) -> Sequence[str]:
 
 @cache
 def stands_free(phrase: str, placeholder: str) -> bool:
+    """Whether the phrase still reads well with "the day we agreed" in the placeholder."""
     return re.search(_STANDS_FREE % re.escape(placeholder), phrase) is not None
 
 
 def free_values(chore: Chore) -> list[str]:
     """The most values that one way of asking for a chore can speak of without stating them."""
     fields = chore.entity.fields
-    plain = [
-        name for name in chore.given if name != NAME and fields[name].kind not in ("ref", "flag", "tags")
-    ]
+    plain = [name for name in chore.given if name != NAME and fields[name].kind not in _NO_PLAIN_VALUE]
     free = (
         [name for name in plain if stands_free(phrase, VALUE if chore.verb == "update" else name)]
         for phrase in (phrases_of(chore) if plain else ())
@@ -176,7 +183,7 @@ def measures(entity: Entity) -> list[str]:
     ordered = [
         n for n in facts_of(entity) if entity.fields[n].kind in ("date", "money") or is_summable(entity, n)
     ]
-    return [name for name in ordered if len(pool(entity.fields[name])) >= _FEWEST_VALUES_TO_REVISE]
+    return [name for name in ordered if len(pool(entity.fields[name])) >= _FEWEST_VALUES_TO_COMPARE]
 
 
 def sums_of(entity: Entity) -> list[str]:
@@ -201,30 +208,3 @@ def tables_to_ask_about(
         if list(entity.references.values()).count(chore.subject) == 1
         if not (has_chain and any(repertoire.referring_to(entity)))
     ]
-
-
-def label(entity: Entity, name: str) -> str:
-    """What a person calls a field, as in "due date"."""
-    # On a team's tools, a field's name may begin with its tool and the objects that it lies in.
-    spelled = " ".join(schemas.words(re.split("[:.@]", name)[-1])) or name
-    field, words = entity.fields[name], re.sub(r" (?:on|at)$", "", spelled)
-    *first, last = words.split()
-    if field.date or field.time:
-        kind = "date" if field.date else "time"
-        if words == "born" or re.search("date|day|deadline|night|time|expiry", words):
-            return "date of birth" if words == "born" else words
-        return f'"{words}" {kind}' if _is_no_noun(words) else f"{words} {kind}"
-    if field.contact and words in ("phone", "email", "mobile"):
-        return f"{words} {'address' if field.contact == 'email' else 'number'}"
-    if field.number and first and last in _UNITS and not _is_no_noun(first[-1]):
-        return f"{' '.join(first)} in {_UNITS[last]}"
-    if field.number and re.search("[^su]s$", words):
-        return f"number of {words}"
-    return f'"{words}" entry' if _is_no_noun(words) and not words.endswith("s") else words
-
-
-def _is_no_noun(words: str) -> bool:
-    return (
-        re.search(r"(?:[^s]s|[^e]ed|ken|tten|wn|\b(?:made|by|until|for|back|net|gross|max))$", words)
-        is not None
-    )

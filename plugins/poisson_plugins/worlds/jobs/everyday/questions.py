@@ -5,17 +5,13 @@ The table is as long at every level, and its values are the same. The level is h
 
 from datetime import timedelta
 from decimal import Decimal
-from typing import Any
+from typing import Any, Literal
 
 from poisson_plugins.worlds.jobs.api import Api
 from poisson_plugins.worlds.jobs.domain import Entity
 from poisson_plugins.worlds.jobs.english import filled, with_article
-from poisson_plugins.worlds.jobs.everyday.needs import (
-    label,
-    measures,
-    only_asks,
-    sums_of,
-)
+from poisson_plugins.worlds.jobs.everyday.labels import label
+from poisson_plugins.worlds.jobs.everyday.needs import measures, only_asks, sums_of
 from poisson_plugins.worlds.jobs.everyday.telling import Telling
 from poisson_plugins.worlds.jobs.everyday.working import Working
 from poisson_plugins.worlds.jobs.planting import Row, plant_table
@@ -27,10 +23,17 @@ from poisson_tasks.knobs import QUESTION, Plan, Question
 
 #: The rows that refer to other records even at the top level.
 _OTHER_ROWS = 14
+#: Of those, the share that refer to a near miss of the job's record.
+_PERCENT_ON_A_NEAR_MISS = 70
+_PERCENT_AT_THE_UPPER_END = 70
 _VERBS = ("work out", "find out", "check")
-#: By kind of field, the words for the lower end and for the upper.
-_AT_MOST = {"date": ("{} or earlier", "{} or later"), "": ("{} or less", "{} or more")}
-_ENDS = {"date": ("earliest", "latest"), "": ("lowest", "highest")}
+#: By scale, the words for the lower end and for the upper.
+_LIMITS = {"date": ("{} or earlier", "{} or later"), "amount": ("{} or less", "{} or more")}
+_ENDS = {"date": ("earliest", "latest"), "amount": ("lowest", "highest")}
+_PLURAL_VERBS = {"that is ": "that are ", "that was ": "that were ", "that has ": "that have "}
+
+#: What is asked: how many are within a limit, the highest or lowest, a total, or the total within a limit.
+_Kind = Literal["count", "end", "total", "part"]
 
 
 class Questions:
@@ -39,9 +42,8 @@ class Questions:
     def __init__(self, job: Scenario, tables: list[tuple[Entity, str]], plan: Plan, draws: Draws) -> None:
         self._job, self._is_whole_request = job, only_asks(plan)
         self._stream = stream = Stream(draws, "question")
-        self.entity, self._link = entity, link = stream.pick(
-            [each for each in tables if sums_of(each[0])] or tables
-        )
+        summable = [(entity, link) for entity, link in tables if sums_of(entity)]
+        self.entity, self._link = entity, link = stream.pick(summable or tables)
         most, subject = plan.wants["question"], job.subject
         rows = plant_table(entity, None, most + _OTHER_ROWS, stream)
         job.fill(entity, rows)
@@ -56,36 +58,46 @@ class Questions:
         others = [row for row in job.tables[subject.entity.key] if row is not subject.wanted]
         bearing = rows[: plan.amounts["question"]]
         for row in table:
-            other = stream.pick(subject.near_misses if stream.chance(70) else others)
+            other = stream.pick(subject.near_misses if stream.chance(_PERCENT_ON_A_NEAR_MISS) else others)
             row.values[link] = subject.wanted if row in bearing else other
         self._bearing = [row for row in table if row in bearing]
         self._draw_kind()
+        self._plant_values()
 
     def _draw_kind(self) -> None:
-        """Choose what is asked, and set the first rows so that each shortcut has a wrong answer."""
+        """Choose what is asked, and of which fields."""
         entity, stream = self.entity, self._stream
         names = measures(entity)
         dates = [name for name in names if entity.fields[name].date]
         amounts = [name for name in names if name not in dates]
         sums = sums_of(entity)
-        kinds = ["count", "end", *["total"] * 2 * bool(sums), *["part"] * 2 * bool(sums and dates)]
+        kinds: list[_Kind] = ["count", "end"]
+        # Few tables can be added up, so where one can, each kind of total is twice as likely.
+        if sums:
+            kinds += ["total", "total"]
+        if sums and dates:
+            kinds += ["part", "part"]
         self._kind = kind = stream.pick(kinds)
+        is_by_date = dates and (kind != "count" or not amounts or stream.chance(50))
         #: The field that is compared, the one that is asked for, and whether the upper end is wanted.
-        self._by = by = stream.pick(
-            dates if dates and (kind != "count" or not amounts or stream.chance(50)) else amounts
-        )
-        self._of = stream.pick(
-            sums if kind in ("total", "part") else (amounts or dates) if kind == "end" else [by]
-        )
-        self._is_upper = stream.chance(70)
+        self._by = stream.pick(dates if is_by_date else amounts)
+        askable = {"count": [self._by], "end": amounts or dates, "total": sums, "part": sums}
+        self._of = stream.pick(askable[kind])
+        self._is_upper = stream.chance(_PERCENT_AT_THE_UPPER_END)
+
+    def _plant_values(self) -> None:
+        """Set the values of the first rows, so that each shortcut has a wrong answer."""
+        entity, stream, kind, by = self.entity, self._stream, self._kind, self._by
+        # The wanted end comes last. The extreme is in the last quarter, and a limit in the middle third.
         ranked = sorted(pool(entity.fields[by]), reverse=not self._is_upper)
         first, second, third = self._rows[:3]
         if kind == "end":
             top = len(ranked) - 1 - stream.number() % (len(ranked) // 4)
             for row in self._rows:
                 row.values[by] = ranked[top if row is first else stream.number() % top]
-            for row in self._rows[1:] if self._of != by else ():
-                row.values[self._of] = stream.other(pool(entity.fields[self._of]), [first.values[self._of]])
+            if (asked := self._of) != by:
+                for row in self._rows[1:]:
+                    row.values[asked] = stream.other(pool(entity.fields[asked]), [first.values[asked]])
         elif kind != "total":
             middle = len(ranked) // 3 + stream.number() % (len(ranked) // 3 + 1)
             self._limit = ranked[middle]
@@ -98,13 +110,10 @@ class Questions:
         entity, subject = self.entity, self._job.subject
         phrase = f"{self._stream.pick(_VERBS)} {self._phrase(telling)}"
         if self._is_whole_request:
-            telling.asked = phrase
-        first = "first " * (len(telling.remarks) > 1)
-        words = (
-            ""
-            if self._is_whole_request
-            else f"Also {phrase.replace('{it}', f'that {first}{subject.entity.noun}')}."
-        )
+            telling.asked, words = phrase, ""
+        else:
+            that = "that first" if len(telling.remarks) > 1 else "that"
+            words = f"Also {phrase.replace('{it}', f'{that} {subject.entity.noun}')}."
         tie = f"{api.layouts[entity.key].names[self._link]}={subject.wanted.key}"
         pages = working.pages(entity, self._bearing[0], {self._link: subject.wanted})
         working.add(QUESTION + tie, pages, "goal" if self._is_whole_request else "aid")
@@ -116,9 +125,8 @@ class Questions:
         answer = self._shown(api, sum(Decimal(str(row.values[self._of])) for row in counted))
         if field.date:
             return Question(words, answer, "date", "<YYYY-MM-DD>", values)
-        return Question(
-            words, answer, "number", f"<amount in {api.currency}>" if field.money else "<number>", values
-        )
+        form = f"<amount in {api.currency}>" if field.money else "<number>"
+        return Question(words, answer, "number", form, values)
 
     def _is_within(self, row: Row) -> bool:
         if self._kind == "end":
@@ -137,25 +145,19 @@ class Questions:
         """What is to be found out, with {it} for the record that the others refer to."""
         entity, by = self.entity, self._by
         tie = filled(entity.fields[self._link].which or "linked to {}", {"": "{it}"})
-        tie = (
-            tie.replace("that is ", "that are ")
-            .replace("that was ", "that were ")
-            .replace("that has ", "that have ")
-        )
-        records, status = f"{entity.nouns} {tie}", ", whatever their status" * bool(entity.states)
+        for singular, plural in _PLURAL_VERBS.items():
+            tie = tie.replace(singular, plural)
+        records, status = f"{entity.nouns} {tie}", ", whatever their status" if entity.states else ""
         among = f"the {records}{status}"
         asked, compared = label(entity, self._of), label(entity, by)
-        scale = "date" if entity.fields[by].date else ""
+        scale = "date" if entity.fields[by].date else "amount"
         if self._kind == "total":
             return f"the total {asked} across all {among}"
         if self._kind == "end":
             end = f"the {_ENDS[scale][self._is_upper]} {compared}"
-            return (
-                f"{end} among {among}"
-                if self._of == by
-                else f"the {asked} of the one with {end} among {among}"
-            )
-        limit = _AT_MOST[scale][self._is_upper].format(telling.said(entity, by, self._limit))
+            wanted = end if self._of == by else f"the {asked} of the one with {end}"
+            return f"{wanted} among {among}"
+        limit = _LIMITS[scale][self._is_upper].format(telling.said(entity, by, self._limit))
         if self._kind == "count":
             return f"how many of the {records} have {with_article(compared)} of {limit}{status}"
         return f"the total {asked} across {among}, counting only those whose {compared} is {limit}"

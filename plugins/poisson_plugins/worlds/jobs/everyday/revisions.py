@@ -5,7 +5,8 @@ from typing import Any
 
 from poisson_plugins.worlds.jobs.api import Api
 from poisson_plugins.worlds.jobs.domain import NAME, STATE
-from poisson_plugins.worlds.jobs.everyday.needs import label
+from poisson_plugins.worlds.jobs.everyday.labels import label
+from poisson_plugins.worlds.jobs.everyday.needs import PERSONAL
 from poisson_plugins.worlds.jobs.everyday.telling import Telling
 from poisson_plugins.worlds.jobs.everyday.working import Working
 from poisson_plugins.worlds.jobs.planting import Row
@@ -47,12 +48,10 @@ _WORDS = {
         "No, wait. Undo what my last message asked for, and only that.",
     ),
 }
-#: Kinds of value that two records do not share.
-_PERSONAL = ("code", "contact")
 
 
 class Revisions:
-    """The three records of one task, which making it adds to the job, and what the user then says of them."""
+    """The three records of one task, and what the user later says of them. Making it adds them to the job."""
 
     def __init__(self, job: Scenario, name: str, is_listing_fixed: bool, draws: Draws) -> None:
         self._job, self._stream = job, Stream(draws, "revisions")
@@ -68,6 +67,7 @@ class Revisions:
         if len(self._rows) < len(_PLACES) or any(row.values[self._name] is None for row in self._rows):
             raise Refusal(f"it needs three {subject.entity.nouns} that can be told apart; use more rows")
         subject.near_misses = [row for row in subject.near_misses if row not in self._rows]
+        #: By place in the list, the value that each record had. `_asked` has those of the first message.
         self._old = [row.values[self._name] for row in self._rows]
         # Once changed, the first record must not fit the description of a later one.
         if name in subject.own and first.values[name] in self._old:
@@ -81,9 +81,8 @@ class Revisions:
         """Have the request state each old value that finding the record would not show."""
         entity = self._chore.entity
         listing = api.tool((entity.key, "list")).operation if hops else None
-        is_shown = listing and (
-            not listing.shows or api.layouts[entity.key].names[self._name] in listing.shows
-        )
+        names = api.layouts[entity.key].names
+        is_shown = listing and (not listing.shows or names[self._name] in listing.shows)
         # Where the next record on the path holds the first one's key, no listing need show it.
         link = self._job.subject.link
         is_listed = not (hops > 1 and link and link.backward)
@@ -99,10 +98,8 @@ class Revisions:
             now = states[-1]
             changes: dict[int, Any] = {}
             while not changes:
-                kind, (one, other, _) = (
-                    stream.pick(self._kinds(last_kind)),
-                    stream.shuffled(range(len(_PLACES))),
-                )
+                kind = stream.pick(self._kinds(last_kind))
+                one, other, _ = stream.shuffled(range(len(_PLACES)))
                 wanted = self._wanted(kind, one, other, states)
                 changes = wanted if all(now[place] != value for place, value in wanted.items()) else {}
             value = telling.said(entity, self._name, next(iter(changes.values())))
@@ -118,8 +115,9 @@ class Revisions:
             last_kind = kind
 
     def _kinds(self, last: str) -> list[str]:
+        """The kinds of turn that can follow one of the kind `last`. One that stands twice is the likelier."""
         kinds = ["take back", "take back", "amend", "swap"]
-        kinds += [] if self._chore.entity.fields[self._name].kind in _PERSONAL else ["copy", "inherit"]
+        kinds += [] if self._chore.entity.fields[self._name].kind in PERSONAL else ["copy", "inherit"]
         kinds += ["reinstate", "reinstate", "undo"] if last else []
         return [kind for kind in kinds if kind != last]
 

@@ -9,13 +9,15 @@ from poisson_plugins.worlds.jobs import english
 from poisson_plugins.worlds.jobs.api import Api
 from poisson_plugins.worlds.jobs.chores import Chore
 from poisson_plugins.worlds.jobs.domain import PLACEHOLDER, VALUE, Entity
-from poisson_plugins.worlds.jobs.everyday.needs import label, phrases_of, stands_free
+from poisson_plugins.worlds.jobs.everyday.labels import label
+from poisson_plugins.worlds.jobs.everyday.needs import phrases_of, stands_free
 from poisson_plugins.worlds.jobs.planting import Row, Stop
 from poisson_plugins.worlds.jobs.scenario import Scenario, Write
 from poisson_plugins.worlds.jobs.stream import Stream
 from poisson_plugins.worlds.jobs.wording import Wording, stops_used
 from poisson_tasks.draws import Draws
 
+#: By kind of field, or of contact, a word for any value of it.
 _KIND_WORDS = {"date": "date", "time": "time", "money": "amount", "number": "figure", "text": "wording"}
 _KIND_WORDS |= {"email": "address", "phone": "number"}
 
@@ -83,11 +85,9 @@ class Telling(Wording):
         return ([], self.start_words) if self.start_words and not self._hops else super()._subject()
 
     def _own(self, entity: Entity, fields: tuple[str, ...], row: Row) -> str:
-        return (
-            self.start_words
-            if self.start_words and row is self.start.wanted
-            else super()._own(entity, fields, row)
-        )
+        if self.start_words and row is self.start.wanted:
+            return self.start_words
+        return super()._own(entity, fields, row)
 
     def _value(self, entity: Entity, name: str, value: Any, stream: Stream) -> str:
         return str(value) if isinstance(value, _Words) else super()._value(entity, name, value, stream)
@@ -106,7 +106,7 @@ class Telling(Wording):
         first, *more = super()._phrases(write, it)
         return [first + self.remarks.get(row, ""), *more]
 
-    def _reasons(self, write: Write) -> tuple[str, ...]:  # type: ignore[override]
+    def _reasons(self, write: Write) -> tuple[str, ...]:
         return () if self.asked or self.remarks else super()._reasons(write)
 
     def _with_room_for(self, chore: Chore, names: list[str]) -> Chore:
@@ -114,13 +114,11 @@ class Telling(Wording):
         verb, entity, detail = chore
         ways = self._ways(chore, [VALUE] if verb == "update" else names)
         if verb == "update":
-            entity = replace(
-                entity, fields=entity.fields | {detail: replace(entity.fields[detail], change=ways)}
-            )
+            field = replace(entity.fields[detail], change=ways)
+            entity = replace(entity, fields=entity.fields | {detail: field})
         elif verb == "act":
-            entity = replace(
-                entity, actions=entity.actions | {detail: replace(entity.actions[detail], ask=ways)}
-            )
+            action = replace(entity.actions[detail], ask=ways)
+            entity = replace(entity, actions=entity.actions | {detail: action})
         else:
             entity = replace(entity, create=ways)
         return Chore(verb, entity, detail)

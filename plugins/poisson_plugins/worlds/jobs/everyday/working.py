@@ -34,9 +34,8 @@ class Working(Solution):
         if paging:
             counted = Database(self._api.store).run(replace(operation, answer="$total"), arguments)
             for start in range(paging.size, int(counted.answer.text), paging.size):
-                calls.append(
-                    Call(tool.name, arguments | {paging.argument: page_argument(paging, start, paging.size)})
-                )
+                page = {paging.argument: page_argument(paging, start, paging.size)}
+                calls.append(Call(tool.name, arguments | page))
         return calls
 
     def read(self, key: ToolKey, row: Row) -> list[Call]:
@@ -46,22 +45,20 @@ class Working(Solution):
         return [Call(self._tool(key).name, self._api.arguments(key, row, {}))]
 
     def call(self, write: Write) -> Call:
+        """The call that makes a write. It is not added to the route."""
         key = tool_key(write)
         return Call(self._tool(key).name, self._api.arguments(key, write.row, write.values))
 
     def add(self, name: str, calls: list[Call], first_role: Role = "aid") -> None:
         """Add the pages of one look-up to the route."""
         for page, call in enumerate(calls, 1):
-            self.steps.append(self._step(f"{name}.{page}", call, first_role if page == 1 else "aid"))
+            role = first_role if page == 1 else "aid"
+            self.steps.append(Step(f"{name}.{page}", *call, (Answer(""),), role, live=True))
 
     def write_more(self, name: str, write: Write) -> Step:
         """Add a write on a record that has been found already."""
         super()._write(name, write)
         return self.steps[-1]
-
-    @staticmethod
-    def _step(name: str, call: Call, role: Role) -> Step:
-        return Step(name, *call, (Answer(""),), role, live=True)
 
     def _find(self, name: str, entity: Entity, row: Row, fields: tuple[str, ...]) -> None:
         if name.startswith("value") and not self.writes:
@@ -74,14 +71,18 @@ class Working(Solution):
     def _write(self, name: str, write: Write) -> None:
         if not self.writes:
             return
-        # All are found before any is changed, since a change may make another description fit.
-        for number, other in enumerate(self._scenario.writes, 1) if name == "write1" else ():
+        if name == "write1":
+            self._find_all_like(write)
+        super()._write(name, write)
+
+    def _find_all_like(self, write: Write) -> None:
+        """Find all records of the same chore first, since a change may make another description fit."""
+        for number, other in enumerate(self._scenario.writes, 1):
             entity = other.chore.entity
             if other.chore == write.chore and other.chore.verb != "create" and other.row not in self._known:
                 if self._hops:
                     self._find(f"record{number}", entity, other.row, self._scenario.own_fields(entity))
                 self._known.append(other.row)
-        super()._write(name, write)
 
     def _add_near_miss(self, write: Write) -> None:
         if self.writes:

@@ -75,9 +75,8 @@ class EverydayWorld(JobWorld):
         if "revisions" in wants:
             self._revising = Revisions(job, self.field_to_revise(), plan.rows is None, draws)
         if "points" in wants:
-            self._opening = Points(
-                job, self._free[0], [stop for stop in job.stops if self.is_halvable(stop)], draws
-            )
+            halvable = [stop for stop in job.stops if self.is_halvable(stop)]
+            self._opening = Points(job, self._free[0], halvable, draws)
         if "question" in wants:
             self._asking = Questions(job, self.tables_to_ask_about(plan), plan, draws)
 
