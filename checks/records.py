@@ -10,7 +10,8 @@ from collections import Counter
 
 from poisson_tasks.tasks import Environment, generate, task_tokens
 from tests.worlds.shortcuts import HABITS, Shortcut
-from tests.worlds.solver import Solver, meaning_of
+from tests.worlds.solver import Solver
+from tests.worlds.wishes import meaning_of
 
 HOPS = ("hops:h1", "hops:h2", "hops:h3")
 OTHERS = ("hops:h0", "depth:d8", "landed:x2", "haystack:n100", "arguments:a4", "distractor:r8", "faults:f2")

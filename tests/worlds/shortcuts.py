@@ -1,6 +1,7 @@
 """The test solver with one bad habit, which a sound task must fail."""
 
-from tests.worlds.solver import Described, Solver
+from tests.worlds.solver import Solver
+from tests.worlds.wishes import Described
 
 
 class Shortcut(Solver):

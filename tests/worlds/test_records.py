@@ -22,7 +22,8 @@ from poisson_tasks.runs import Settings
 from poisson_tasks.schemas import fits
 from poisson_tasks.tasks import TaskSource, checked_tasks, generate, self_check, task_tokens, verify
 from poisson_tasks.testing import check_knob, check_world
-from tests.worlds.solver import Solver, meaning_of
+from tests.worlds.solver import Solver
+from tests.worlds.wishes import meaning_of
 
 DIALS = ("hops", "faults", "landed", "history", "block", "distractor", "arguments", "haystack", "depth")
 #: So many seeds in a row go through every domain.
