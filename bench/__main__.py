@@ -4,20 +4,15 @@ import argparse
 import os
 import platform
 import re
-import sys
 import tempfile
 import time
 from importlib.metadata import version
 from pathlib import Path
 
-from bench import generating, library, running, scale, sizing, starting, toolfiles, verbs, worlds
+from bench.parts import PARTS, measure_each
 from bench.report import Report, write_into
 from bench.workbench import ROOT, Workbench
 
-PARTS = {
-    part.__name__.removeprefix("bench."): part
-    for part in (running, worlds, sizing, starting, generating, toolfiles, verbs, library, scale)
-}
 PAGE = ROOT / "docs" / "performance.md"
 
 
@@ -54,31 +49,18 @@ def _machine() -> str:
     )
 
 
-def _cpu_of_children() -> float:
-    times = os.times()
-    return times.children_user + times.children_system
-
-
 def main() -> None:
-    options, report, preface, failed = _options(), Report(), _machine(), []
+    options, report, preface = _options(), Report(), _machine()
     with tempfile.TemporaryDirectory() as folder:
         bench = Workbench(
             Path(folder), options.corpus, options.original, options.inspect, options.earlier, options.long
         )
         bench.verb("demo")  # Compiles the bytecode.
-        for name in options.only or PARTS:
-            began, cpu_before = time.perf_counter(), _cpu_of_children()
-            try:
-                PARTS[name].measure(bench, report)
-            except RuntimeError as error:
-                # The other parts may have taken many minutes, so their figures are still printed.
-                failed.append(name)
-                print(error, file=sys.stderr)
-            wall, cpu = time.perf_counter() - began, _cpu_of_children() - cpu_before
-            print(f"{name}: {wall:.0f} s, and {cpu:.0f} s of CPU", file=sys.stderr)
+        unfinished = measure_each({name: PARTS[name] for name in options.only or PARTS}, bench, report)
     print(report.markdown(preface))
-    if failed:
-        raise SystemExit(f"these parts failed, so nothing was written: {', '.join(failed)}")
+    if unfinished:
+        again = " ".join(f"--only {name}" for name in unfinished)
+        raise SystemExit(f"some parts did not finish, so nothing was written; run them with {again}")
     if options.write:
         write_into(PAGE, report.markdown(preface, for_page=True))
 

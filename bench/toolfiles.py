@@ -26,7 +26,7 @@ def tool_sets(bench: Workbench) -> list[Path]:
         tools = {Path(file): read["tools"] for file, read in bench.probe("reading", files=files).items()}
         _sets[bench.corpus] = sorted(filter(tools.get, tools), key=lambda file: (tools[file], file))
     if not _sets[bench.corpus]:
-        raise SystemExit(f"{bench.corpus} holds no tool file")
+        raise RuntimeError(f"{bench.corpus} holds no tool file")
     return _sets[bench.corpus]
 
 

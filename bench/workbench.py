@@ -11,7 +11,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -108,13 +108,19 @@ class Workbench:
         self.verb("init", "--yes", "--provider", *model, *options, cwd=(folder := self.new_folder()))
         return folder
 
+    def stand_in(self, *options: object) -> AbstractContextManager[str]:
+        """The base URL of the tests' stand-in for a model."""
+        return self.server("tests.standin", *options)
+
     @contextmanager
-    def stand_in(self, *options: object) -> Iterator[str]:
-        """The base URL of the tests' stand-in, which serves from its own process while the block lasts."""
-        words = [sys.executable, "-m", "tests.standin", *map(str, options)]
+    def server(self, module: str, *options: object) -> Iterator[str]:
+        """The URL that `module` prints first. It serves from its own process while the block lasts."""
+        words = [sys.executable, "-m", module, *map(str, options)]
         with subprocess.Popen(words, cwd=ROOT, stdout=subprocess.PIPE, text=True) as server:
             try:
-                yield server.stdout.readline().strip()
+                if not (url := server.stdout.readline().strip()):
+                    raise RuntimeError(f"{module} did not start")
+                yield url
             finally:
                 server.terminate()
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from bench.parts import measure_each
 from bench.report import Report, write_into
 
 
@@ -33,6 +34,24 @@ def test_the_page_has_only_what_is_marked_for_it():
         2,
         2,
     )
+
+
+@pytest.mark.parametrize(
+    ("fault", "kept", "left"),
+    [(KeyError, ["first", "last"], ["broken"]), (KeyboardInterrupt, ["first"], ["broken", "last"])],
+)
+def test_a_part_that_fails_loses_no_other_parts_figures(fault, kept, left):
+    def broken(bench, report):
+        raise fault
+
+    def part(name):
+        return lambda bench, report: report.target(name, 1, "x", most=2)
+
+    report = Report()
+    assert (
+        measure_each({"first": part("first"), "broken": broken, "last": part("last")}, None, report) == left
+    )
+    assert [name for name in ("first", "last") if name in report.markdown("")] == kept
 
 
 def test_writing_replaces_only_the_figures(tmp_path):
