@@ -1,7 +1,9 @@
 """Small ways to set up a run against the stand-in."""
 
+import asyncio
 import json
 from collections import Counter
+from contextlib import suppress
 
 from poisson_tasks.runs import Settings, run
 from tests.standin import Raw, StandIn
@@ -51,3 +53,18 @@ def stored(folder):
 
 def all_text(folder):
     return "".join(path.read_text() for path in folder.rglob("*") if path.is_file())
+
+
+def held_until(count, script=lambda request: None):
+    """A script that answers no call until so many are out together, however slowly they set out."""
+    all_out = asyncio.Event()
+
+    async def held(request):
+        if request.number >= count:
+            all_out.set()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(all_out.wait(), 10)
+        all_out.set()
+        return script(request)
+
+    return held

@@ -1,6 +1,5 @@
 """Prices, the plan's estimate, and the cap."""
 
-import asyncio
 import json
 import math
 import random
@@ -11,7 +10,7 @@ import pytest
 from poisson_tasks import Refusal, cards
 from poisson_tasks.models.prices import listed_price
 from poisson_tasks.runs import Expectation, Settings, Usage, listing, make_plan, run
-from tests.runs.support import chat, one_episode, settings_for
+from tests.runs.support import chat, held_until, one_episode, settings_for
 from tests.standin import Raw, StandIn, error
 
 PRICED = {"price": {"input": 2, "cached": 0.5, "output": 10}}
@@ -87,13 +86,7 @@ def greedy(request):
 
 @pytest.mark.parametrize("cap", [{"token_cap": 2_500_000, "spend_cap": 99}, {"spend_cap": 9.0}])
 def test_the_cap_holds_at_256_at_once_and_over_resumptions(cap):
-    async def once_many_are_out(request):
-        async with asyncio.timeout(10):
-            while server.most_at_once <= 100:
-                await asyncio.sleep(0.05)
-        greedy(request)
-
-    with StandIn(once_many_are_out, delay=0.05, record=False) as server:
+    with StandIn(held_until(101, greedy), delay=0.05, record=False) as server:
         settings = settings_for(server, tasks=300, model=PRICED, concurrency=256, **cap)
         for _ in range(2):
             outcome = run(settings)

@@ -17,7 +17,7 @@ from poisson_tasks import Refusal
 from poisson_tasks.cards import build_card
 from poisson_tasks.runs import Job, Played, Player, RunFolder, Settings, Stop, make_plan, open_run, run
 from poisson_tasks.settings.writing import settings_text
-from tests.runs.support import settings_for, stored
+from tests.runs.support import held_until, settings_for, stored
 from tests.standin import Raw, Reply, StandIn, error
 
 SCRIPTED = Settings().changed(model={"provider": "scripted"})
@@ -69,11 +69,12 @@ def test_a_full_disk_stops_the_run_and_loses_nothing():
 
 @pytest.mark.parametrize("limits", [(256, 256), (256, 4096)])
 def test_512_at_once_under_a_low_limit_on_open_files(limits):
-    with StandIn(delay=0.3, record=False) as server:
+    together = 257 if limits[1] > 256 else 101
+    with StandIn(held_until(together), record=False) as server:
         settings = settings_for(server, ["depth:d1"], 512, concurrency=512, retries=0, token_cap=10**8)
         process = start(settings, (resource.RLIMIT_NOFILE, limits))
         assert "512 of 512 episodes scored" in process.communicate()[0]
-    assert server.most_at_once > (256 if limits[1] > 256 else 100)
+    assert server.most_at_once >= together
 
 
 @pytest.mark.parametrize(
