@@ -17,7 +17,7 @@ from poisson_plugins.worlds.own.pools import FIXED, is_hollow
 from poisson_plugins.worlds.own.profile import Use
 from poisson_plugins.worlds.own.proposing import proposals_for
 from poisson_plugins.worlds.own.saying import told
-from poisson_plugins.worlds.own.slots import Path, Slot, Slots
+from poisson_plugins.worlds.own.slots import Path, Slot, Slots, first_page_value
 from poisson_plugins.worlds.own.states import is_at_rest
 from poisson_plugins.worlds.values import Dice, Drawer, Undrawable
 from poisson_tasks.bundle import Tool
@@ -103,7 +103,7 @@ class Binding:
 
     @cached_property
     def given(self) -> dict[Slot, Any]:
-        """The arguments that go without saying: those that the application fixes, and constants."""
+        """The arguments that go without saying: constants, the first page, and what the application fixes."""
         fixed, required = self.catalog.profile.fixed, self.slots.required
         # In a union a constant tells the form, unless it only names an argument that is stated beside it.
         paths, constants = (
@@ -111,6 +111,8 @@ class Binding:
             {s: s.choices[0] for s in required if len(s.choices) == 1},
         )
         given = {s: c for s, c in constants.items() if not s.is_in_a_union or (*s.path[:-1], str(c)) in paths}
+        if self.use.does == "list":
+            given |= {s: first for s in required if (first := first_page_value(s)) is not None}
         return given | {slot: fixed[slot.dotted] for slot in required if slot.dotted in fixed}
 
     @cached_property

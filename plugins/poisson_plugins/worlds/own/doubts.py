@@ -13,7 +13,10 @@ from poisson_plugins.worlds.values.scalars import is_filler
 from poisson_tasks.schemas import gist
 
 #: Words that leave it open what is to be done, or to which records.
-_VAGUE = re.compile(r"^(manage|handle|process|perform)\b|\b(bulk|multiple|various|(some|one) of|two)\b|<")
+_VAGUE = re.compile(
+    r"^(manage|handle|process|perform)\b|\b(bulk|multiple|various|(some|one) of|two|by (\w+ )?id)\b|<"
+    r"|\{it\} (or |(on|in|of) an? )"
+)
 #: An ask that is nothing without a value.
 _OPEN = re.compile(rf"({'|'.join(CHANGING)}|set|upload|move) |(add|create) an? ")
 _SOMEONE = re.compile(r"(?:add|remove|invite|assign) an? ((?:\w+ )??\w+) (?:to|from) ")

@@ -52,7 +52,9 @@ class Kind:
         if (form := next(filter(None, forms), None)) is None:
             return None
         slots = [Slot((name,), shape, name in form.required) for name, shape in form.properties.items()]
-        for holder in filter(form.properties.__contains__, _HOLDERS):
+        # A row may be only a wrapper around its record, as in [{"product": {...}}].
+        wrappers = [name for name in form.properties if len(slots) == 1]
+        for holder in filter(form.properties.__contains__, (*_HOLDERS, *wrappers)):
             inner = object_form(form.properties[holder])
             slots += [
                 Slot((holder, n), shape, False) for n, shape in (inner.properties.items() if inner else ())

@@ -17,7 +17,8 @@ from poisson_tasks.schemas import gist
 
 PEOPLE = re.compile(
     r"\b(user|customer|member|person|contact|employee|patient|guest|passenger|student|author|admin|teammate"
-    r"|visitor|lead|subscriber|candidate|collaborator|follower|attendee|driver|doctor|teacher|owner|vet)$"
+    r"|visitor|lead|subscriber|candidate|collaborator|follower|attendee|driver|doctor|teacher|owner|vet"
+    r"|learner)$"
 )
 _KEPT_FOR_NEW_NAMES = 3
 _SLUG = re.compile(r"[a-z0-9]+([-_][a-z0-9]+)+")
@@ -93,7 +94,7 @@ _BY_NOUN = {
     "service account|(oauth|api) client|app(lication)?|service|integration|(web)?hook|addon": _naming(
         _AREAS, "portal,API,gateway,sync,notifier,worker,console,tracker,backend,bridge,hub,relay"
     ),
-    "company|org|organization|vendor|supplier|payee|merchant|client"
+    "company|org|organization|vendor|supplier|payee|merchant|partner|client"
     "|tenant|enterprise|account|workspace": _naming(*(",".join(parts) for parts in NAME_PARTS["company"])),
     "audience|segment|team|(user)?group|guild|role": _naming(
         _AREAS, "insiders,partners,leads,volunteers,champions,newcomers,experts,testers,admins,crew,mentors"
@@ -180,7 +181,7 @@ _BY_NOUN = {
     ),
     "project|portfolio|goal|initiative|milestone|release|board|section|list|block|item|report|dashboard"
     "|plan|epic|sprint|view|data source": _WORK,
-    "line|device|phone": _naming(
+    "(?<!invoice )(?<!order )(?<!expense )line|device|phone": _naming(
         "Ada's,Omar's,Lena's,Kofi's,Rosa's,Mum's,Dad's,Ivan's",
         "iPhone,Pixel,tablet,watch,Galaxy,hotspot,laptop,work phone,spare phone,new phone",
     ),

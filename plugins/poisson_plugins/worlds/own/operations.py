@@ -81,7 +81,9 @@ def _common(binding: "Binding") -> dict[str, Any]:
 
 def _on_one_record(binding: "Binding") -> Operation:
     use, kind, key, output = binding.use, binding.kind, binding.key, binding.tool.output
-    answer = template(output, record_path(output, kind.noun), is_a_list=False) if output else "$result"
+    path = record_path(output, kind.noun) if output else ()
+    is_wrapped_already = kind.key_field.startswith(f"{'.'.join(path)}.")
+    answer = template(output, path, is_a_list=False) if output and not is_wrapped_already else "$result"
     common: dict[str, Any] = _common(binding)
     common |= {"key": key.name, "key_within": key.path[:-1]} if key else {}
     if use.does == "get":

@@ -21,6 +21,7 @@ SHAPING = re.compile(
     r"|field (manager|validation)|stream|timeout( second| ms)?|.* version header|notion version"
 )
 _PREVIEW = re.compile(r"(is )?(dry ?run|preview|simulate|what if|(validate|check|preview) only)")
+_FIRST_PAGE = dict.fromkeys(("count", "limit", "per page", "page size"), 25) | {"offset": 0, "page": 1}
 _DEEPEST = 3
 
 
@@ -88,6 +89,12 @@ class Slot:
         return not (self.is_required or self.path[1:] or is_an_object) and bool(
             SHAPING.fullmatch(gist(self.name))
         )
+
+
+def first_page_value(slot: Slot) -> int | None:
+    """What a listing's required size, offset or page number is sent as, or None if it is none of those."""
+    value = _FIRST_PAGE.get(gist(slot.name))
+    return value if value is not None and slot.form and slot.form.admits(value) else None
 
 
 class Slots:

@@ -39,6 +39,7 @@ _LONGEST_TRAIT = 60
 _VOID = re.compile("(?i)unknown|unspecified|none|invalid")
 #: What a person knows a record by, so that nothing need be added; and what can be added to a date.
 _HANDLES = re.compile(r"(email( address)?|phone( number)?|domain|file ?name|path|endpoint|prompt|ip)")
+_ADDRESS = re.compile(r"((notification|callback|target|webhook) )?url")
 _DETAILS = re.compile(r"city|recipient|(first|last|caller|customer|passenger|patient|guest|user|file) name")
 #: What a listing takes to narrow its range, and no record has.
 _BOUNDS = re.compile("since|until|after|before")
@@ -136,7 +137,10 @@ def traits_among(fields: list[Slot], is_named: bool) -> dict[str, Trait]:
     if handle := _first_trait(slot for slot in texts if _HANDLES.fullmatch(gist(slot.name))):
         return handle
     detail = _first_trait(slot for slot in texts if _DETAILS.fullmatch(gist(slot.name)))
-    return (dated | detail) or _first_trait(sorted(texts, key=lambda slot: not slot.choices))
+    texts.sort(key=lambda slot: not slot.choices)
+    # A webhook may have nothing to be known by but its address.
+    addresses = [slot for slot in fields if slot.kind == "string" and _ADDRESS.fullmatch(gist(slot.name))]
+    return (dated | detail) or _first_trait([*texts, *([] if is_named else addresses)])
 
 
 def _first_trait(slots: Iterable[Slot]) -> dict[str, Trait]:

@@ -221,7 +221,7 @@ TEXTS = {
 USUAL_NUMBERS = range(2, 21)
 #: The numbers that are ids, those that are Unix times, and those that have a fraction if they can.
 NUMBERED = r"[psug]?id"
-TIMES = r"at|timestamp|date( start| end)?|(start|end) time|created|updated|ts|until|since|at \w+"
+TIMES = r"at|timestamp|date( start| end)?|(start|end) time|created|updated|ts|until|since|at (?!price)\w+"
 FRACTIONAL = r"price|cost|rate|ratio|weight|score|latitude|lat|longitude|lng|lon"
 #: The usual numbers, by how a name's gist ends.
 NUMBERS = {

@@ -7,7 +7,9 @@ from collections.abc import Sequence
 from poisson_plugins.worlds.own.inference.draft import Guess
 from poisson_tasks.schemas import gist
 
-_CREDENTIAL = re.compile(r"(access |auth |api )?token|api (key|user ?name)")
+_CREDENTIAL = re.compile(
+    r"(access |auth |api )?token|api (key|user ?name)|x .* (token|key)(?<!idempotency key)"
+)
 TENANT = re.compile(r"\b(tenant|app|application|client|org|organi[sz]ation|company|workspace|account) id$")
 _MADE_UP_USER, _MADE_UP_KEY = "system", "demo-4f9a2c71"
 #: A tenant gets the first of these that its schema admits.
