@@ -52,6 +52,19 @@ def test_where_every_call_is_a_post_one_that_says_it_lists_or_retrieves_is_a_rea
     assert effects == [True, True, False]
 
 
+def test_a_verb_before_the_id_is_no_entity():
+    tools = api(("GET /quotes", "", "listQuotes"), ("PUT /quotes/close/{id}", "", "closeQuote"))
+    assert inferred(tools)["closeQuote"]["entity"] == "quote"
+
+
+def test_a_delete_that_names_its_place_twice_has_both_checked():
+    route = "DELETE /shops/{shop_id}/contacts/{contact_id}"
+    tools = api(("GET /shops", "", "listShops"), (route, "", "deleteContact", record({"shop_id": TEXT})))
+    task = task_for(tools, "deleteContact")
+    name, arguments = task.reference_calls[-1]
+    assert all(label(task, (name, arguments | {each: "another"})) != "passed" for each in arguments)
+
+
 def test_two_parameters_in_a_row_name_two_entities():
     tools = api(
         ("GET /organizations/{organization_id_or_slug}/projects/", "List projects", "listProjects"),

@@ -50,6 +50,8 @@ def _use(guess: Guess, parents: dict[str, str], fixed: dict[str, str | int], boi
     says_more = bool(needs) or any(
         refers.get(slot.dotted) not in above and len(slot.choices) != 1 for slot in stated
     )
+    required_entities = [refers[slot.dotted] for slot in stated if slot.dotted in refers]
+    says_more |= len(set(required_entities)) < len(required_entities)
     # A deleted record keeps nothing by which the further values could be checked.
     does = "act" if guess.does == "delete" and says_more else guess.does
     named = [

@@ -14,6 +14,8 @@ NEIGHBOURS = ("after", "before")
 _COUNTS = re.compile(r"\b(index|position|(thought|try|step|row|column|attempt|sequence) number)$")
 #: An integer that cannot reach this is a position or a count, and no id.
 _LEAST_ROOM_FOR_IDS = 100_000
+#: Shorter text is a code, such as a country's.
+_SHORTEST_ID = 4
 
 
 @dataclass(slots=True)
@@ -54,5 +56,6 @@ def can_be_a_key(slot: Slot) -> bool:
     return (
         not is_a_date
         and not _COUNTS.search(gist(slot.name))
+        and min(form.said("maxLength"), default=_SHORTEST_ID) >= _SHORTEST_ID
         and min(form.said("maximum"), default=_LEAST_ROOM_FOR_IDS) >= _LEAST_ROOM_FOR_IDS
     )

@@ -99,6 +99,8 @@ def _in_full(guesses: Sequence[Guess]) -> dict[str, str]:
 
 def _parsed(guess: Guess, in_full: dict[str, str]) -> tuple[Collection, list[_Step]]:
     path = re.sub(r"\.json$", "", guess.tool.route.partition(" ")[2].partition("#")[0])
+    # /quotes/close/{id} is about a quote, as /quotes/{id}/close is.
+    path = re.sub(rf"(?<=s)(/{guess.name.verb})(/\{{[^/]*\}})$", r"\2\1", path) if guess.name.verb else path
     spelled = {old: new for new, old in guess.tool.own_properties.items()}
     segments: list[str] = []
     steps = []
