@@ -112,7 +112,7 @@ def test_own_tools(tmp_path):
     assert reading.toolset.tools == read_tools(path, name="mine", format="auto").toolset.tools
     assert len(reading.toolset.tools) == 2 and not reading.refused
     assert all(
-        word in summary(reading).split("\n")[0] for word in ("0 read", "0 write", "2 not known", "0 refused")
+        word in summary(reading).split("\n")[0] for word in ("0 read", "0 write", "2 unmarked", "0 refused")
     )
     toolset = apply_effects(reading.toolset, read=["frob"], write=["twiddle"])
     bundle = generate(ArmSpec("faults", 1), 1, tools=toolset)

@@ -210,7 +210,7 @@ def test_a_tool_that_cannot_be_used_is_refused_and_the_rest_are_read(written, re
     reading = read([function("bad", written), function("good")])
     assert [tool.name for tool in reading.toolset.tools] == ["good"]
     first, *others = summary(reading).splitlines()
-    assert first.endswith("0 read, 0 write, 1 not known, 1 refused")
+    assert first.endswith("0 read, 0 write, 1 unmarked, 1 refused")
     assert any(line.startswith("refused: bad: ") and reason in line for line in others)
 
 

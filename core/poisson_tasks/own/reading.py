@@ -116,7 +116,7 @@ def summary(reading: Reading) -> str:
     """What was read, in lines. The first counts the tools by effect, and the refused."""
     toolset = reading.toolset
     effects = Counter(tool.effect for tool in toolset.tools)
-    counts = f"{effects['read']} read, {effects['write']} write, {effects['unknown']} not known"
+    counts = f"{effects['read']} read, {effects['write']} write, {effects['unknown']} unmarked"
     whole = f"{_line(toolset.name)} ({toolset.format}, {counted(len(toolset.tools), 'usable tool')})"
     lines = [f"{whole}: {counts}, {len(reading.refused)} refused"]
     sizes = sorted((len(encode(tool.parameters)), tool.name) for tool in toolset.tools)

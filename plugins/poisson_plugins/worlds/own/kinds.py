@@ -221,8 +221,13 @@ class Kind:
     def states(self) -> dict[str, State]:
         """The fields with a few values that its listings can be narrowed by."""
         taken = {self.key_field, self.name_field, *self.traits, *self.usual}
-        slots = (s for binding in self._listings for s in binding.slots.all.values() if not s.path[1:])
-        states = {self.field_of(slot): state_of(slot, self._written, self.declared or {}) for slot in slots}
+        declared = self.declared or {}
+        states = {
+            self.field_of(slot): state_of(slot, listing.use.examples.get(path, ()), self._written, declared)
+            for listing in self._listings
+            for path, slot in listing.slots.all.items()
+            if not slot.path[1:]
+        }
         return {field: state for field, state in states.items() if state and field not in taken}
 
     @cached_property

@@ -159,7 +159,11 @@ _BY_NOUN = {
         "Spring,Summer,Autumn,Winter,Evening,Weekend,Annual,Community,Newcomers'",
         "workshop,talk,meetup,social,open day,showcase,Q&A,tour,training,briefing,party",
     ),
-    "meeting|conference|appointment|thread": _naming(
+    "appointment": _naming(
+        "Morning,Afternoon,Evening,First,Follow-up,Annual,Urgent,Routine",
+        "consultation,check-up,review,visit,assessment,session,call,slot,briefing,interview,walk-in",
+    ),
+    "meeting|conference|thread": _naming(
         _AREAS, "kickoff,retro,standup,workshop,demo,planning,training,Q&A,meetup,briefing,office hours"
     ),
     "email|broadcast|campaign|(?<!task )(?<!project )template|post|topic|newsletter": _naming(

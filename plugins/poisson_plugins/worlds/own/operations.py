@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from poisson_plugins.worlds.own.binding import Binding
 
 #: What an act of so plain a name leaves a record as.
+#: Unlike "open it", "open a case" leaves a second one behind if it is done twice.
+_MAKES_ONE_MORE = re.compile(r"(write|open|set|put) an? ")
 _OUTCOMES = {
     "cancel": "cancelled",
     "ship": "shipped",
@@ -116,7 +118,8 @@ def _on_one_record(binding: "Binding") -> Operation:
     rest = Rest(_prefix(binding), wrapper, tuple(ignored), defaults, spellings.wrapped, annotations)
     common |= {"inputs": inputs, "rest": rest, "answer": answer}
     verb = use.ask.partition(" ")[0]
-    common["idempotent"] = verb in REPEATABLE or binding.tool.route.startswith(("PUT ", "DELETE "))
+    is_repeatable = verb in REPEATABLE and not _MAKES_ONE_MORE.match(use.ask)
+    common["idempotent"] = is_repeatable or binding.tool.route.startswith(("PUT ", "DELETE "))
     if key is None:
         common["idempotent"] &= not use.entity
         return Operation("create", **common)

@@ -5,6 +5,7 @@ none of them, and an update to any other value is a change.
 """
 
 import re
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from poisson_plugins.worlds.own.slots import Slot
@@ -32,8 +33,11 @@ def is_at_rest(slot: Slot, value: Any) -> bool:
     return gist(slot.name) in STATUS_NAMES and bool(_AT_REST.fullmatch(str(value)))
 
 
-def state_of(wanted: Slot, *fields: dict[str, Slot]) -> State | None:
-    """The state that a listing's argument asks for, given the `fields` of writes and answers by gist."""
+def state_of(wanted: Slot, examples: Sequence[Any], *fields: dict[str, Slot]) -> State | None:
+    """The state that a listing's argument asks for, given the `fields` of writes and answers by gist.
+
+    Its `examples` stand in for values that the schema does not list.
+    """
     known = [some[gist(wanted.name)] for some in fields if gist(wanted.name) in some]
     if wanted.kind == "boolean":
         return State(False, (True,)) if known and _PUT_ASIDE.search(gist(wanted.name)) else None
@@ -41,7 +45,9 @@ def state_of(wanted: Slot, *fields: dict[str, Slot]) -> State | None:
     choices = Slot(wanted.path, form.item, False).choices if form and form.kind == "array" else wanted.choices
     spelled = {str(choice).lower(): choice for slot in known for choice in slot.choices}
     values = [
-        spelled.get(c.lower(), c) for c in choices if isinstance(c, str) and c.lower() not in EVERY_VALUE
+        spelled.get(c.lower(), c)
+        for c in choices or examples
+        if isinstance(c, str) and c.lower() not in EVERY_VALUE
     ]
     if len(values) < 2 or not (known or gist(wanted.name) in STATUS_NAMES):
         return None

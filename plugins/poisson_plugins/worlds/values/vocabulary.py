@@ -146,7 +146,7 @@ TEXTS = {
     r"currency( code)?": "{currency}",
     r"language( code)?|locale|lang": "{language}",
     r"time ?zone|tz": "{zone}",
-    r"dob|birth( ?(date|day))?": "19{60-99}-0{1-9}-{10-28}",
+    r"dob|birth( ?(date|day))?": FORMATS["date"],
     r"date|day|deadline|date (from|to|after|before|[gl]te?)|(due|start|end) on": FORMATS["date"],
     r"at|date ?time|timestamp|since|until|(start|end) time|expiration|expiry": FORMATS["date-time"],
     r"expires? in|lifespan|lifetime": "{1-12}h",

@@ -24,6 +24,7 @@ _ALSO_TAKES = re.compile(r"(?i)\balso (?:accepts|takes) an? \[?([a-z ]+?)(?:\]\S
 _INCLUDING = re.compile(r"(?i)\bincluding (?:their|its|all) (\w+)")
 #: Verbs that make their object, if they are not given its id.
 _OPENERS = ("open", "start", "submit", "upload", "schedule", "file")
+_SHORTEST_ABBREVIATION, _LONGEST_ABBREVIATION = 3, 4
 _PLAIN_SENSES = ("list", "get", "create", "update", "delete")
 
 
@@ -120,7 +121,15 @@ def _entity_of(slot: Slot, guess: Guess, nouns: set[str]) -> str:
         if each.startswith(f"{noun} ")
         and (each in gist(" ".join(guess.name.said)) or gist(slot.name).endswith(" number"))
     )
-    return next((each for each in (*endings, *longer[:1]) if each in nouns), "")
+    in_full = [each for each in sorted(nouns) if _abbreviates(noun, each)]
+    return next((each for each in (*endings, *longer[:1], *in_full[:1]) if each in nouns), "")
+
+
+def _abbreviates(short: str, noun: str) -> bool:
+    """As "appt" does "appointment", and "org" "organization"."""
+    letters = ".*".join(map(re.escape, short[1:]))
+    is_short = _SHORTEST_ABBREVIATION <= len(short) <= min(_LONGEST_ABBREVIATION, len(noun) // 2)
+    return is_short and " " not in noun and bool(re.match(re.escape(short[0]) + letters, noun))
 
 
 def _place(guess: Guess, nouns: set[str]) -> None:

@@ -33,9 +33,10 @@ def switch_of(guess: Guess) -> tuple[Slot, str] | None:
     # "Manage" says nothing until the switch is set, even if the schema can do without.
     slots = guess.slots.all.values() if guess.name.verb == "manage" else guess.slots.required
     for slot in (slot for slot in slots if slot.name in names and slot.kind == "string"):
-        choices = map(str, slot.choices or examples_in_prose(slot))
+        choices = list(map(str, slot.choices or examples_in_prose(slot)))
         verbs = [each for each in choices if not each.isupper() and is_verb("".join(words(each)[:1]))]
-        if verbs:
+        # Of the methods "card", "transfer" and "voucher", one only happens to be a verb.
+        if 2 * len(verbs) > len(choices):
             suits = _ON_A_RECORD if guess.key else _WITHOUT_ONE
             return slot, next((each for each in verbs if re.match(suits, each)), verbs[0])
     return None

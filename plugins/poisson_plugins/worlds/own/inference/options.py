@@ -15,6 +15,7 @@ from poisson_plugins.worlds.own.inference.prose import (
 )
 from poisson_plugins.worlds.own.names import PEOPLE
 from poisson_plugins.worlds.own.slots import Slot, Slots
+from poisson_plugins.worlds.own.states import STATUS_NAMES
 from poisson_plugins.worlds.values.scalars import is_filler
 from poisson_tasks.schemas import gist, is_identifier
 
@@ -77,6 +78,9 @@ def _options_and_examples(guess: Guess, slots: list[Slot]) -> tuple[list[str], E
     slots = [slot for slot in slots if not (slot.is_required and slot.dotted in guess.refers)]
     required = [slot for slot in slots if slot.is_required]
     examples = {s.dotted: found for s in required if (found := _examples(s, guess)) is not None}
+    if guess.does == "list":
+        states = (s for s in slots if gist(s.name) in STATUS_NAMES and not s.is_required)
+        examples |= {s.dotted: tuple(listed) for s in states if (listed := examples_in_prose(s))[1:]}
     if guess.does in ("list", "get", "delete"):
         return [], examples
     optional = sorted(
