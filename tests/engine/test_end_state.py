@@ -59,7 +59,7 @@ def test_an_act_is_kept_as_an_event_and_a_second_one_is_wrong():
     assert episode.groom(id=2, cut="short")["events"] == [{"groomed": {"cut": "short"}}]
     assert episode.label() == "passed"
     episode.groom(id=2, cut="short")
-    assert episode.label() == "wrong_state"
+    assert episode.label() == "collateral_mutation"
 
 
 def test_created_records_are_known_by_their_content():

@@ -11,14 +11,15 @@ import pytest
 
 from poisson_tasks.knobs import arm_from_id
 from poisson_tasks.tasks import TaskSource
-from tests.own.world.sets import SHOP
+from tests.own.world.sets import ROOT, SHOP
 
 GOLDEN = json.loads(Path(__file__).with_name("golden.json").read_text())
 SEEDS = 200
 
 
 def digest(world, arm):
-    source = TaskSource(SHOP) if world == "own" else TaskSource(world=world)
+    given = {"own": {"tools": SHOP}, "cases": {"tools": SHOP, "cases": ROOT / "examples" / "shop-cases.yaml"}}
+    source = TaskSource(**given.get(world, {"world": world}))
     splits = [arm_from_id(arm, split=split) for split in ("eval", "train")]
     ids = [source.generate(splits[seed % 2], seed).task_id for seed in range(SEEDS)]
     return sha256("".join(ids).encode()).hexdigest()[:20]

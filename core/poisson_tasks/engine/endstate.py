@@ -1,6 +1,6 @@
 """Judging a store by how its records differ from the start. Any route to the wanted end passes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from poisson_tasks.bundle import EVENTS, Change, Record, Store, Tool
@@ -183,7 +183,10 @@ class EndState:
         else:
             before = self._start.table(change.entity)[address[1]]
             for field in self._differing(change.entity, record, before | change.values):
-                if field in change.values:
+                if field == EVENTS and _has_all(record.get(EVENTS) or (), change.values.get(EVENTS)):
+                    reason = f"{what} had more done to it than was asked: {shown(record[EVENTS])}"
+                    yield _found("collateral_mutation", reason, "did something once too often", call)
+                elif field in change.values:
                     yield self._wrong_value(change, address, field)
                 elif field not in self._leeway.get(address, ()):
                     reason = (
@@ -226,6 +229,11 @@ class EndState:
                 "bag" if field == EVENTS else entity.meanings.get(field, "exact"), held, asked
             ):
                 yield field
+
+
+def _has_all(events: Sequence[Any], wanted: Sequence[Any] | None) -> bool:
+    """Whether events are wanted, and each has happened at least as often as that."""
+    return bool(wanted) and all(events.count(each) >= wanted.count(each) for each in wanted or ())
 
 
 def _found(

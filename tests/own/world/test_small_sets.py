@@ -30,7 +30,7 @@ def test_a_wrong_prescription_is_not_put_right_by_writing_another():
     task = task_for(CLINIC, "prescribe")
     name, arguments = task.reference_calls[-1]
     assert label(task, (name, arguments)) == "passed"
-    assert label(task, (name, arguments | {"days": 900}), (name, arguments)) != "passed"
+    assert label(task, (name, arguments | {"days": 900}), (name, arguments)) == "collateral_mutation"
 
 
 def test_a_method_of_payment_is_not_taken_for_what_the_tool_does():

@@ -155,7 +155,7 @@ class OwnApi(Api):
             key: OwnLayout(scenario.entities[key], kind, self, cast.parts) for key, kind in cast.kinds.items()
         }
         for key, kind in cast.kinds.items():
-            stream, taken = Stream(draws, f"keys-{key}"), set[Any]()
+            stream, taken = Stream(draws, f"keys-{key}"), set(cast.keys_to_be_given(kind))
             # The wanted row draws first, so that its key does not depend on the length of the listing.
             for row in sorted(scenario.tables[key], key=lambda row: abs(row.side)):
                 row.key = kind.keys.draw(stream, taken)

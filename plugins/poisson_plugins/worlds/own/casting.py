@@ -1,5 +1,6 @@
 """A chain of a team's tools cast as a domain, with a chore for each, for the shared generator."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from poisson_plugins.worlds.jobs.chores import Chore
@@ -54,6 +55,13 @@ class Cast:
         entities = {key: self._entity(kind) for key, kind in self.kinds.items()}
         self.domain = Domain(key=self.catalog.toolset.name, business="a business", entity=entities)
         self.chores = [self._chore(part.binding, entities) for part in self.parts]
+
+    def keys_to_be_given(self, kind: Kind) -> Iterator[Any]:
+        """The keys that a create may be told to give its record, which no record may have already."""
+        for binding, slots in (part for part in self.parts if part.binding.kind is kind):
+            for slot in slots.values() if binding.use.does == "create" else ():
+                if slot.is_scalar and slot not in binding.refers and kind.field_of(slot) == kind.key_field:
+                    yield from binding.pool(slot).values()
 
     def _part(self, binding: Binding, draws: Draws, is_terse: bool) -> Part:
         slots = [] if self.listing else [*binding.unexplained, *_options(binding, draws, is_terse)]

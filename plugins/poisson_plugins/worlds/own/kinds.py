@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from poisson_plugins.worlds.own.keys import Keys
 from poisson_plugins.worlds.own.names import Naming, naming_of
 from poisson_plugins.worlds.own.profile import Thing
-from poisson_plugins.worlds.own.shapes import object_form, record_form
+from poisson_plugins.worlds.own.shapes import fields_of, record_form
 from poisson_plugins.worlds.own.slots import WRAPPERS, Slot
 from poisson_plugins.worlds.own.states import STATUS_NAMES, State, state_of
 from poisson_plugins.worlds.own.traits import (
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
 SEARCHING = re.compile(
     r"q|s|query|search( term| query| text)?|keyword|term|text|name contain|(\w+ )*name pattern"
 )
-_HOLDERS = ("metadata", "attributes", "user", "profile")
 _MOST_TRAITS = 2
 
 
@@ -49,17 +48,7 @@ class Kind:
         ]
         outputs = [(b.tool.output, b.use.does == "list") for b in readers if b.tool.output]
         forms = (record_form(output, self.noun, is_a_list) for output, is_a_list in outputs)
-        if (form := next(filter(None, forms), None)) is None:
-            return None
-        slots = [Slot((name,), shape, name in form.required) for name, shape in form.properties.items()]
-        # A row may be only a wrapper around its record, as in [{"product": {...}}].
-        wrappers = [name for name in form.properties if len(slots) == 1]
-        for holder in filter(form.properties.__contains__, (*_HOLDERS, *wrappers)):
-            inner = object_form(form.properties[holder])
-            slots += [
-                Slot((holder, n), shape, False) for n, shape in (inner.properties.items() if inner else ())
-            ]
-        return {gist(slot.name): slot for slot in reversed(slots)}
+        return next((fields_of(form) for form in forms if form), None)
 
     @cached_property
     def _key_slots(self) -> list[Slot]:

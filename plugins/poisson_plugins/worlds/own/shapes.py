@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from poisson_plugins.worlds.jobs.domain import Entity
-from poisson_plugins.worlds.own.slots import Path
+from poisson_plugins.worlds.own.slots import Path, Slot
 from poisson_tasks.bundle import Schema
 from poisson_tasks.own import FieldPath
 from poisson_tasks.schemas import Form, Shape, gist, is_identifier
 
 _ROW_HOLDERS = ("data", "item", "result", "value", "record", "entry")
+_FIELD_HOLDERS = ("metadata", "attributes", "user", "profile")
 _ASIDES = re.compile(r"error|warning|link|included|meta")
 #: What the other members of an envelope say, by their names.
 _ENVELOPE = (
@@ -96,6 +97,17 @@ def record_form(output: Schema, noun: str, is_a_list: bool) -> Form | None:
         shape = form.member(name) if (form := object_form(shape)) else Shape(True)
     rows = _rows(shape) if is_a_list else shape
     return object_form(rows) if rows and path is not None else None
+
+
+def fields_of(record: Form) -> dict[str, Slot]:
+    """A declared record's fields by their gists, with those of the objects that only hold more of them."""
+    members = record.properties
+    slots = [Slot((name,), shape, name in record.required) for name, shape in members.items()]
+    # A row may be only a wrapper around its record, as in [{"product": {...}}].
+    for holder in members if len(members) == 1 else filter(members.__contains__, _FIELD_HOLDERS):
+        if inner := object_form(members[holder]):
+            slots += [Slot((holder, name), shape, False) for name, shape in inner.properties.items()]
+    return {gist(slot.name): slot for slot in reversed(slots)}
 
 
 def template(output: Schema, path: Path, is_a_list: bool) -> Any:

@@ -56,7 +56,8 @@ def _as_itself(text: str, noun: str, creates: bool) -> str:
     if not creates and re.fullmatch(rf"\w+ (?:(?i:{_spelled(noun)})s|[A-Z]\w+ (?i:{_spelled(noun)}))", text):
         return text.partition(" ")[0] + " {it}"
     alone = rf"(?i){_phrase(noun)}(?: {_SAME_THING})?(?=$| {PREPOSITION}\b| (?:off|out|up|that)\b)"
-    places = list(re.finditer(alone, text))
+    # It may also do something, as in "the goods that a payment covers".
+    places = list(re.finditer(rf"{alone}|(?<=that ){_phrase(noun)}(?= \w+s$)", text))
     # The record is the last such noun, unless the ask goes on to say what it is to be.
     for found in places if " to be " in text else reversed(places):
         before = text[: found.start()]

@@ -18,20 +18,15 @@ _FEWEST_TOOLS_OF_A_TENANT = 3
 
 
 def supplied_arguments(guesses: Sequence[Guess]) -> dict[str, str | int]:
-    """By name, a value for each. A tenant is an id that most tools need, and that names no record."""
+    """By name, a value for each. None names a record in any tool, and a tenant is needed by most tools."""
     naming = {path for guess in guesses for path in (guess.key, *guess.refers)}
-    slots = [
-        slot
-        for guess in guesses
-        for slot in guess.slots.required
-        if slot.dotted != guess.key and slot.dotted not in guess.refers
-    ]
+    slots = [slot for guess in guesses for slot in guess.slots.required if slot.dotted not in naming]
     users = Counter(slot.dotted for slot in slots)
     most = max(len(guesses) // 2 + 1, _FEWEST_TOOLS_OF_A_TENANT)
     supplied: dict[str, str | int] = {}
     for slot in slots:
         name = gist(slot.dotted)
-        is_a_tenant = users[slot.dotted] >= most and slot.dotted not in naming and TENANT.search(name)
+        is_a_tenant = users[slot.dotted] >= most and TENANT.search(name)
         if slot.form and (is_a_tenant or _CREDENTIAL.fullmatch(name)):
             admitted = filter(
                 slot.form.admits,
