@@ -183,7 +183,7 @@ class EndState:
         else:
             before = self._start.table(change.entity)[address[1]]
             for field in self._differing(change.entity, record, before | change.values):
-                if field == EVENTS and _has_all(record.get(EVENTS) or (), change.values.get(EVENTS)):
+                if field == EVENTS and _has_all(record.get(EVENTS) or (), change.values.get(EVENTS, ())):
                     reason = f"{what} had more done to it than was asked: {shown(record[EVENTS])}"
                     yield _found("collateral_mutation", reason, "did something once too often", call)
                 elif field in change.values:
@@ -231,9 +231,9 @@ class EndState:
                 yield field
 
 
-def _has_all(events: Sequence[Any], wanted: Sequence[Any] | None) -> bool:
+def _has_all(events: Sequence[Any], wanted: Sequence[Any]) -> bool:
     """Whether events are wanted, and each has happened at least as often as that."""
-    return bool(wanted) and all(events.count(each) >= wanted.count(each) for each in wanted or ())
+    return bool(wanted) and all(events.count(each) >= wanted.count(each) for each in wanted)
 
 
 def _found(
