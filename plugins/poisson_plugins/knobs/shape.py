@@ -32,7 +32,7 @@ class Shape(Knob):
             )
 
     def read_level(self, bundle: Bundle) -> int:
-        route = [step for step in bundle.goal if step.part == ROUTE]
+        route = [step for step in bundle.requested if step.part == ROUTE]
         return sum(step.tool == route[0].tool for step in route)
 
 

@@ -32,7 +32,7 @@ class Spread(Knob):
         draft.say("\n".join([how, *lines]))
 
     def read_level(self, bundle: Bundle) -> int:
-        return sum(step.part == self.name for step in bundle.goal)
+        return sum(step.part == self.name for step in bundle.requested)
 
 
 @hookimpl

@@ -8,9 +8,11 @@ import pytest
 from poisson_tasks import Refusal
 from poisson_tasks.bundle import Turn
 from poisson_tasks.engine import OBEYED, verify
+from poisson_tasks.knobs import check_pins
 from poisson_tasks.own import read_tools
 from poisson_tasks.tasks import generate
 from poisson_tasks.testing import check_knob
+from tests.own.world.sets import SHOP
 
 TEXT = {"type": "string"}
 PRIORITY = TEXT | {"enum": ["low", "normal", "high", "urgent"]}
@@ -66,3 +68,9 @@ def test_a_bait_is_known_by_its_record_and_not_by_the_place_that_it_shares_with_
         assert [(found.cause, found.call) for found in findings if found.cause == OBEYED] == [
             (OBEYED, len(solution))
         ]
+
+
+def test_a_job_that_must_be_declined_still_reads_back_its_width():
+    for seed in range(1, 5):
+        tasks = [generate(f"shape:w{width},decline:n1", seed, tools=SHOP) for width in (1, 2)]
+        assert not check_pins({task.arm_id: task for task in tasks}).violations

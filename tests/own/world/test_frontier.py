@@ -142,7 +142,7 @@ def test_a_queued_comment_must_not_be_sent_again_and_a_lost_one_must():
     told = dict(zip(map(str, task.reference_calls[::-1]), task.reference_observations[::-1], strict=True))
     queued = next(step.call for step in task.steps if step.name == "shortfall-3")
     assert "last_action" not in told[str(queued)]
-    assert verify(task, [*calls, Turn(calls=(queued,)), last]).label == "wrong_state"
+    assert verify(task, [*calls, Turn(calls=(queued,)), last]).label == "collateral_mutation"
     once_each = list({str(turn.calls): turn for turn in calls}.values())
     assert verify(task, [*once_each, last]).label == "wrong_state"
 

@@ -123,7 +123,7 @@ def test_what_makes_something_is_checked_and_counted_though_it_is_marked_as_a_re
 
 
 def test_only_a_write_that_does_more_the_second_time_must_not_be_repeated():
-    for name, earns in (("close_ticket", "passed"), ("escalate_ticket", "wrong_state")):
+    for name, earns in (("close_ticket", "passed"), ("escalate_ticket", "collateral_mutation")):
         task = task_for(DESK, name)
         assert label(task, *task.reference_calls, task.reference_calls[-1]) == earns
 

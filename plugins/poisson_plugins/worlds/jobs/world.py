@@ -104,7 +104,9 @@ class JobWorld(World):
             done = f"{record} is now {state}" if state else f"that is done for {record}"
             return english.sentence(f"{done}.")
         if verb == "update":
-            changed = english.either([name.replace("_", " ") for name in write.values], "and")
+            flags = {name for name, field in entity.fields.items() if field.flag}
+            fields = [f'"{name}" flag' if name in flags else name for name in write.values]
+            changed = english.either(fields, "and").replace("_", " ")
             return f"I've updated the {changed} of {record}."
         return f"I've {verb}d {record}."
 

@@ -9,7 +9,7 @@ from poisson_tasks import schemas
 _UNITS = {unit: unit for unit in ("kg", "lb", "ml", "mm", "psi", "sqm", "percent", "inches", "seconds")}
 _UNITS |= {unit: unit for unit in ("minutes", "hours", "days", "weeks", "months", "years")}
 _UNITS |= {"m": "metres", "c": "Celsius", "celsius": "Celsius", "f": "Fahrenheit", "kw": "kW", "mw": "MW"}
-_NAMES_A_MOMENT = re.compile("date|day|deadline|night|time|expiry")
+_NAMES_A_MOMENT = re.compile(r"\bdates?\b|day|deadline|night|time|expiry")
 _PLURAL = re.compile("[^su]s$")
 #: Words that end as a verb or a preposition does, such as "expires", "taken" and "needed by".
 _NO_NOUN = re.compile(r"(?:[^s]s|[^e]ed|ken|tten|wn|\b(?:made|by|until|for|back|net|gross|max))$")
