@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from inspect_ai import eval as inspect_eval
 from inspect_ai.log import read_eval_log
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from poisson_tasks.export import Export, export
 from poisson_tasks.registry import installed
@@ -100,7 +100,8 @@ def test_the_printed_command_runs_and_the_viewer_shows_its_log(command):
                 page.get_by_text("talk:t1 seed 5").first.click()
                 page.get_by_role("tab", name="Messages").click()
                 page.get_by_text(ANSWER).first.wait_for()
-                assert TASKS[0].reference_calls[0].name in page.inner_text("body")
+                # The sample's header has the answer before its messages have been drawn.
+                expect(page.locator("body")).to_contain_text(TASKS[0].reference_calls[0].name, timeout=30_000)
                 if picture := os.environ.get("VIEWER_PICTURE"):
                     page.screenshot(path=picture)
         finally:

@@ -40,6 +40,7 @@ def answer(task, *calls):
         ("plan_trip", "day", TEXT | {"description": "Such as '2015-11-09'."}, r"2027-\d\d-\d\d"),
         ("ban_user", "day", TEXT | {"examples": ["2121-02-22"]}, r"2027-\d\d-\d\d"),
         ("add_pet", "birth_date", TEXT | {"format": "date"}, r"20(1\d|2[0-6])-\d\d-\d\d"),
+        ("open_pull", "base", TEXT | {"description": "A reference (e.g., branch)."}, r"(?!branch$|tag$).*"),
         ("move_data", "bucket", TEXT | {"examples": ["example string"]}, r"[a-z]+-[a-z]+"),
     ],
 )
@@ -51,6 +52,11 @@ def test_a_value_suits_its_tool(name, argument, schema, looks):
 def test_a_tool_whose_object_could_only_hold_filler_needs_an_example():
     vague = tool("link_service", {"links": {"type": "array", "items": record({"flavour": TEXT})}})
     assert not tasks_for(toolset(vague, tool("ping")), "link_service")
+
+
+def test_a_text_that_must_be_json_needs_an_example():
+    signal = tool("signal_call", {"content": TEXT | {"description": "A URL-encoded JSON string."}})
+    assert not tasks_for(toolset(signal, tool("ping")), "signal_call")
 
 
 @pytest.mark.parametrize(("name", "is_ahead"), [("book_room", True), ("create_backfill", False)])

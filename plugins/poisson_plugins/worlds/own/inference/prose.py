@@ -72,6 +72,10 @@ _SPECIAL_PROSE = re.compile(
     r"(?i)\b(json|yaml|xml|base-?64|pem|jwt|twiml|graphql|selector|regex|regular expression|encoded"
     r"|serialized|public key|private key|certificate|manifest|syntax|in the (?:form|format))\b"
 )
+#: Prose may well mention a format beside free text. These words say that the text is in one.
+_HOLDS_JSON = re.compile(r"(?i)\bjson[ -](string|object|encoded)\b")
+#: Words that say what kind of thing a value is, as in "(e.g., branch)", and are no values.
+_KINDS_OF_VALUE = {"branch", "tag", "sha", "commit", "id", "slug", "url", "path"}
 _SPECIAL_NAME = re.compile(
     r"\b(type|kind|mode|class|format|model|method|action|operation|event|scope|strategy|policy|protocol|engine"
     r"|algorithm|provider|role|state|status|permission|unit|image|selector|api version|voice|sort|order"
@@ -144,6 +148,10 @@ def _texts(prose: str, name: str) -> list[str]:
             if re.search(pattern, f"{name} {prose}", re.IGNORECASE | re.DOTALL):
                 return _drawn(template, name)
     given = given or _alternatives(prose)
+    if {text.lower() for text in given} <= _KINDS_OF_VALUE and not gist(name).endswith(
+        ("type", "kind", "by")
+    ):
+        return []
     if is_identifier(name):
         return [
             text
@@ -233,7 +241,8 @@ def has_a_special_form(slot: Slot) -> bool:
     ):
         return False
     is_text = re.search(r"\b(name|title|description|text|message|content|body|path|url|note|comment)$", name)
-    return bool(_SPECIAL_NAME.search(name) or (not is_text and _SPECIAL_PROSE.search(prose_of(slot))))
+    signs = _HOLDS_JSON if is_text else _SPECIAL_PROSE
+    return bool(_SPECIAL_NAME.search(name) or signs.search(prose_of(slot)))
 
 
 def _would_hold_filler(slot: Slot) -> bool:
