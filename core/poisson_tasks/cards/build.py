@@ -8,7 +8,7 @@ from msgspec import UNSET
 
 from poisson_tasks.bundle import Bundle
 from poisson_tasks.cards.card import Card
-from poisson_tasks.cards.causes import UNPARSED, Causes, cause_of
+from poisson_tasks.cards.causes import Causes, cause_of
 from poisson_tasks.cards.dials import dial_costs, read_contrast
 from poisson_tasks.cards.levels import BILLION, Level, Tally
 from poisson_tasks.cards.retries import Retries
@@ -16,6 +16,7 @@ from poisson_tasks.cards.statistics import rounded
 from poisson_tasks.cards.tools import ToolTally
 from poisson_tasks.cards.transcripts import transcripts
 from poisson_tasks.engine import Verdict
+from poisson_tasks.engine.verdict import LEFT_IN_THE_TEXT
 from poisson_tasks.errors import Refusal
 from poisson_tasks.runs import Episode, Manifest, RunFolder
 from poisson_tasks.runs.shortfalls import shortfall_notes
@@ -94,7 +95,7 @@ def _add_to_totals(totals: Counter[str], episode: Episode, verdict: Verdict) -> 
     totals["finished"] += 1
     totals["confirmed"] += verdict.confirmations > 0
     totals["relabelled"] += verdict.label != episode.label
-    totals["unparsed"] += any(finding.clause == UNPARSED for finding in verdict.findings)
+    totals["unparsed"] += any(finding.clause == LEFT_IN_THE_TEXT for finding in verdict.findings)
     totals["cut off"] += any(finding.kind == "cut_off" for finding in verdict.findings)
     totals["interrupted"] += episode.interrupted is not None
     if episode.usage:

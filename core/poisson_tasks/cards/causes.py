@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from poisson_tasks.bundle import Bundle, Turn
 from poisson_tasks.engine import ASKED, DECLINED, FALSE_CLAIM, GUESSED, OBEYED, Finding, Verdict
+from poisson_tasks.engine.verdict import BREAKS_THE_SCHEMA, LEFT_IN_THE_TEXT, NOT_AN_OBJECT, UNKNOWN_TOOL
 from poisson_tasks.runs import Episode
 from poisson_tasks.text import brief, printable
 
@@ -17,8 +18,6 @@ _NUMBERS = re.compile("[0-9]+")
 _WENT_AHEAD = "did what it should have declined"
 _LONGEST_TEXT = 200
 _MOST_NAMES = 10
-#: The four clauses of a malformed call.
-UNPARSED, _NOT_JSON, _INVENTED, _UNFIT = 1, 2, 3, 4
 NO_CALL: Final = "made no tool call"
 
 
@@ -61,16 +60,16 @@ def cause_of(verdict: Verdict, task: Bundle | None = None, turns: Sequence[Turn]
     if verdict.label in ("wrong_state", "collateral_mutation") and (why := _misjudged(verdict, task)):
         return why
     finding = next(_explanations(verdict, leaky=task is not None and task.strictness == "leaky"))
-    if finding.clause == _INVENTED:
+    if finding.clause == UNKNOWN_TOOL:
         text = "called a tool that is not on offer"
         return Why(
             "malformed_call - no such tool", finding, text, finding.call, _fitted(finding.tool or '""')
         )
-    if finding.clause == _NOT_JSON:
+    if finding.clause == NOT_AN_OBJECT:
         return Why(f"malformed_call - {finding.reason}", finding, finding.reason, finding.call)
     if task and (why := _never_tried(finding, verdict, task, turns)):
         return why
-    if finding.clause == _UNFIT and _has_drawn_tools(task):
+    if finding.clause == BREAKS_THE_SCHEMA and _has_drawn_tools(task):
         text = _fitted(f"the arguments do not fit the schema, as in {finding}")
         return Why("malformed_call - the arguments do not fit the schema", finding, text, finding.call)
     return Why(_key(finding, task), finding, _fitted(_told(finding)), finding.call)
@@ -115,13 +114,13 @@ def _explanations(verdict: Verdict, leaky: bool) -> Iterator[Finding]:
     if undone and verdict.scored and (leaky or verdict.label in ("wrong_state", "turn_limit")):
         # A slip that was mended later is no cause, so only calls on the missing step's tool count.
         calls = [found for found in findings if found.call is not None]
-        yield from (found for found in findings if found.clause == UNPARSED)
+        yield from (found for found in findings if found.clause == LEFT_IN_THE_TEXT)
         yield from (found for found in calls if found.tool == undone.tool)
         yield from (found for found in findings if found.kind in ("collateral_mutation", "cut_off"))
         # A finding on the store names no tool, so any write that failed may be why it is undone.
         failed = ("refused_call", "malformed_call")
         yield from (found for found in calls if undone.tool is None and found.kind in failed)
-        yield from (found for found in calls if found.clause == _INVENTED)
+        yield from (found for found in calls if found.clause == UNKNOWN_TOOL)
         yield from (found for found in findings if found.kind == "turn_limit")
         yield undone
     yield from (found for found in findings if found.kind == verdict.label)

@@ -62,7 +62,7 @@ _SCOPES = {
 }
 _TERMS = ("protected", "listed", "recognised", "senior", "qualifying", "preferred", "scheduled")
 _OTHER_CLAUSES, _OTHER_AMENDMENTS_A_CLAUSE = 4, 2
-#: The gaps between the numbers of amendments, which are wide so that no search can count through them.
+#: The gaps between the numbers of amendments, which are uneven so that one number does not give the next.
 _GAPS = range(7, 120)
 _PERCENT_BY_NUMBER, _PERCENT_OF_THE_REST_BY_KIND = 55, 25
 _DEFINITIONS_CHAPTER, _EXCEPTIONS_CHAPTER, _FIRST_AMENDMENT = 2, 6, 1000

@@ -7,14 +7,13 @@ from poisson_plugins.worlds.jobs.api import Api, ToolKey
 from poisson_plugins.worlds.jobs.domain import Entity
 from poisson_plugins.worlds.jobs.planting import Row, Stop
 from poisson_plugins.worlds.jobs.scenario import Scenario, Write
+from poisson_plugins.worlds.jobs.steps import live
 from poisson_plugins.worlds.jobs.wording import stops_used
 from poisson_tasks import Refusal
-from poisson_tasks.bundle import Answer, Call, Change, Role, Step, Tool
+from poisson_tasks.bundle import Call, Change, Role, Step, Tool
 from poisson_tasks.engine import Database, page_argument
 from poisson_tasks.jsontext import dumps
 from poisson_tasks.knobs import HOP
-
-_FROM_THE_STORE = (Answer(""),)
 
 
 def tool_key(write: Write) -> ToolKey:
@@ -153,7 +152,7 @@ class Solution:
                 return
 
     def _add(self, name: str, tool: Tool, arguments: dict[str, Any], role: Role) -> None:
-        self.steps.append(Step(name, tool.name, arguments, _FROM_THE_STORE, role, live=True))
+        self.steps.append(live(name, Call(tool.name, arguments), role))
 
 
 def _conditions(stop: Stop, is_last: bool) -> tuple[str, ...]:

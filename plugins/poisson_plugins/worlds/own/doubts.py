@@ -64,10 +64,10 @@ def _repeats_itself(binding: Binding) -> bool:
 
 def _is_unclear(binding: Binding, slot: Slot) -> bool:
     """Whether its values would be made up, bare codes, or a structure read out."""
-    if binding.use.examples.get(slot.dotted) or slot.form is None:
+    item = slot.item_form
+    if binding.use.examples.get(slot.dotted) or item is None:
         return False
     if not slot.is_flat:
         return any(map(_DUMPED.search, binding.pool(slot)))
     is_a_code = slot.kind == "integer" and len(slot.choices) > 1 and min(slot.choices) <= 1
-    item = slot.form.item.forms[0] if slot.kind == "array" and slot.form.item.forms else slot.form
     return is_a_code or is_filler(item, slot.name, gist(f"{binding.job} {binding.use.ask}"))

@@ -49,6 +49,12 @@ class Slot:
         return next((form for form in self.shape.forms if form.kind != "null"), None)
 
     @property
+    def item_form(self) -> Form | None:
+        """The form of its items if it is a list, or else its own."""
+        form = self.form
+        return form.item.forms[0] if form and form.kind == "array" and form.item.forms else form
+
+    @property
     def kind(self) -> str:
         return form.kind if (form := self.form) else "null"
 

@@ -12,6 +12,7 @@ from poisson_plugins.worlds.jobs.english import either
 from poisson_plugins.worlds.jobs.everyday.needs import is_everyday
 from poisson_plugins.worlds.jobs.scenario import Write
 from poisson_plugins.worlds.jobs.solution import tool_key
+from poisson_plugins.worlds.jobs.steps import live
 from poisson_plugins.worlds.jobs.world import JobWorld
 from poisson_plugins.worlds.own import FRONTIER, OwnTools, phrases
 from poisson_plugins.worlds.own.api import OwnApi
@@ -23,7 +24,7 @@ from poisson_plugins.worlds.own.saying import said
 from poisson_plugins.worlds.own.scenario import OwnScenario
 from poisson_plugins.worlds.own.telling import OwnSolution, OwnWording
 from poisson_tasks import Refusal
-from poisson_tasks.bundle import CLOSING_REPLY, ROUTE, Answer, Closing, Meaning, Step, Tool
+from poisson_tasks.bundle import CLOSING_REPLY, ROUTE, Call, Closing, Meaning, Step, Tool
 from poisson_tasks.draws import Draws
 from poisson_tasks.engine import value_at
 from poisson_tasks.knobs import Decoy, Fact, Plan, Read, Route, Spare, World
@@ -157,7 +158,7 @@ class OwnWorld(OwnTools, JobWorld):
         chores = self.job.repertoire[len(self.job.writes) :] if self._plan.stages else ()
         for chore in chores:
             tool = self.tool(tool_key(Write(chore, self.job.subject.wanted, {})))
-            yield Step(f"beyond-{tool.name}", tool.name, {}, (Answer(""),), "beyond", live=True)
+            yield live(f"beyond-{tool.name}", Call(tool.name, {}), "beyond")
 
     @cached_property
     def _company(self) -> Company:

@@ -10,7 +10,8 @@ from poisson_plugins.worlds.jobs.domain import Entity
 from poisson_plugins.worlds.jobs.planting import Row
 from poisson_plugins.worlds.jobs.scenario import Scenario, Write
 from poisson_plugins.worlds.jobs.solution import Solution, tool_key
-from poisson_tasks.bundle import Answer, Call, Role, Step, Tool
+from poisson_plugins.worlds.jobs.steps import live
+from poisson_tasks.bundle import Call, Role, Step, Tool
 from poisson_tasks.engine import Database, page_argument
 
 
@@ -53,7 +54,7 @@ class Working(Solution):
         """Add the pages of one look-up to the route."""
         for page, call in enumerate(calls, 1):
             role = first_role if page == 1 else "aid"
-            self.steps.append(Step(f"{name}.{page}", *call, (Answer(""),), role, live=True))
+            self.steps.append(live(f"{name}.{page}", call, role))
 
     def write_more(self, name: str, write: Write) -> Step:
         """Add a write on a record that has been found already."""

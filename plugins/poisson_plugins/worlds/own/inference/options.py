@@ -159,9 +159,7 @@ def _makes_sense(slot: Slot, guess: Guess) -> bool:
     """Whether its value would be more than filler, and would not turn a person into another."""
     if guess.key and PEOPLE.search(guess.entity) and _PERSONS_NAME.fullmatch(gist(slot.name)):
         return False
-    form = (
-        slot.form.item.forms[0] if slot.form and slot.kind == "array" and slot.form.item.forms else slot.form
-    )
+    form = slot.item_form
     return not (form and is_filler(form, slot.name) and _examples(slot, guess) is None)
 
 

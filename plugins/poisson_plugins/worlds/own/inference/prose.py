@@ -109,7 +109,7 @@ def examples_in_prose(slot: Slot) -> list[Any]:
         return list(_objects(prose))[:1]
     if ends_with(rf"{vocabulary.WELL_KNOWN}|(?<=\w )pattern", slot.name):
         return []
-    item = _item_form(slot)
+    item = slot.item_form
     if not prose or item is None or item.choices or item.examples:
         return []
     if item.kind == "string" and not item.said("format"):
@@ -119,12 +119,6 @@ def examples_in_prose(slot: Slot) -> list[Any]:
     default = None if slot.is_required else default_in_prose(slot)
     values = [value for value in dict.fromkeys(found) if item.admits(value) and value != default]
     return [value if item is form else [value] for value in values[:_MOST_EXAMPLES]]
-
-
-def _item_form(slot: Slot) -> Form | None:
-    """The form of an argument, or of its items."""
-    form = slot.form
-    return form.item.forms[0] if form and form.kind == "array" and form.item.forms else form
 
 
 def _drawn(template: str, name: str) -> list[str]:
@@ -223,7 +217,7 @@ def _objects(prose: str) -> Iterator[dict[str, Any]]:
 
 def has_a_special_form(slot: Slot) -> bool:
     """Whether a backend would plainly want a value that neither the schema nor the name lets us draw."""
-    form, name = _item_form(slot), gist(slot.name)
+    form, name = slot.item_form, gist(slot.name)
     if form is None or form.choices or form.said("default") or is_identifier(slot.name):
         return False
     if form.kind == "object":
